@@ -18,7 +18,9 @@ from benchmarks.datasets import arguments
 from benchmarks.demonstrations.exam import PAST_SAMPLES, history_and_targets
 from benchmarks.metrics import show
 from fewmark_shared.options import Options
+from fewmark_shared.records import Question, Text
 from fewmark_worker import demonstrations
+from fewmark_worker.demonstrations.grader import Grader
 from fewmark_worker.demonstrations.labels import scales_for
 from fewmark_worker.demonstrations.scorer import Scorer
 from fewmark_worker.demonstrations.template import Tokens
@@ -54,14 +56,18 @@ def main() -> None:
     fitted = demonstrations.fit([target.lesson(0)], replace(context, base={"": past[0].artifact}))
     grader, question = demonstrations.load(fitted[0].artifact, context), target.question
     texts = [*dict.fromkeys(sample.text for sample in target.answers)][: args.answers]
+    compare(grader, warm_network(context.models, AutoModelForCausalLM, DEFAULT_LM), question, texts)
 
+
+def compare(grader: Grader, network: Any, question: Question, texts: Sequence[Text]) -> None:
+    """`network` is the grader's base."""
+    grader.apply(question, texts[:_BATCH_SIZE])
     _, ours = _timed(lambda: grader.apply(question, texts))
     show("fewmark", {"answers_a_second": len(texts) / ours})
     rows = grader.reader.prompts(question, scales_for(question, ()), [t.text for t in texts])
     prompts, scorer = [row[0].tokens for row in rows], grader.reader.scorer
     with torch.inference_mode():
         expected = dict(zip(prompts, scorer(prompts).softmax(1), strict=True))
-    network = warm_network(context.models, AutoModelForCausalLM, DEFAULT_LM)
     for name, order in ("plain loop", prompts), ("sorted by length", sorted(prompts, key=len)):
         logits, seconds = _timed(partial(plain_loop, network, scorer, order))
         gaps = (logits.softmax(1) - torch.stack([expected[prompt] for prompt in order])).abs()

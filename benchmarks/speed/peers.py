@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 import torch
 from sklearn.linear_model import LogisticRegression
-from transformers import AutoModelForMaskedLM, AutoTokenizer
+from transformers import AutoModel, AutoModelForMaskedLM, AutoTokenizer
+
+from fewmark_worker.runtime.device import device
 
 _TEMPLATE = "{}，这是一条{}新闻。"
 
@@ -54,7 +56,7 @@ class MaskedLoop:
 
     def __init__(self, name: str) -> None:
         self._tokenizer = AutoTokenizer.from_pretrained(name)
-        self._network = AutoModelForMaskedLM.from_pretrained(name).eval()
+        self._network = AutoModelForMaskedLM.from_pretrained(name).to(device())
 
     @torch.inference_mode()
     def label(self, texts: Sequence[str], names: Sequence[str]) -> list[str]:
@@ -66,8 +68,26 @@ class MaskedLoop:
             prompts = [
                 _TEMPLATE.format(t, tokenizer.mask_token * width) for t in texts[start : start + 64]
             ]
-            batch = tokenizer(prompts, padding=True, return_tensors="pt")
+            batch = tokenizer(prompts, padding=True, return_tensors="pt").to(device())
             at_masks = self._network(**batch).logits[batch.input_ids == tokenizer.mask_token_id]
             scores = at_masks.log_softmax(-1).view(len(prompts), width, -1)
-            given += [names[i] for i in scores[:, torch.arange(width), words].sum(-1).argmax(-1)]
+            best = scores[:, torch.arange(width), words].sum(-1).argmax(-1)
+            given += [names[i] for i in best.tolist()]
         return given
+
+
+class EncoderLoop:
+    """The mean of the last states, in batches of 64 in the order given."""
+
+    def __init__(self, name: str) -> None:
+        self._tokenizer = AutoTokenizer.from_pretrained(name)
+        self._network = AutoModel.from_pretrained(name).to(device())
+
+    @torch.inference_mode()
+    def encode(self, texts: list[str]) -> torch.Tensor:
+        sums = []
+        for start in range(0, len(texts), 64):
+            batch = self._tokenizer(texts[start : start + 64], padding=True, return_tensors="pt")
+            states = self._network(**batch.to(device())).last_hidden_state
+            sums.append((states * batch.attention_mask[..., None]).sum(1).cpu())
+        return torch.nn.functional.normalize(torch.cat(sums))

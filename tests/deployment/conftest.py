@@ -6,9 +6,9 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks import random_models
 from benchmarks.faults import servers as private_servers
 from benchmarks.faults.deployment import Deployment
-from tests import tiny_models
 from tests.deployment.live import Live
 
 
@@ -28,12 +28,12 @@ def empty(servers, tmp_path):
 
 @pytest.fixture(scope="session")
 def encoder(tmp_path_factory):
-    return Path(tiny_models.masked_lm(tmp_path_factory.mktemp("encoder")).name)
+    return Path(random_models.masked_lm(tmp_path_factory.mktemp("encoder")).name)
 
 
 @pytest.fixture(scope="session")
 def lm(tmp_path_factory):
-    return Path(tiny_models.causal_lm(tmp_path_factory.mktemp("lm")).name)
+    return Path(random_models.causal_lm(tmp_path_factory.mktemp("lm")).name)
 
 
 @pytest.fixture(scope="session")

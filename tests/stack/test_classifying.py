@@ -1,8 +1,8 @@
 import pytest
 
+from benchmarks import random_models
 from benchmarks.datasets import read, write
 from fewmark import InputError
-from tests import tiny_models
 
 LABELS = [{"label": "sport"}, {"label": "cooking"}]
 TEXTS = [
@@ -36,7 +36,7 @@ def test_texts_are_labelled_explained_and_corrected(run, client, tmp_path):
 
 
 def test_a_trained_prompt_keeps_its_knowledge(client, tmp_path):
-    tiny_models.masked_lm(tmp_path)
+    random_models.masked_lm(tmp_path)
     knowledge = [{"entity": "Wimbledon", "concept": "tournament"}]
     trained = client.train(
         TEXTS,

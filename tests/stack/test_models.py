@@ -5,6 +5,7 @@ from zipfile import ZipFile
 
 import pytest
 
+from benchmarks import random_models
 from benchmarks.datasets import read, write
 from fewmark import InputError, ModelError, NotFoundError
 from fewmark.local.stack import Stack
@@ -12,7 +13,6 @@ from fewmark_shared.options import Pretrained
 from fewmark_shared.settings import Settings
 from fewmark_shared.store.database import Database
 from fewmark_worker.stages.shelf import Shelf
-from tests import tiny_models
 
 
 def results(client, job):
@@ -97,7 +97,7 @@ def test_a_comparison_credits_no_version_with_marks_that_it_learnt(client, engli
 
 def test_a_local_encoder_lives_on_in_postgres_and_in_an_export(run, client, english, tmp_path):
     folder, archive = tmp_path / "encoder", tmp_path / "model.zip"
-    tiny_models.masked_lm(folder)
+    random_models.masked_lm(folder)
     job = client.train(english.questions, english.answers, name="own", encoder=folder, detach=True)
     shutil.rmtree(folder)
     client.jobs.wait(job.id)
@@ -130,7 +130,7 @@ def test_a_damaged_export_is_refused(client, sums, tmp_path):
 def test_a_workers_copy_of_an_upload_is_mended_and_stays_in_its_folder(
     client, home, english, tmp_path
 ):
-    tiny_models.masked_lm(tmp_path / "encoder")
+    random_models.masked_lm(tmp_path / "encoder")
     client.train(english.questions, english.answers, name="copied", encoder=tmp_path / "encoder")
     uploaded, database = (
         client.models.show("copied").options.encoder,

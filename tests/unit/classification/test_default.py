@@ -5,6 +5,7 @@ import msgspec
 import pytest
 import safetensors.numpy
 
+from benchmarks.random_models import masked_lm
 from fewmark_shared.errors import InputError
 from fewmark_shared.evidence import classification as said
 from fewmark_shared.evidence.general import Blank, Cut
@@ -14,7 +15,6 @@ from fewmark_shared.records import HumanLabel, Label, Labelling, LabelSet, Text
 from fewmark_worker import classification
 from fewmark_worker.method import Artifact, Context, Lesson, Sample
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS
-from tests.tiny_models import masked_lm
 
 THINGS = {
     "food": ["pizza", "soup", "bread", "cheese", "salad", "noodles", "cake", "rice"],

@@ -8,6 +8,7 @@ import pytest
 from safetensors.numpy import load, save
 from transformers import GPT2Config
 
+from benchmarks.random_models import causal_lm
 from fewmark_shared.errors import InputError, JobError, ModelError
 from fewmark_shared.evidence.demonstrations import (
     Demonstration,
@@ -23,7 +24,6 @@ from fewmark_shared.records import HumanMark, Mark, Point, Question, Text
 from fewmark_worker import demonstrations
 from fewmark_worker.demonstrations.learnt import MARKUP, SEEN
 from fewmark_worker.method import Artifact, Context, Lesson, Sample
-from tests.tiny_models import causal_lm
 
 WORDS = ["zzzz", "qqqq", "wwww"]
 PAST = Question("past", "", (Point("", ("r",), 2),))

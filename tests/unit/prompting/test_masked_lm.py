@@ -12,12 +12,13 @@ SMALL = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "p
 
 
 @pytest.mark.parametrize(
-    "kind", ["bert", "roberta", "distilbert", "albert", "electra", "modernbert"]
+    "kind", ["bert", "roberta", "xlm-roberta", "distilbert", "albert", "electra", "modernbert"]
 )
 def test_word_scores_are_the_networks_own_logits(lm, kind):
     torch.manual_seed(0)
     config = AutoConfig.for_model(kind, vocab_size=len(lm.tokenizer), **SMALL)
-    other = MaskedLM(lm.tokenizer, AutoModelForMaskedLM.from_config(config).eval())
+    network = AutoModelForMaskedLM.from_config(config).eval().requires_grad_(False)
+    other = MaskedLM(lm.tokenizer, network)
     other.decoder.bias.data.normal_()
     clozes = other.clozes([TEMPLATE.fill("股市"), TEMPLATE.fill("更长的一条标题")], 2)
     vectors, biases = word_vectors(other, ["资产", "资本"], 2)

@@ -1,12 +1,15 @@
 """The warm cache, batching, and the threshold for review."""
 
+import threading
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fewmark_worker.runtime.batching import in_batches
+from fewmark_worker.runtime.batching import in_batches, read_texts
 from fewmark_worker.runtime.cache import WarmCache
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS, Encoder
 from fewmark_worker.threshold import lowest_trusted
@@ -45,6 +48,26 @@ def test_batches_come_back_in_order_however_little_memory_there_is(lengths, memo
         return torch.tensor(rows)
 
     assert in_batches(lengths, run).tolist() == list(range(len(lengths)))
+
+
+def test_later_texts_are_tokenised_while_the_network_runs_and_all_come_back_in_order():
+    texts = [str(number * 7919 % 1500) for number in range(1500)]
+    running, overlapped, blocks = threading.Event(), threading.Event(), []
+
+    def tokenise(some):
+        if blocks and running.wait(30):
+            overlapped.set()
+        blocks.append(some)
+        return [SimpleNamespace(ids=[int(text)], cut=text == "7") for text in some]
+
+    def run(batch):
+        running.set()
+        assert overlapped.wait(30)
+        return torch.tensor([text.ids for text in batch])
+
+    found, cut = read_texts(texts, tokenise, run)
+    assert found[:, 0].tolist() == [*map(int, texts)]
+    assert np.flatnonzero(cut).tolist() == [texts.index("7")]
 
 
 def test_the_encoder_stays_warm_says_what_it_cut_and_ignores_neighbours(models):

@@ -12,11 +12,11 @@ from fewmark_shared.language import Language
 from fewmark_shared.options import Options, Pretrained
 from fewmark_shared.records import Label
 from fewmark_worker.arrays import Flags, Floats
-from fewmark_worker.prompting.masked_lm import DEFAULT_LMS, MaskedLM
+from fewmark_worker.prompting.masked_lm import DEFAULT_LMS, Cloze, MaskedLM
 from fewmark_worker.prompting.methods import checked_template
 from fewmark_worker.prompting.templates import Template
 from fewmark_worker.prompting.verbalizer import Verbalizer, label_words, masks_for, word_vectors
-from fewmark_worker.runtime.batching import in_batches
+from fewmark_worker.runtime.batching import read_texts
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS, Encoder
 from fewmark_worker.runtime.models import Models
 
@@ -97,17 +97,18 @@ class PromptView(Struct, frozen=True, tag=True):
 
     def see(self, models: Models, texts: Sequence[str], labels: Floats) -> Seen:
         lm, template = MaskedLM.warm(models, self.pretrained), Template.parse(self.template)
-        clozes = lm.clozes([template.fill(text) for text in lm.legible(texts)], self.masks)
+
+        def clozes(some: list[str]) -> list[Cloze]:
+            return lm.clozes([template.fill(text) for text in lm.legible(some)], self.masks)
 
         @torch.inference_mode()
-        def run(rows: list[int]) -> torch.Tensor:
-            batch = [clozes[row] for row in rows]
+        def run(batch: list[Cloze]) -> torch.Tensor:
             reading = lm.read(batch)
             return torch.cat([reading.at_answers(batch), reading.over_texts(batch)], 1)
 
-        states = in_batches([len(cloze.ids) for cloze in clozes], run).numpy()
+        states, cut = read_texts(texts, clozes, run)
         at_masks, pooled = np.hsplit(states, [labels.shape[1]])
-        return Seen([at_masks, pooled], [at_masks @ labels.T], np.array([c.cut for c in clozes]))
+        return Seen([at_masks, pooled], [at_masks @ labels.T], cut)
 
 
 View = PromptView | EncoderView

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -13,9 +14,11 @@ from fewmark_shared.errors import InputError, ModelError
 from fewmark_shared.language import Language
 from fewmark_shared.options import Pretrained
 from fewmark_worker.prompting.templates import Piece, Prompt
+from fewmark_worker.runtime import unpadded
 from fewmark_worker.runtime.batching import in_batches, pad
 from fewmark_worker.runtime.device import device
 from fewmark_worker.runtime.models import Models, bytes_of
+from fewmark_worker.runtime.unpadded import Unpadded
 
 DEFAULT_LMS: dict[Language, Pretrained] = {
     "en": Pretrained("FacebookAI/roberta-base"),
@@ -51,22 +54,22 @@ class Reading:
         return self.head[np.arange(len(clozes))[:, None], places].flatten(1).float()
 
     def over_texts(self, clozes: Sequence[Cloze]) -> Tensor:
-        """The mean last state of each text's own tokens."""
-        inside = torch.zeros(self.last.shape[:2])
+        """The mean last state of each text's own tokens. In 64 bits, padding does not show."""
+        inside = torch.zeros(self.last.shape[:2], dtype=torch.float64)
         for row, cloze in zip(inside, clozes, strict=True):
             row[cloze.text.start : cloze.text.stop] = 1 / max(1, len(cloze.text))
-        return torch.einsum("bt,btd->bd", inside.to(self.last.device), self.last.float())
+        return torch.einsum("bt,btd->bd", inside.to(self.last.device), self.last.double()).float()
 
 
 class MaskedLM:
-    def __init__(self, tokenizer: Any, network: Any) -> None:
-        self.tokenizer, self.network = tokenizer, network
+    def __init__(self, tokenizer: Any, network: Any, *, rounding: bool = False) -> None:
+        self.tokenizer, self.network, self._rounding = tokenizer, network, rounding
         self.decoder = network.get_output_embeddings()
         if tokenizer.mask_token_id is None or len(tokenizer) > len(self.decoder.weight):
             raise ModelError("this method needs a masked language model with a linear output layer")
         # RoBERTa and its kin spend two of their positions on padding.
         positions = getattr(network.config, "max_position_embeddings", _MAX_TOKENS) - 2
-        self._max_tokens = min(positions, _MAX_TOKENS)
+        self._max_tokens, self._pad_id = min(positions, _MAX_TOKENS), tokenizer.pad_token_id or 0
         frame = tokenizer("a", return_special_tokens_mask=True)
         special = frame.special_tokens_mask
         self._opening = frame.input_ids[: special.index(0)]
@@ -78,9 +81,13 @@ class MaskedLM:
 
         def load() -> MaskedLM:
             network = models.network(AutoModelForMaskedLM, pinned).requires_grad_(False)
-            return cls(models.tokenizer(pinned), network)
+            return cls(models.tokenizer(pinned), network, rounding=models.rounding)
 
-        return models.warm.get((pinned, cls.__name__), load, lambda lm: bytes_of(lm.network))
+        return models.warm.get((pinned, cls.__name__, models.rounding), load, cls.bytes)
+
+    def bytes(self) -> int:
+        """At most, once it has made its second copy of the layers."""
+        return bytes_of(self.network) * (2 if unpadded.suits(self.network) else 1)
 
     def legible(self, texts: Sequence[str]) -> list[str]:
         """bert-base-chinese knows no capital letters, yet its tokenizer leaves them in."""
@@ -108,24 +115,22 @@ class MaskedLM:
 
     def read(self, clozes: Sequence[Cloze], soft: Tensor | None = None) -> Reading:
         """Run one batch. `soft` holds a vector for each `[soft]` of the template."""
-        ids, attention = pad([cloze.ids for cloze in clozes], self.tokenizer.pad_token_id or 0)
-        if soft is None:
-            inputs = {"input_ids": ids}
-        else:
-            embedded = self.network.get_input_embeddings()(ids.clamp(min=0))
-            vectors = soft.to(embedded).expand(len(clozes), -1, -1)
-            inputs = {"inputs_embeds": embedded.masked_scatter((ids == _SOFT)[..., None], vectors)}
-        heads = []
+        sequences, heads = [cloze.ids for cloze in clozes], []
 
         def intercept(_decoder: torch.nn.Module, given: tuple[Tensor]) -> Tensor:
             heads.append(given[0])
             return given[0][:, :0]
 
         with self.decoder.register_forward_pre_hook(intercept):
-            output = self.network(**inputs, attention_mask=attention, output_hidden_states=True)
+            if soft is None and not torch.is_grad_enabled() and self._unpadded:
+                last = self._unpadded(sequences)
+                (head,) = set(self.network.children()) - {self.network.base_model}
+                head(last)
+            else:
+                last = self._padded(sequences, soft)
         if not heads:
             raise ModelError("this masked language model does not use its own output layer")
-        return Reading(output.hidden_states[-1], heads[0])
+        return Reading(last, heads[0])
 
     def states(
         self, clozes: Sequence[Cloze], soft: Tensor | None = None, *, training: bool = False
@@ -148,6 +153,24 @@ class MaskedLM:
             for states in row[width : len(own)].chunk(len(cloze.concepts))
         ]
         return found[:, :width].flatten(1), torch.stack(concepts) if concepts else found[:0, 0]
+
+    @cached_property
+    def _unpadded(self) -> Unpadded | None:
+        if not unpadded.suits(self.network):
+            return None
+        return Unpadded(self.network, self.tokenizer, rounding=self._rounding)
+
+    def _padded(self, sequences: Sequence[list[int]], soft: Tensor | None) -> Tensor:
+        ids, attention = pad(sequences, self._pad_id)
+        if soft is None:
+            inputs = {"input_ids": ids}
+        else:
+            embedded = self.network.get_input_embeddings()(ids.clamp(min=0))
+            vectors = soft.to(embedded).expand(len(ids), -1, -1)
+            inputs = {"inputs_embeds": embedded.masked_scatter((ids == _SOFT)[..., None], vectors)}
+        output = self.network(**inputs, attention_mask=attention, output_hidden_states=True)
+        last: Tensor = output.hidden_states[-1]
+        return last
 
     def _tokens(self, texts: Sequence[str]) -> list[list[int]]:
         if not texts:

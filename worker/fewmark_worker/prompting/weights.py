@@ -15,7 +15,6 @@ from fewmark_worker.prompting.classifier import Design, PromptClassifier
 from fewmark_worker.prompting.knowledge import KnowledgeBase
 from fewmark_worker.prompting.masked_lm import MaskedLM
 from fewmark_worker.runtime import adapters
-from fewmark_worker.runtime.models import bytes_of
 
 _NETWORK = "network."
 
@@ -49,15 +48,15 @@ class Weights:
 
     def classifier(self, design: Design, context: Context) -> PromptClassifier:
         """One for inference, over a warm network."""
-        lm = pretrained = MaskedLM.warm(context.models, design.lm)
+        models = context.models
+        lm = pretrained = MaskedLM.warm(models, design.lm)
         if (rank := self.lora_rank) is not None:
 
             def load() -> MaskedLM:
                 network = adapters.tuned(pretrained.network, rank, self.arrays, _NETWORK)
-                return MaskedLM(pretrained.tokenizer, network)
+                return MaskedLM(pretrained.tokenizer, network, rounding=models.rounding)
 
-            key = (design.lm, self._digest)
-            lm = context.models.warm.get(key, load, lambda lm: bytes_of(lm.network))
+            lm = models.warm.get((design.lm, self._digest, models.rounding), load, MaskedLM.bytes)
         return self._over(lm, design, context)
 
     def to_train(self, design: Design, context: Context, rank: int | None) -> PromptClassifier:

@@ -1,13 +1,54 @@
 """Run token sequences through a network in batches of like length."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from typing import Protocol, TypeVar
 
 import numpy as np
 import torch
 
+from fewmark_worker.arrays import Flags, Floats
 from fewmark_worker.runtime.device import device
 
-_TOKEN_BUDGET = {"cpu": 2048, "cuda": 65536}
+_TOKEN_BUDGET = {"cpu": 1024, "cuda": 65536}
+_TEXTS_A_BLOCK = 512
+
+
+class Tokenised(Protocol):
+    @property
+    def ids(self) -> list[int]: ...
+
+    @property
+    def cut(self) -> bool: ...
+
+
+T = TypeVar("T", bound=Tokenised)
+
+
+def read_texts(
+    texts: Sequence[str],
+    tokenise: Callable[[list[str]], Sequence[T]],
+    run: Callable[[list[T]], torch.Tensor],
+) -> tuple[Floats, Flags]:
+    """For each of at least one text, its row of `run`'s output, and whether it was cut.
+
+    A thread tokenises the later blocks of texts while the device works on the earlier ones.
+    """
+    order = sorted(range(len(texts)), key=lambda row: -len(texts[row]))
+    blocks = (
+        order[start : start + _TEXTS_A_BLOCK] for start in range(0, len(order), _TEXTS_A_BLOCK)
+    )
+
+    def read(block: Sequence[T]) -> torch.Tensor:
+        return in_batches([len(t.ids) for t in block], lambda rows: run([block[r] for r in rows]))
+
+    outputs, cut = [], []
+    with ThreadPoolExecutor(1) as ahead:
+        for block in ahead.map(lambda rows: tokenise([texts[row] for row in rows]), blocks):
+            outputs.append(read(block))
+            cut += [text.cut for text in block]
+    back = np.argsort(order)
+    return torch.cat(outputs).numpy()[back], np.array(cut)[back]
 
 
 def in_batches(lengths: Sequence[int], run: Callable[[list[int]], torch.Tensor]) -> torch.Tensor:

@@ -16,4 +16,20 @@ def fast_dtype() -> torch.dtype:
     if device().type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)
         return torch.bfloat16 if native else torch.float16
-    return torch.bfloat16 if torch.cpu._is_avx512_bf16_supported() else torch.float32
+    native = _instructions() == "AVX512" and torch.cpu.get_capabilities()["avx512_bf16"]
+    return torch.bfloat16 if native else torch.float32
+
+
+def has_onednn() -> bool:
+    on_x86 = device().type == "cpu" and _instructions() in ("AVX2", "AVX512")
+    return on_x86 and torch.backends.mkldnn.is_available()
+
+
+def gains_by_rounding() -> bool:
+    """Whether int8 is worth its error. Where there is bf16, it is little faster."""
+    return has_onednn() and fast_dtype() == torch.float32
+
+
+def _instructions() -> str:
+    """The best that the processor has, unless ATEN_CPU_CAPABILITY names a lesser set."""
+    return torch.backends.cpu.get_cpu_capability()

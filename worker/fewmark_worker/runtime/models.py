@@ -1,5 +1,6 @@
 """Find pretrained models, and keep the loaded ones warm."""
 
+import copy
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
@@ -14,7 +15,7 @@ from huggingface_hub.errors import LocalEntryNotFoundError
 from fewmark_shared.errors import ModelError
 from fewmark_shared.options import MODEL_FILES, Pretrained
 from fewmark_worker.runtime.cache import WarmCache
-from fewmark_worker.runtime.device import device, fast_dtype
+from fewmark_worker.runtime.device import device, fast_dtype, gains_by_rounding
 
 T = TypeVar("T")
 
@@ -27,7 +28,8 @@ transformers.logging.disable_progress_bar()
 class Models:
     """`unpack` gives the folder of a model that a user uploaded. By default its name is one.
 
-    `waiting` is entered while a model's files are fetched.
+    `waiting` is entered while a model's files are fetched. With `rounding`, frozen encoders
+    compute in int8.
     """
 
     def __init__(
@@ -36,9 +38,15 @@ class Models:
         unpack: Callable[[Pretrained], Path] = lambda pretrained: Path(pretrained.name),
         waiting: Callable[[], AbstractContextManager[object]] = nullcontext,
     ) -> None:
-        self.warm = WarmCache(budget)
+        self.warm, self.rounding = WarmCache(budget), gains_by_rounding()
         self._unpack, self._waiting = unpack, waiting
         self._folders: dict[Pretrained, Path] = {}
+
+    def unrounded(self) -> "Models":
+        """The same models and the same cache, without `rounding`."""
+        exact = copy.copy(self)
+        exact.rounding = False
+        return exact
 
     def pin(self, pretrained: Pretrained) -> Pretrained:
         """The same model with its revision filled in, so that it can never change."""

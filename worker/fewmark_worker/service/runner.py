@@ -23,6 +23,7 @@ from fewmark_shared.store import tasks
 from fewmark_shared.store.database import UnreachableError
 from fewmark_shared.tables import Job, Process, Task, Version
 from fewmark_worker.runtime.device import device
+from fewmark_worker.runtime.unpadded import Unpadded
 from fewmark_worker.service.patience import PatientDatabase
 from fewmark_worker.service.pulse import Pulse
 from fewmark_worker.stages import STAGES
@@ -31,6 +32,7 @@ from fewmark_worker.stages.shelf import Shelf, method_of
 
 Show = Callable[[float], object]
 
+_NETWORKS = (PreTrainedModel, Unpadded)
 _SECONDS_BETWEEN_REPORTS = 0.5
 _SECONDS_TO_SHUN_THE_BROKER = 60
 
@@ -44,7 +46,7 @@ class Runner:
         self._described: tuple[str, ...] | None = None
         # A large model may take long between two reports, but it finishes batch after batch.
         torch.nn.modules.module.register_module_forward_hook(
-            lambda module, *_: pulse.beat() if isinstance(module, PreTrainedModel) else None
+            lambda module, *_: pulse.beat() if isinstance(module, _NETWORKS) else None
         )
         self._describe()
 

@@ -62,7 +62,8 @@ class Shelf:
             return knowledge.unpack(self._read(version.options.knowledge or ""))
 
         known = pairs if version.options.knowledge else None
-        return Context(version.options, self.models, knowledge=known)
+        models = self.models.unrounded() if version.options.full else self.models
+        return Context(version.options, models, knowledge=known)
 
     def model(self, version: Version, part: Part) -> Model[Any, Any]:
         def load() -> tuple[Model[Any, Any], int]:

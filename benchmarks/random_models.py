@@ -1,6 +1,8 @@
-"""Tiny real models with random weights, built in a folder with no download."""
+"""Real models with random weights, built in a folder with no download. By default they are tiny."""
 
 import string
+from pathlib import Path
+from typing import Any
 
 import torch
 from tokenizers import Tokenizer, decoders, pre_tokenizers
@@ -8,19 +10,35 @@ from tokenizers.models import BPE
 from tokenizers.trainers import BpeTrainer
 from transformers import (
     AutoModelForCausalLM,
+    AutoModelForMaskedLM,
     BertConfig,
-    BertForMaskedLM,
     BertTokenizer,
     LlamaConfig,
+    PreTrainedConfig,
     PreTrainedTokenizerFast,
 )
 
 from fewmark_shared.options import Pretrained
 
 _WORDS = "Reference Answer Question Right: yes no partly the is a of and because 是 否 半 答案"
+COMMON_HAN = "".join(
+    bytes([row, cell]).decode("gb2312", "ignore")
+    for row in range(0xB0, 0xD8)
+    for cell in range(0xA1, 0xFF)
+)
+"""The 3,755 characters of the first level of GB 2312."""
+TINY = {
+    "hidden_size": 32,
+    "intermediate_size": 64,
+    "num_hidden_layers": 2,
+    "num_attention_heads": 2,
+    "initializer_range": 0.1,
+}
 
 
-def causal_lm(folder, config=None):
+def causal_lm(
+    folder: Path, config: PreTrainedConfig | None = None, vocabulary: int = 0
+) -> Pretrained:
     """A Llama, or the architecture of `config`, with a byte-level tokenizer that reads any text."""
     tokenizer = Tokenizer(BPE())
     tokenizer.pre_tokenizer = pre_tokenizers.ByteLevel(add_prefix_space=False)
@@ -33,25 +51,16 @@ def causal_lm(folder, config=None):
     )
     tokenizer.train_from_iterator([_WORDS, *_WORDS.split()], trainer)
     wrapped = PreTrainedTokenizerFast(tokenizer_object=tokenizer, eos_token="<|endoftext|>")
-    config = config or LlamaConfig(
-        hidden_size=32,
-        intermediate_size=64,
-        num_hidden_layers=2,
-        num_attention_heads=2,
-        initializer_range=0.1,
-    )
-    config.update({"vocab_size": len(wrapped), "bos_token_id": 0, "eos_token_id": 0})
+    config = config or LlamaConfig(**TINY)
+    config.update({"vocab_size": vocabulary or len(wrapped), "bos_token_id": 0, "eos_token_id": 0})
     torch.manual_seed(0)
     return _save(folder, AutoModelForCausalLM.from_config(config), wrapped)
 
 
-def masked_lm(folder):
-    """A BERT that knows ASCII and the 3,755 commonest Chinese characters. It also encodes."""
-    first_level_of_gb2312 = (
-        bytes([row, cell]).decode("gb2312", "ignore")
-        for row in range(0xB0, 0xD8)
-        for cell in range(0xA1, 0xFF)
-    )
+def masked_lm(
+    folder: Path, config: PreTrainedConfig | None = None, vocabulary: int = 0
+) -> Pretrained:
+    """A BERT, or the architecture of `config`, that knows ASCII and Chinese. It also encodes."""
     letters = string.ascii_lowercase + string.digits
     tokens = [
         *("[PAD]", "[UNK]", "[CLS]", "[SEP]", "[MASK]"),
@@ -59,22 +68,16 @@ def masked_lm(folder):
         *(f"##{letter}" for letter in letters),
         *string.punctuation,
         *"，。、：；！？（）《》【】“”×÷",
-        *filter(None, first_level_of_gb2312),
+        *COMMON_HAN,
     ]
     tokenizer = BertTokenizer(vocab={token: index for index, token in enumerate(tokens)})
-    config = BertConfig(
-        vocab_size=len(tokens),
-        hidden_size=32,
-        intermediate_size=64,
-        num_hidden_layers=2,
-        num_attention_heads=2,
-        initializer_range=0.1,
-    )
+    config = config or BertConfig(**TINY)
+    config.update({"vocab_size": vocabulary or len(tokens)})
     torch.manual_seed(0)
-    return _save(folder, BertForMaskedLM(config), tokenizer)
+    return _save(folder, AutoModelForMaskedLM.from_config(config), tokenizer)
 
 
-def _save(folder, network, tokenizer):
+def _save(folder: Path, network: Any, tokenizer: Any) -> Pretrained:
     """Returns the name by which a default `Models()` loads the folder."""
     network.save_pretrained(folder)
     tokenizer.save_pretrained(folder)
