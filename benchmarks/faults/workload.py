@@ -4,8 +4,8 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
+from benchmarks import random_models
 from benchmarks.datasets import write
-from tests import tiny_models
 
 _TOPICS = {
     "weather": "rain wind cloud storm snow frost thunder breeze fog hail",
@@ -30,8 +30,8 @@ class Work:
 def build(folder: Path, seed: int) -> dict[str, Work]:
     """Each fit leaves rows for its apply tasks, so that faults fall on both."""
     rng, encoder, lm = random.Random(seed), folder / "encoder", folder / "lm"
-    tiny_models.masked_lm(encoder)
-    tiny_models.causal_lm(lm)
+    random_models.masked_lm(encoder)
+    random_models.causal_lm(lm)
     large, small = exam(folder / "large", rng, [2000, 60]), exam(folder / "small", rng, [30, 30])
     texts, labels = news(folder / "news", rng, 5000)
     tuned: tuple[str | Path, ...] = ("--method", "demonstrations", "--lm", lm, "--epochs", "2")

@@ -4,14 +4,15 @@ Each of the parts fits 20 minutes on two cores. `grade` and `classify` need the 
 """
 
 from benchmarks.datasets import arguments
-from benchmarks.speed import classifying, grading, scaling
+from benchmarks.speed import classifying, everyday, grading, scaling
 from benchmarks.speed.product import warm_product
 
 _PARTS = {
     "grade": grading.against_peers,
     "classify": classifying.against_peers,
     "overhead": grading.overhead,
-    "small": grading.small_jobs,
+    "small": everyday.jobs,
+    "behind": everyday.behind_a_huge_job,
     "scale": scaling.rows,
     "workers": scaling.workers,
 }

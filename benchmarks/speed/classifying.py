@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.datasets import by, read, shuffled
+from benchmarks.datasets import Record, by, read, shuffled
 from benchmarks.labelling import split
 from benchmarks.metrics import show
 from benchmarks.speed import peers
@@ -15,11 +15,18 @@ _LOOPED = 2000
 """The loop's rate is steady, and all the rows would take it ten minutes."""
 
 
-def against_peers(product: Product, data: Path) -> None:
+def headlines(product: Product, data: Path) -> tuple[Path, list[Record], list[Record]]:
+    """The labels file, the texts, and the texts with two examples a label."""
     truth = shuffled(read(data / "classification" / "thucnews" / "texts.csv"), "text", 0)
-    examples, names = {row["id"] for row in split(truth, 2, 0)[0]}, sorted(by("label", truth))
+    examples = {row["id"] for row in split(truth, 2, 0)[0]}
     shown = [row if row["id"] in examples else row | {"label": ""} for row in truth]
-    labels = product.file("labels.csv", ({"label": name} for name in names))
+    labels = product.file("labels.csv", ({"label": name} for name in sorted(by("label", truth))))
+    return labels, truth, shown
+
+
+def against_peers(product: Product, data: Path) -> None:
+    labels, truth, shown = headlines(product, data)
+    names = [row["label"] for row in read(labels)]
 
     def report(title: str, given: Sequence[str], seconds: float) -> None:
         rows = zip(given, truth, shown, strict=False)
@@ -31,7 +38,7 @@ def against_peers(product: Product, data: Path) -> None:
         seconds = product.run("classify", texts, "--labels", labels, "--out", "out.csv", *flags)
         return [row["label"] for row in read(product.folder / "out.csv")], seconds
 
-    for flags in ((), ("--method", "ptc")):
+    for flags in ((), ("--full",), ("--method", "ptc")):
         classify([{"text": "先把模型载入内存"}], *flags)
     report("fewmark", *classify(shown))
     report("fewmark --full", *classify(shown, "--full"))

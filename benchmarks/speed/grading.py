@@ -1,10 +1,9 @@
-"""Grading: against the peers, against the same work in one process, and in small jobs."""
+"""Grading: against the peers, and against the same work in one process."""
 
 from collections import Counter
 from functools import partial
 from itertools import islice
 from pathlib import Path
-from statistics import median
 
 from benchmarks.datasets import Record, by, read
 from benchmarks.grading import drawn, figures
@@ -73,40 +72,6 @@ def overhead(product: Product, data: Path) -> None:
     _, alone = timed(lambda: _in_one_process(questions, answers, context))
     show("client, queue, database", {"seconds": queued})
     show("one process, no file written", {"seconds": alone, "overhead": queued / alone - 1})
-
-
-def small_jobs(product: Product, data: Path) -> None:
-    questions, truth, shown = exam(data)
-    marked = product.file(
-        "marked.csv", shown[:4000] + [row for row in shown[4000:] if row["score"]]
-    )
-    show("train, 8 questions", {"seconds": product.run("train", questions, marked, "--name", "m")})
-    show(
-        "suggest, 4,000 answers",
-        {"seconds": product.run("suggest", questions, marked, "-o", "s.csv")},
-    )
-    times = []
-    for start in range(4000, 4500, 100):
-        few = product.file("few.csv", (row | {"score": ""} for row in truth[start : start + 100]))
-        times.append(product.run("grade", questions, few, "--model", "m", "--out", "marks.csv"))
-    show("100 answers, stored version", {"seconds": median(times)})
-    seconds = product.run("grade", questions, marked, "--model", "m", "--out", "marks.xlsx")
-    show("4,000 answers to xlsx", {"seconds": seconds})
-    seconds = product.run("grade", questions, "marks.xlsx", "--model", "m", "--out", "marks.csv")
-    show("that workbook back in", {"seconds": seconds})
-    for name, samples in (("working/mathedu", 0), ("grading/asap_sas", 20)):
-        folder = (data / name).resolve()
-        rows = drawn(read(folder / "answers.csv"), samples, 0)
-        words = (
-            "grade",
-            folder / "questions.csv",
-            product.file("set.csv", rows),
-            "-o",
-            "marks.csv",
-        )
-        show(f"{name}, {len(rows):,} answers", {"seconds": product.run(*words)})
-    product.run("down")
-    show("the demo, from cold", {"seconds": product.run("demo", "again")})
 
 
 def _in_one_process(questions: Path, answers: Path, context: Context) -> None:

@@ -13,7 +13,7 @@ from fewmark_shared.options import Pretrained
 from fewmark_shared.queues import QUEUES, own_queue
 from fewmark_shared.store import processes, tasks
 from fewmark_shared.store.database import UnreachableError
-from fewmark_shared.tables import Task, Version
+from fewmark_shared.tables import Job, Task, Version
 
 HOUR = timedelta(hours=1)
 
@@ -21,7 +21,7 @@ HOUR = timedelta(hours=1)
 class Desk:
     def __init__(self, deployment, client):
         self.transaction, self.tasks = deployment.database.transaction, deployment.tasks
-        self.client = client
+        self.client, self.urls = client, (deployment.database_url, deployment.broker_url)
 
     def submit(self, size=1, name=None, **settings):
         """A job with `size` tasks in each stage; a training, if it has a name."""
@@ -73,6 +73,45 @@ def test_a_small_job_behind_a_huge_one_finishes_first(desk):
     huge, small = desk.submit(10), desk.submit(1)
     desk.worker("a")
     assert desk.order_of_work() == [huge, small, huge, small, *[huge] * 18]
+
+
+@pytest.mark.parametrize(
+    ("other", "queues", "held_up"),
+    [
+        ({}, QUEUES, True),
+        ({"priority": -1}, QUEUES, False),
+        ({"name": "long"}, QUEUES, False),
+        ({}, ["training"], False),
+    ],
+)
+def test_a_fit_gives_way_only_to_a_job_that_has_no_worker_and_could_use_its(
+    desk, other, queues, held_up
+):
+    def holds_up():
+        with desk.transaction() as session:
+            return tasks.holds_up_another(session, task, session.get_one(Job, task.job_id))
+
+    desk.submit(2, name="own")
+    desk.worker("a", queues)
+    task = desk.claim(*desk.round())
+    assert not holds_up()
+    desk.submit(2, **other)
+    assert holds_up() == held_up
+    desk.worker("b", ["grading"])
+    desk.round()
+    assert not holds_up()
+
+
+def test_the_last_tasks_shrink_and_all_cover_each_row_once(desk, monkeypatch):
+    monkeypatch.setenv("FEWMARK_CHUNK_SCALE", "0.01")
+    questions = [{"question_id": "q", "reference": "42", "max_score": 1}]
+    with Client(database_url=desk.urls[0], broker_url=desk.urls[1]) as client:
+        answers = [{"question_id": "q", "answer": 1000 + n} for n in range(1000)]
+        client.grade(questions, answers, detach=True)
+    chunks = sorted(desk.tasks(Task.action == "apply"), key=lambda task: task.id)
+    assert [n for task in chunks for n in range(task.start, task.stop)] == list(range(1000))
+    assert all(task.rows == task.stop - task.start for task in chunks)
+    assert chunks[0].rows > 4 * max(task.rows for task in chunks[-2:])
 
 
 def test_a_higher_priority_goes_first(desk):

@@ -2,6 +2,8 @@
 
 import random
 import signal
+import time
+from functools import partial
 
 import pytest
 from sqlalchemy import text
@@ -95,3 +97,22 @@ def test_a_waiting_command_says_that_no_worker_serves_its_queue(empty):
     waiting = empty.start("jobs", "wait", job)
     until(lambda: "a worker that serves the classification queue" in waiting.log.read_text())
     assert waiting.running
+
+
+def test_a_long_fit_gives_way_to_a_small_job_and_goes_on_from_where_it_was(live):
+    rows = texts(*(f"text {number} of {number * 7}" for number in range(900)))
+    labels = [{"label": "weather", "description": "^"}, {"label": "money"}]
+    submit = partial(live.client.classify, rows, labels, **live.model)
+    undisturbed = submit().id
+    with live.cue("hold"):
+        long = [submit(detach=True).id for _ in live.workers]
+        until(lambda: len(live.tasks(Task.job_id.in_(long), Task.state == "running")) == len(long))
+        small = live.classify(texts("a storm"))
+        time.sleep(4)
+    for job in (small, *long):
+        live.finish(job)
+    fits = live.tasks(Task.job_id.in_(long), Task.action == "fit")
+    assert max(task.attempt for task in fits) > 1
+    assert not any(task.failures or task.checkpoint for task in fits)
+    for job in long:
+        assert list(live.client.jobs.results(job)) == list(live.client.jobs.results(undisturbed))

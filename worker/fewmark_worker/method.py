@@ -71,6 +71,9 @@ class Checkpoints(Protocol):
 
     def save(self, checkpoint: Artifact) -> None: ...
 
+    def offer(self, checkpoint: Callable[[], Artifact]) -> None:
+        """If another job is waiting for this worker, save and raise. The fit then starts again."""
+
 
 @dataclass(frozen=True)
 class Context:

@@ -102,8 +102,7 @@ def _candidates(session: Session, each: int) -> list[_Candidate]:
     ready = aliased(
         Task,
         select(Task)
-        .where(Task.job_id == Job.id, Task.stage == Job.stage, Task.state == "pending")
-        .where(Task.not_before <= func.now())
+        .where(Task.job_id == Job.id, tasks.READY)
         .order_by(Task.id)
         .limit(each)
         .with_for_update(skip_locked=True)

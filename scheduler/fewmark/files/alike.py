@@ -11,19 +11,24 @@ _LIKE = 0.5
 """The share of their character pairs that two like texts have in common."""
 _PROBES = 4
 _RIVALS = 8
+_BITS = 4096
+"""A text's pairs are kept as the bits of one number, which is small and quick to compare."""
 
 
 def doubtful_first(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
     """Like texts nearly always share one of their least hashes, so only those are compared."""
     groups: list[dict[str, list[Outcome]]] = []
-    firsts: list[frozenset[int]] = []
+    firsts: list[int] = []
     by_hash: dict[tuple[str, int], list[int]] = {}
     by_text: dict[tuple[str, str], int] = {}
     for outcome in sorted(outcomes, key=lambda outcome: outcome.result.confidence):
         subject, text = outcome.row.subject_id, re.sub(r"\s", "", outcome.row.text.text.casefold())
         if (subject, text) not in by_text:
-            pairs = frozenset(crc32(text[i : i + 2].encode()) for i in range(len(text)))
-            probes = [by_hash.setdefault((subject, h), []) for h in heapq.nsmallest(_PROBES, pairs)]
+            hashes = {crc32(text[i : i + 2].encode()) % _BITS for i in range(len(text))}
+            pairs = sum(1 << each for each in hashes)
+            probes = [
+                by_hash.setdefault((subject, h), []) for h in heapq.nsmallest(_PROBES, hashes)
+            ]
             rivals = sorted({group for probe in probes for group in probe[-_RIVALS:]})
             group = next((g for g in rivals if _like(pairs, firsts[g])), len(groups))
             if group == len(groups):
@@ -36,6 +41,5 @@ def doubtful_first(outcomes: Iterable[Outcome]) -> Iterator[Outcome]:
     return (outcome for group in groups for copies in group.values() for outcome in copies)
 
 
-def _like(one: frozenset[int], other: frozenset[int]) -> bool:
-    shared = len(one & other)
-    return shared >= _LIKE * (len(one) + len(other) - shared)
+def _like(one: int, other: int) -> bool:
+    return (one & other).bit_count() >= _LIKE * (one | other).bit_count()

@@ -1,8 +1,8 @@
 """Cut a job's stages into tasks, each a few seconds of work."""
 
+import math
 from collections.abc import Iterator, Sequence
-from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from sqlalchemy import func, insert, select
 from sqlalchemy.orm import Session
@@ -12,8 +12,16 @@ from fewmark_shared.store import inputs
 from fewmark_shared.tables import Item, Job, ModelKind, Task, Version
 
 Stage = tuple[Action, Version]
-_Chunk = tuple[int, int, int]
-"""The start and stop of a task's range, and the rows that it covers."""
+
+
+class _Chunk(NamedTuple):
+    """A range of items or of subjects, with the rows that it covers."""
+
+    start: int
+    stop: int
+    rows: int
+    cost: int
+
 
 # Work is counted in bytes of text, plus so much for each text and each subject. The budgets
 # come to about two seconds on two cores; FEWMARK_CHUNK_SCALE raises them for faster machines.
@@ -25,6 +33,8 @@ _BUDGET: dict[tuple[ModelKind, bool], int] = {
     ("classification", False): 100_000,
     ("classification", True): 50_000,
 }
+_GRAINS = 8
+"""The smallest tasks come to a budget over this."""
 
 
 def plan(session: Session, job: Job, stages: Sequence[Stage], scale: float) -> None:
@@ -35,33 +45,42 @@ def plan(session: Session, job: Job, stages: Sequence[Stage], scale: float) -> N
         queue: Queue = "training" if trains else version.kind
         budget = _BUDGET[version.kind, prompts] * scale
         if action == "apply":
-            chunks = _of_items(session, job.input_id, budget)
+            chunks = _packed(_of_items(session, job.input_id, budget), budget)
         else:
             joint = action == "fit" and version.options.joint
-            chunks = _of_subjects(session, job.input_id, float("inf") if joint else budget)
+            chunks = _packed(_of_subjects(session, job.input_id), math.inf if joint else budget)
         common = {"stage": stage, "action": action, "queue": queue, "version_id": version.id}
-        planned += [common | {"start": a, "stop": b, "rows": rows} for a, b, rows in chunks]
+        planned += [common | {"start": a, "stop": b, "rows": rows} for a, b, rows, _ in chunks]
     session.execute(insert(Task).values(job_id=job.id), planned)
 
 
-def _of_items(session: Session, input_id: int, budget: float) -> Iterator[_Chunk]:
-    spent = func.sum(Item.size + _COST_OF_TEXT).over(order_by=Item.number)
+def _of_items(session: Session, input_id: int, budget: float) -> list[_Chunk]:
+    cost = Item.size + _COST_OF_TEXT
+    grain = func.sum(cost).over(order_by=Item.number) // max(1, int(budget / _GRAINS))
     items = (
-        select(Item.number, Item.rows, (spent // max(1, int(budget))).label("chunk"))
+        select(Item.number, Item.rows, cost.label("cost"), grain.label("grain"))
         .where(Item.input_id == input_id)
         .subquery()
     )
-    first = func.min(items.c.number)
-    chunks = select(first, func.max(items.c.number) + 1, func.sum(items.c.rows))
-    return iter(session.execute(chunks.group_by(items.c.chunk).order_by(first)))
+    first, sums = func.min(items.c.number), (func.sum(items.c.rows), func.sum(items.c.cost))
+    grains = select(first, func.max(items.c.number) + 1, *sums).group_by(items.c.grain)
+    return [_Chunk(*grain) for grain in session.execute(grains.order_by(first))]
 
 
-def _of_subjects(session: Session, input_id: int, budget: float) -> Iterator[_Chunk]:
-    spent, chunk_of = 0, {}
-    subjects = inputs.subjects(session, input_id)
-    for subject in subjects:
-        chunk_of[subject.position] = spent // budget
-        spent += subject.size + subject.items * _COST_OF_TEXT + _COST_OF_SUBJECT
-    for _, together in groupby(subjects, lambda subject: chunk_of[subject.position]):
-        packed = list(together)
-        yield packed[0].position, packed[-1].position + 1, sum(each.rows for each in packed)
+def _of_subjects(session: Session, input_id: int) -> list[_Chunk]:
+    return [
+        _Chunk(
+            s.position, s.position + 1, s.rows, s.size + s.items * _COST_OF_TEXT + _COST_OF_SUBJECT
+        )
+        for s in inputs.subjects(session, input_id)
+    ]
+
+
+def _packed(pieces: Sequence[_Chunk], budget: float) -> Iterator[_Chunk]:
+    """The last tasks take half of what is left each, so that the workers finish together."""
+    left, first, rows, cost = sum(piece.cost for piece in pieces), 0, 0, 0
+    for number, piece in enumerate(pieces, 1):
+        rows, cost = rows + piece.rows, cost + piece.cost
+        if cost >= max(budget / _GRAINS, min(budget, left / 2)) or number == len(pieces):
+            yield _Chunk(pieces[first].start, piece.stop, rows, cost)
+            left, first, rows, cost = left - cost, number, 0, 0

@@ -8,15 +8,16 @@ from datetime import timedelta
 from itertools import pairwise
 
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import Session, aliased
 
 from fewmark_shared.store import blobs, versions
-from fewmark_shared.tables import Item, Job, Task, Version
+from fewmark_shared.tables import Item, Job, Process, Task, Version
 
 CHANNEL = "fewmark_tasks"
 ACTIVE = Job.state.in_(("queued", "running"))
 OUT = Task.deadline.is_not(None)
 """Queued or running, in the form that has an index."""
+READY = (Task.stage == Job.stage) & (Task.state == "pending") & (Task.not_before <= func.now())
 
 TRIES = 2
 """After so many failures, a task that cannot be split gets a last try, without the suspect rows."""
@@ -25,6 +26,14 @@ _PIECES = 8
 
 class SupersededError(Exception):
     """The task is no longer this attempt's: its lease ran out, or its job has been stopped."""
+
+    outcome = "superseded"
+
+
+class GaveWayError(SupersededError):
+    """The attempt has saved its work, to let another job have its worker."""
+
+    outcome = "gave way"
 
 
 def wake_schedulers(session: Session) -> None:
@@ -68,6 +77,19 @@ def fence(session: Session, claimed: Task) -> Task:
     if task is None:
         raise SupersededError
     return task
+
+
+def holds_up_another(session: Session, task: Task, job: Job) -> bool:
+    """Whether a job of no lower priority has no worker, and could use this task's for a moment."""
+    worker, out = session.get(Process, task.worker), aliased(Task)
+    queues = [queue for queue in (worker.queues if worker else ()) if queue != "training"]
+    waiting = (
+        select(Task.id)
+        .join(Job)
+        .where(ACTIVE, Job.priority >= job.priority, READY, Task.queue.in_(queues))
+        .where(~exists().where(out.job_id == Job.id, out.deadline.is_not(None)))
+    )
+    return session.scalar(waiting.limit(1)) is not None
 
 
 def finish(session: Session, task: Task) -> None:

@@ -13,6 +13,8 @@ from fewmark_shared.explanations import explain
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanLabel, Label, Labelling, LabelSet, Text
 from fewmark_worker import classification
+from fewmark_worker.classification import survey
+from fewmark_worker.classification.views import EncoderView
 from fewmark_worker.method import Artifact, Context, Lesson, Sample
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS
 
@@ -188,3 +190,34 @@ def test_the_quick_model_settles_clear_new_texts_unless_told_not_to(fit, tiny):
 def test_one_label_is_refused(fit):
     with pytest.raises(InputError, match="at least two labels"):
         fit(labels=LabelSet((Label("food"),)))
+
+
+def test_a_fit_that_gives_way_at_every_step_encodes_each_text_once(models, monkeypatch):
+    class Turns:
+        kept = None
+
+        def latest(self):
+            return self.kept
+
+        def offer(self, checkpoint):
+            self.kept = checkpoint()
+            raise InterruptedError
+
+    def see(models, views, labels, texts):
+        seen.extend(texts)
+        return views[0].see(models, texts, labels[0])
+
+    seen, texts = [], [text.text for text in TRUTH]
+    monkeypatch.setattr(survey, "_TEXTS_A_STEP", 50)
+    monkeypatch.setattr(survey, "see", see)
+    view = EncoderView(DEFAULT_ENCODERS["en"], "", "en")
+    labels, context = (
+        view.of_labels(models, LABELS.labels),
+        Context(Options(), models, checkpoints=Turns()),
+    )
+    for some in [texts[::-1], *[texts] * 4]:
+        with pytest.raises(InterruptedError):
+            survey.survey([view], [labels], some, context)
+    found = survey.survey([view], [labels], texts, context)
+    assert seen == texts[::-1][:50] + texts
+    assert found.fits[0] == pytest.approx(view.see(models, texts, labels).fits[0], abs=5e-3)

@@ -240,7 +240,8 @@ class Marking:
         continental = (
             s.translate(_CONTINENTAL).rstrip("0").rstrip(".") for s in spellings if "," in s
         )
-        return digits in {*(s.replace(",", "") for s in spellings), *continental}
+        dotted = (s.replace(".", "") for s in _DOTTED.findall(reading.text))
+        return digits in {*(s.replace(",", "") for s in spellings), *continental, *dotted}
 
 
 def _review(share: float, confidence: float, *evidence: Evidence) -> Verdict:
@@ -249,6 +250,7 @@ def _review(share: float, confidence: float, *evidence: Evidence) -> Verdict:
 
 _PLAIN_DIGITS = re.compile(r"\d+(?:\.\d+)?")
 _DIGITS = re.compile(r"(?<!\d)\d++(?:[ .]\d{3}){0,9}(?:,\d++)+")
+_DOTTED = re.compile(r"(?<![\d.])[1-9]\d{0,2}(?:\.\d{3}){1,9}(?!\d)")
 _CONTINENTAL = str.maketrans(",", ".", " .")
 _NEAR = {
     Match.ROUNDING: facts.WrongRounding,

@@ -21,8 +21,9 @@ from fewmark_worker.classification.model import Classifier
 from fewmark_worker.classification.names import Names
 from fewmark_worker.classification.neighbours import fingerprints, neighbours
 from fewmark_worker.classification.space import Space
+from fewmark_worker.classification.survey import survey
 from fewmark_worker.classification.version import Memory, Settings, Version
-from fewmark_worker.classification.views import Seen, View, choose_views, see
+from fewmark_worker.classification.views import View, choose_views
 from fewmark_worker.method import Context, Fitted, Lesson, Sample
 from fewmark_worker.prompting.confidence import Curve
 from fewmark_worker.prompting.knowledge import KnowledgeBase
@@ -32,7 +33,6 @@ from fewmark_worker.threshold import lowest_trusted
 Example = Sample[HumanLabel]
 
 _MOST_TEXTS, _MOST_EXAMPLES = 4000, 4000
-_TEXTS_A_STEP = 1000
 
 
 def fit(
@@ -118,7 +118,7 @@ class _Study:
         else:
             self.views = choose_views(models, options, language, rows.labels, written)
         vectors = [view.of_labels(models, rows.labels) for view in self.views]
-        self.seen = seen = _see_in_steps(self.views, vectors, texts, context)
+        self.seen = seen = survey(self.views, vectors, [text.text for text in texts], context)
 
         self.worded = [Worded.of(text.text) for text in texts]
         self.lexicon = Lexicon.of(self.worded)
@@ -185,21 +185,6 @@ def _examples(
 
 def _as_text(label: Label) -> Text:
     return Text(" ".join([*label_words(label), label.description]).strip() or label.name)
-
-
-def _see_in_steps(
-    views: Sequence[View], vectors: Sequence[Floats], texts: Sequence[Text], context: Context
-) -> Seen:
-    steps = []
-    for start in range(0, len(texts), _TEXTS_A_STEP):
-        step = [text.text for text in texts[start : start + _TEXTS_A_STEP]]
-        steps.append(see(context.models, views, vectors, step))
-        context.progress(0.9 * (start + len(step)) / len(texts))
-    return Seen(
-        [np.vstack(parts) for parts in zip(*(step.blocks for step in steps), strict=True)],
-        [np.vstack(parts) for parts in zip(*(step.fits for step in steps), strict=True)],
-        np.concatenate([step.cut for step in steps]),
-    )
 
 
 def _likely(known: Sequence[str], view: View, labels: Floats, context: Context) -> Floats:

@@ -57,7 +57,8 @@ class Forecaster:
         forecasts = list(map(Process.forecast, self.cheap, inputs))
         clear = np.column_stack(list(map(_clear, self.scales, forecasts)))
         clear &= np.array([self.cascade and len(text) < _ALWAYS_READ for text in texts])[:, None]
-        doubtful = np.asarray(~(clear | ruled).all(1))
+        blank = np.array([not text.strip() for text in texts])
+        doubtful = ~((clear | ruled).all(1) | blank)
         if len(rows := np.flatnonzero(doubtful)):
             vectors = reader.vectors([texts[row] for row in rows.tolist()], self.meaning.encoder)
             richer = self.meaning.added_to([some.take(rows) for some in inputs], vectors)

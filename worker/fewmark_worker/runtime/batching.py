@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from itertools import chain
 from typing import Protocol, TypeVar
 
 import numpy as np
@@ -35,16 +36,15 @@ def read_texts(
     A thread tokenises the later blocks of texts while the device works on the earlier ones.
     """
     order = sorted(range(len(texts)), key=lambda row: -len(texts[row]))
-    blocks = (
-        order[start : start + _TEXTS_A_BLOCK] for start in range(0, len(order), _TEXTS_A_BLOCK)
-    )
+    starts = range(0, len(order), _TEXTS_A_BLOCK)
+    first, *later = ([texts[row] for row in order[at : at + _TEXTS_A_BLOCK]] for at in starts)
 
     def read(block: Sequence[T]) -> torch.Tensor:
         return in_batches([len(t.ids) for t in block], lambda rows: run([block[r] for r in rows]))
 
     outputs, cut = [], []
     with ThreadPoolExecutor(1) as ahead:
-        for block in ahead.map(lambda rows: tokenise([texts[row] for row in rows]), blocks):
+        for block in chain([tokenise(first)], ahead.map(tokenise, later)):
             outputs.append(read(block))
             cut += [text.cut for text in block]
     back = np.argsort(order)

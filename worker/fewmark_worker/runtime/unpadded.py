@@ -29,7 +29,7 @@ _TYPICAL = (
     "光合作用需要阳光，因为植物把二氧化碳变成氧气。",
     "Markets fell on Monday as oil prices rose (again)",
 )
-_ROW_MULTIPLE = 64
+_ROW_MULTIPLE = 32
 """oneDNN compiles and keeps a kernel for each number of rows, so only a few numbers are used."""
 
 

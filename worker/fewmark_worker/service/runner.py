@@ -1,6 +1,7 @@
 """The child's side of a task: claim it, work outside any transaction, record it once."""
 
 import errno
+import gc
 import os
 import time
 import traceback
@@ -49,6 +50,7 @@ class Runner:
             lambda module, *_: pulse.beat() if isinstance(module, _NETWORKS) else None
         )
         self._describe()
+        gc.freeze()  # Or each full collection would walk all that torch and transformers define.
 
     def run(self, job_id: int, task_id: int, show: Show) -> str:
         """What is returned or raised reaches Flower and the logs, so it quotes no row."""
@@ -56,10 +58,10 @@ class Runner:
             try:
                 with self._pulse.working_on(task_id):
                     return self._attempt(task_id, show)
-            except tasks.SupersededError:
-                log.info("task superseded")
+            except tasks.SupersededError as error:
+                log.info(f"task {error.outcome}")
                 self._let_go(task_id)
-                return "superseded"
+                return error.outcome
             except ServerError as error:
                 log.warning("task dropped; it will run again", cause=str(error))
                 self._let_go(task_id)

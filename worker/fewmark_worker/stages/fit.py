@@ -1,6 +1,8 @@
 """Learn from some of a job's subjects, and store their parts of the new version."""
 
-from dataclasses import dataclass, replace
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version as release_of
 from io import BytesIO
 
@@ -16,6 +18,7 @@ from fewmark_worker.stages.assignment import Assignment, Write
 from fewmark_worker.stages.shelf import method_of, to_bytes
 
 _LIBRARIES = {name: release_of(name) for name in ("fewmark", "numpy", "torch", "transformers")}
+_SECONDS_A_TURN = 3
 
 
 def run(assignment: Assignment) -> Write:
@@ -58,6 +61,7 @@ def run(assignment: Assignment) -> Write:
 @dataclass(frozen=True)
 class _Checkpoints:
     assignment: Assignment
+    began: float = field(default_factory=time.monotonic)
 
     def latest(self) -> Artifact | None:
         with self.assignment.shelf.database.transaction() as session:
@@ -65,9 +69,21 @@ class _Checkpoints:
         return self.assignment.shelf.artifact(blob) if blob else None
 
     def save(self, checkpoint: Artifact) -> None:
+        # A fit that gets further each time is not one that cannot succeed.
+        self._store(checkpoint, failures=0)
+
+    def offer(self, checkpoint: Callable[[], Artifact]) -> None:
+        if time.monotonic() - self.began < _SECONDS_A_TURN:
+            return
+        with self.assignment.shelf.database.transaction() as session:
+            wanted = tasks.holds_up_another(session, self.assignment.task, self.assignment.job)
+        if wanted:
+            self._store(checkpoint(), self.assignment.task.failures)
+            raise tasks.GaveWayError
+
+    def _store(self, checkpoint: Artifact, failures: int) -> None:
         data = BytesIO(to_bytes(checkpoint))
         with self.assignment.shelf.database.transaction() as session:
             task = tasks.fence(session, self.assignment.task)
-            # A fit that gets further each time is not one that cannot succeed.
-            task.checkpoint, task.failures = blobs.put(session, data), 0
+            task.checkpoint, task.failures = blobs.put(session, data), failures
             blobs.sweep(session)
