@@ -1,9 +1,11 @@
 """Grading: against the peers, and against the same work in one process."""
 
+import gc
 from collections import Counter
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from statistics import median
 
 from benchmarks.datasets import Record, by, read
 from benchmarks.grading import drawn, figures
@@ -11,6 +13,7 @@ from benchmarks.metrics import show
 from benchmarks.speed import peers
 from benchmarks.speed.product import Product, timed
 from fewmark import Client, files
+from fewmark.results import Outcome, Results
 from fewmark_shared.options import Options
 from fewmark_shared.records import Text
 from fewmark_worker import grading
@@ -20,6 +23,7 @@ from fewmark_worker.runtime.models import Models
 from fewmark_worker.stages.lessons import BATCH
 
 EXAM = Path("history", "eedi_map_full")
+_TURNS = 5
 _UNREVIEWED = {"human": "human", "auto": "auto", "review": "auto"}
 
 
@@ -67,16 +71,22 @@ def overhead(product: Product, data: Path) -> None:
     questions, _, shown = exam(data)
     answers, context = product.file("answers.csv", shown), Context(Options(), Models())
     Encoder.warm(context.models, DEFAULT_ENCODERS["en"]).encode(["warm"])
+    gc.freeze()  # As a worker does.
     with Client(home=product.home) as client:
-        _, queued = timed(lambda: client.grade(questions, answers, product.folder / "marks.csv"))
-    _, alone = timed(lambda: _in_one_process(questions, answers, context))
+        contenders = (
+            partial(client.grade, questions, answers, product.folder / "marks.csv"),
+            partial(_in_one_process, questions, answers, product.folder / "alone.csv", context),
+        )
+        turns = [[timed(contender)[1] for contender in contenders] for _ in range(_TURNS)]
+    queued, alone = map(median, zip(*turns, strict=True))
     show("client, queue, database", {"seconds": queued})
-    show("one process, no file written", {"seconds": alone, "overhead": queued / alone - 1})
+    show("one process", {"seconds": alone, "overhead": queued / alone - 1})
 
 
-def _in_one_process(questions: Path, answers: Path, context: Context) -> None:
+def _in_one_process(questions: Path, answers: Path, out: Path, context: Context) -> None:
     subjects = files.read_questions(questions)
-    rows = list(files.read_answers(answers, subjects).rows)
+    sheet = files.read_answers(answers, subjects)
+    rows, marks = list(sheet.rows), {}
     for question in subjects:
         own = [row for row in rows if row.subject_id == question.id]
         samples = [Sample(row.id, row.text, row.human) for row in own if row.human]
@@ -86,4 +96,8 @@ def _in_one_process(questions: Path, answers: Path, context: Context) -> None:
         )
         (fitted,) = grading.fit([lesson], context)
         rest = [text for text in counts if text not in fitted.results]
-        grading.load(fitted.artifact, context).apply(question, rest)
+        later = grading.load(fitted.artifact, context).apply(question, rest)
+        marks[question.id] = {**fitted.results, **dict(zip(rest, later, strict=True))}
+    outcomes = [Outcome(row, marks[row.subject_id][row.text], "en") for row in rows]
+    by_id = {question.id: question for question in subjects}
+    files.write_results(out, Results(0, "", by_id, sheet.columns, outcomes.__iter__))

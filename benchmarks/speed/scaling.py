@@ -7,6 +7,7 @@ from contextlib import closing, suppress
 from functools import partial
 from itertools import cycle, islice
 from pathlib import Path
+from statistics import median
 from typing import Any
 
 import psutil
@@ -66,9 +67,8 @@ def workers(product: Product, data: Path) -> None:
         for count in (1, 2):
             deployment.start("worker", "--threads", 1, HF_HOME=HF_HOME)
             until(partial(_all_warm, client, count, questions, shown[:400]))
-            times.append(
-                timed(lambda: client.grade(questions, answers, product.folder / "m.csv"))[1]
-            )
+            grade = partial(client.grade, questions, answers, product.folder / "marks.csv")
+            times.append(median(timed(grade)[1] for _ in range(3)))
             show(f"{count} of one thread", {"seconds": times[-1], "speed": times[0] / times[-1]})
 
 

@@ -97,6 +97,9 @@ def test_a_fit_gives_way_only_to_a_job_that_has_no_worker_and_could_use_its(
     assert not holds_up()
     desk.submit(2, **other)
     assert holds_up() == held_up
+    training = desk.submit(name="longer")
+    assert not holds_up()
+    desk.client.jobs.cancel(training)
     desk.worker("b", ["grading"])
     desk.round()
     assert not holds_up()
@@ -182,7 +185,7 @@ def test_a_task_that_brings_down_every_machine_fails_its_job_in_the_end(desk):
             desk.claim(message)
         with desk.transaction() as session:
             session.execute(update(Task).values(not_before=func.now()))
-    assert desk.client.jobs.show(job).error == "20 workers in turn were lost during this task"
+    assert desk.client.jobs.show(job).error.endswith("lost during this task, at its try number 20")
 
 
 @pytest.mark.parametrize(

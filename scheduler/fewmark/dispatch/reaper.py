@@ -16,7 +16,7 @@ def reap(session: Session) -> None:
     lost = select(Task).where(overdue, Task.state == "running").order_by(Task.job_id)
     for task in session.scalars(lost.with_for_update(skip_locked=True)).all():
         log.warning("task taken back", job=task.job_id, task=task.id, worker=task.worker)
-        cause = f"{task.attempt} workers in turn were lost during this task"
+        cause = f"a worker was lost during this task, at its try number {task.attempt}"
         tasks.interrupt(session, task, cause, _LOSSES_PER_FAILURE)
     stranded = ~exists().where(Process.name == Task.worker, processes.ALIVE)
     for task in tasks.release(session, tasks.OUT & (Task.state == "queued") & (overdue | stranded)):

@@ -4,16 +4,20 @@ import time
 from collections.abc import Callable
 
 from msgspec.structs import replace
+from sqlalchemy import select
 
 from fewmark.connection import Connection
 from fewmark.jobs import info
 from fewmark.jobs.info import JobInfo
 from fewmark_shared.errors import JobError
+from fewmark_shared.store import tasks
 from fewmark_shared.store.database import UnreachableError
+from fewmark_shared.tables import Job
 
 Progress = Callable[[JobInfo], object]
 
 _SECONDS_WITHOUT_POSTGRES = 120
+_SECONDS_BETWEEN_REPORTS = 0.5
 _MOST_RESTARTS = 4
 
 
@@ -41,9 +45,21 @@ def wait(connection: Connection, job_id: int, progress: Progress, timeout: float
                 restarts += 1
                 if restarts > _MOST_RESTARTS:
                     raise restarted[0].error("keeps stopping")
-        # A short job is noticed at once, and a long one is not pestered.
-        time.sleep(min(0.5, 0.02 + (time.monotonic() - start) / 100))
+        _pause(connection, job_id, start)
     raise JobError(f"job {job_id} is not finished after {timeout:g} s; it goes on")
+
+
+def _pause(connection: Connection, job_id: int, start: float) -> None:
+    """Until the next report is due, or the job ends. Asking only that leaves the cores to it."""
+    due = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+    active = select(Job.id).where(Job.id == job_id, tasks.ACTIVE)
+    try:
+        with connection.database.transaction() as session:
+            while (now := time.monotonic()) < due and session.scalar(active):
+                # A short job is noticed at once, and a long one is not pestered.
+                time.sleep(min(due - now, 0.01 + (now - start) / 200))
+    except UnreachableError:
+        time.sleep(_SECONDS_BETWEEN_REPORTS)
 
 
 def _check(job: JobInfo) -> None:

@@ -31,7 +31,7 @@ class SupersededError(Exception):
 
 
 class GaveWayError(SupersededError):
-    """The attempt has saved its work, to let another job have its worker."""
+    """The attempt has saved its work and put the task back, to let another job have its worker."""
 
     outcome = "gave way"
 
@@ -80,16 +80,20 @@ def fence(session: Session, claimed: Task) -> Task:
 
 
 def holds_up_another(session: Session, task: Task, job: Job) -> bool:
-    """Whether a job of no lower priority has no worker, and could use this task's for a moment."""
+    """Whether a job of no lower priority has no worker, and could use this task's for a moment.
+
+    Not while a training waits too, which might be given the worker, and would keep it.
+    """
     worker, out = session.get(Process, task.worker), aliased(Task)
-    queues = [queue for queue in (worker.queues if worker else ()) if queue != "training"]
-    waiting = (
-        select(Task.id)
+    wanted = session.scalars(
+        select(Task.queue)
+        .distinct()
         .join(Job)
-        .where(ACTIVE, Job.priority >= job.priority, READY, Task.queue.in_(queues))
+        .where(ACTIVE, READY, Job.priority >= job.priority)
+        .where(Task.queue.in_(worker.queues if worker else ()))
         .where(~exists().where(out.job_id == Job.id, out.deadline.is_not(None)))
-    )
-    return session.scalar(waiting.limit(1)) is not None
+    ).all()
+    return bool(wanted) and "training" not in wanted
 
 
 def finish(session: Session, task: Task) -> None:

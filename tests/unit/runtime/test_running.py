@@ -8,7 +8,9 @@ import pytest
 import torch
 from hypothesis import given
 from hypothesis import strategies as st
+from transformers import AutoConfig
 
+from benchmarks.random_models import TINY, masked_lm
 from fewmark_worker.runtime.batching import in_batches, read_texts
 from fewmark_worker.runtime.cache import WarmCache
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS, Encoder
@@ -78,6 +80,13 @@ def test_the_encoder_stays_warm_says_what_it_cut_and_ignores_neighbours(models):
     assert together.vectors[0] == pytest.approx(
         encoder.encode(["Ice floats."]).vectors[0], abs=5e-3
     )
+
+
+@pytest.mark.parametrize("kind", ["bert", "roberta", "mpnet"])
+def test_a_model_with_few_positions_cuts_a_long_text(models, tmp_path, kind):
+    config = AutoConfig.for_model(kind, max_position_embeddings=20, **TINY)
+    encoded = Encoder.warm(models, masked_lm(tmp_path, config)).encode(["a b", "a b " * 30])
+    assert encoded.cut.tolist() == [False, True]
 
 
 @given(st.lists(st.tuples(st.floats(0, 1), st.integers(1, 50)), max_size=40), st.floats(0, 0.5))

@@ -99,6 +99,26 @@ def test_weights_of_another_rank_are_refused(base):
         tuned(base, 2, weights_of(trainable(base, 4)))
 
 
+@pytest.mark.parametrize("memory", [0, 1, 3, 8])
+def test_a_batch_too_large_for_memory_takes_the_same_step_in_parts(context, memory):
+    def loss(batch):
+        if len(batch) > memory:
+            raise torch.OutOfMemoryError
+        return (line.bias - torch.tensor(batch)).square().mean()
+
+    line, examples = torch.nn.Linear(1, 1), [-4.0, 1.0, 1.0, 1.0, 1.0, 1.0, -2.0]
+    line.bias.data.zero_()
+    gradients = []
+    line.bias.register_hook(gradients.append)
+    if not memory:
+        with pytest.raises(ModelError, match="too little memory"):
+            train(line, examples, loss, replace(RECIPE, batch_size=7), context)
+        return
+    train(line, examples, loss, replace(RECIPE, batch_size=7, epochs=1), context)
+    assert len(gradients) == -(-7 // memory)
+    assert sum(gradients).item() == pytest.approx(2 / 7)
+
+
 def test_divergence_is_an_error(base, context):
     with pytest.raises(ModelError, match="learning rate"):
         trained(base, 0, context, replace(RECIPE, learning_rate=1e30))

@@ -44,7 +44,7 @@ def test_the_states_are_the_networks_own_and_owe_nothing_to_the_batch(
 ):
     network = network_of(kind, tokenizer)
     assert unpadded.suits(network)
-    ours = Unpadded(network, tokenizer, rounding=rounding)
+    ours = Unpadded(network, unpadded.typical(tokenizer) if rounding else ())
 
     @settings(max_examples=15)
     @given(SEQUENCES)
@@ -64,7 +64,7 @@ def test_an_adapter_counts(tokenizer, rounding, allowed):
     for weight in tuned.parameters():
         if weight.requires_grad:
             weight.data.normal_(std=0.1)
-    ours = Unpadded(tuned.requires_grad_(False), tokenizer, rounding=rounding)
+    ours = Unpadded(tuned.requires_grad_(False), unpadded.typical(tokenizer) if rounding else ())
     assert gap(ours, tuned, sequences) < allowed < gap(ours, base, sequences) / 3
 
 

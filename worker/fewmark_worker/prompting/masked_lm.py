@@ -63,7 +63,8 @@ class Reading:
 
 class MaskedLM:
     def __init__(self, tokenizer: Any, network: Any, *, rounding: bool = False) -> None:
-        self.tokenizer, self.network, self._rounding = tokenizer, network, rounding
+        self.tokenizer, self.network = tokenizer, network
+        self._round_by = unpadded.typical(tokenizer) if rounding else []
         self.decoder = network.get_output_embeddings()
         if tokenizer.mask_token_id is None or len(tokenizer) > len(self.decoder.weight):
             raise ModelError("this method needs a masked language model with a linear output layer")
@@ -83,11 +84,13 @@ class MaskedLM:
             network = models.network(AutoModelForMaskedLM, pinned).requires_grad_(False)
             return cls(models.tokenizer(pinned), network, rounding=models.rounding)
 
-        return models.warm.get((pinned, cls.__name__, models.rounding), load, cls.bytes)
+        key = pinned, cls.__name__, models.rounding
+        return models.warm.get(key, load, lambda lm: bytes_of(lm.network) + lm.copied_bytes())
 
-    def bytes(self) -> int:
-        """At most, once it has made its second copy of the layers."""
-        return bytes_of(self.network) * (2 if unpadded.suits(self.network) else 1)
+    def copied_bytes(self) -> int:
+        """What it takes besides its network, once it has been read."""
+        layers = bytes_of(self.network.base_model.encoder) if unpadded.suits(self.network) else 0
+        return layers // (4 if self._round_by else 1)
 
     def legible(self, texts: Sequence[str]) -> list[str]:
         """bert-base-chinese knows no capital letters, yet its tokenizer leaves them in."""
@@ -158,7 +161,7 @@ class MaskedLM:
     def _unpadded(self) -> Unpadded | None:
         if not unpadded.suits(self.network):
             return None
-        return Unpadded(self.network, self.tokenizer, rounding=self._rounding)
+        return Unpadded(self.network, self._round_by)
 
     def _padded(self, sequences: Sequence[list[int]], soft: Tensor | None) -> Tensor:
         ids, attention = pad(sequences, self._pad_id)

@@ -48,15 +48,18 @@ class Weights:
 
     def classifier(self, design: Design, context: Context) -> PromptClassifier:
         """One for inference, over a warm network."""
-        models = context.models
-        lm = pretrained = MaskedLM.warm(models, design.lm)
-        if (rank := self.lora_rank) is not None:
+        models, rank = context.models, self.lora_rank
+        if rank is None:
+            return self._over(MaskedLM.warm(models, design.lm), design, context)
 
-            def load() -> MaskedLM:
-                network = adapters.tuned(pretrained.network, rank, self.arrays, _NETWORK)
-                return MaskedLM(pretrained.tokenizer, network, rounding=models.rounding)
+        def load() -> MaskedLM:
+            base = MaskedLM.warm(models, design.lm)
+            network = adapters.tuned(base.network, rank, self.arrays, _NETWORK)
+            return MaskedLM(base.tokenizer, network, rounding=models.rounding)
 
-            lm = models.warm.get((design.lm, self._digest, models.rounding), load, MaskedLM.bytes)
+        own = sum(array.nbytes for array in self.arrays.values())
+        key = design.lm, self._digest, models.rounding
+        lm = models.warm.get(key, load, lambda lm: own + lm.copied_bytes())
         return self._over(lm, design, context)
 
     def to_train(self, design: Design, context: Context, rank: int | None) -> PromptClassifier:

@@ -44,9 +44,13 @@ class Encoder:
         network = models.network(AutoModel, pretrained).requires_grad_(False)
         self._bytes, self._width = bytes_of(network), network.config.hidden_size
         positions = getattr(network.config, "max_position_embeddings", _MAX_TOKENS)
-        self._max_tokens = min(positions, _MAX_TOKENS)
+        # RoBERTa and its kin spend two of their positions on padding.
+        spent = 2 * hasattr(getattr(network, "embeddings", None), "padding_idx")
+        self._max_tokens = min(positions - spent, _MAX_TOKENS)
         if unpadded.suits(network):
-            network = Unpadded(network, self._tokenizer, rounding=models.rounding)
+            network = Unpadded(
+                network, unpadded.typical(self._tokenizer) if models.rounding else ()
+            )
         self._network = network
         pooling = models.folder(pretrained) / "1_Pooling" / "config.json"
         settings = json.loads(pooling.read_text()) if pooling.exists() else {}

@@ -1,5 +1,6 @@
 """K-means and nearest neighbours among unit vectors, by faiss, on the GPU where there is one."""
 
+from functools import cache
 from typing import Any
 
 import numpy as np
@@ -17,7 +18,7 @@ class Index:
         faiss = _faiss()
         self._index = faiss.IndexFlatIP(vectors.shape[1])
         if faiss.get_num_gpus():
-            self._index = faiss.index_cpu_to_all_gpus(self._index, ngpu=1)
+            self._index = faiss.index_cpu_to_gpu(_gpu_resources(), 0, self._index)
         self._index.add(vectors)
 
     def nearest(self, queries: Vectors) -> list[int]:
@@ -39,6 +40,12 @@ def central(vectors: Vectors, clusters: int, seed: int) -> list[int]:
     )
     kmeans.train(vectors)
     return sorted(set(Index(vectors).nearest(kmeans.centroids)))
+
+
+@cache
+def _gpu_resources() -> Any:
+    """Each would reserve scratch memory of its own, so all indexes share one."""
+    return _faiss().StandardGpuResources()
 
 
 def _faiss() -> Any:

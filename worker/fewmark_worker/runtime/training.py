@@ -79,6 +79,8 @@ class _Run:
 
     def __init__(self, network: torch.nn.Module, recipe: Recipe, key: str) -> None:
         self._network, self._recipe, self._key = network, recipe, key
+        self._at_once = recipe.batch_size
+        """Halved whenever memory runs out. The parts of a batch add up to the same step."""
         self._weights = [weight for weight in network.parameters() if weight.requires_grad]
         self._optimiser = torch.optim.AdamW(self._weights, fused=True)
         self._scaler = torch.amp.GradScaler(device().type, enabled=fast_dtype() == torch.float16)
@@ -89,18 +91,36 @@ class _Run:
         rising = math.ceil(_WARM_UP * steps)
         schedule = min((step + 1) / rising, (steps - step) / (steps - rising + 1))
         self._optimiser.param_groups[0]["lr"] = self._recipe.learning_rate * schedule
-        # Dropout is seeded by the step, so that a checkpoint needs no generator's state.
-        torch.manual_seed(int(np.random.default_rng([self._recipe.seed, step]).integers(2**32)))
-        with torch.autocast(device().type, fast_dtype(), enabled=fast_dtype() != torch.float32):
-            value = loss(batch).to(device())
-        if not value.isfinite():
-            raise ModelError(f"training diverged at step {step + 1}: lower the learning rate")
-        self._scaler.scale(value).backward()
+        while True:
+            try:
+                self._find_gradients(loss, batch, step)
+                break
+            except torch.OutOfMemoryError:
+                if self._at_once == 1:
+                    raise ModelError(
+                        "the GPU has too little memory to train this model: "
+                        "use LoRA, or a smaller model"
+                    ) from None
+                self._at_once //= 2
+                self._optimiser.zero_grad()
         self._scaler.unscale_(self._optimiser)
         torch.nn.utils.clip_grad_norm_(self._weights, _MAX_GRADIENT_NORM)
         self._scaler.step(self._optimiser)
         self._scaler.update()
         self._optimiser.zero_grad()
+
+    def _find_gradients(
+        self, loss: Callable[[Sequence[E]], torch.Tensor], batch: Sequence[E], step: int
+    ) -> None:
+        # Dropout is seeded by the step, so that a checkpoint needs no generator's state.
+        torch.manual_seed(int(np.random.default_rng([self._recipe.seed, step]).integers(2**32)))
+        for start in range(0, len(batch), self._at_once):
+            part = batch[start : start + self._at_once]
+            with torch.autocast(device().type, fast_dtype(), enabled=fast_dtype() != torch.float32):
+                value = loss(part).to(device())
+            if not value.isfinite():
+                raise ModelError(f"training diverged at step {step + 1}: lower the learning rate")
+            self._scaler.scale(value * (len(part) / len(batch))).backward()
 
     def save(self, checkpoints: Checkpoints, step: int, *, finished: bool) -> None:
         positions, latest = _read(checkpoints)
@@ -127,7 +147,8 @@ class _Run:
                 index, name = path.split("/")[-2:]
                 state["state"].setdefault(int(index), {})[name] = torch.tensor(array)
         self._optimiser.load_state_dict(state)
-        self._scaler.load_state_dict(positions[self._key].scaler)
+        if scaler := positions[self._key].scaler:  # Only a worker that computes in fp16 has one.
+            self._scaler.load_state_dict(scaler)
         return positions[self._key].step
 
 

@@ -40,20 +40,29 @@ def suits(network: Any) -> bool:
         and type(network).__module__ in _FAMILY
         and network.config.hidden_act == "gelu"
         and not getattr(network.config, "is_decoder", False)
+        and not getattr(network, "_hf_peft_config_loaded", False)  # It may not be plain LoRA.
         and not any(weight.requires_grad for weight in network.parameters())
     )
 
 
+def typical(tokenizer: Any) -> list[list[int]]:
+    """A few fixed sentences, by which to round a network to int8."""
+    return list(tokenizer(list(_TYPICAL)).input_ids)
+
+
 class Unpadded(Module):
-    """It copies the network's linear layers, with any LoRA adapter merged, and shares the rest."""
+    """It copies the network's linear layers, with any LoRA adapter merged, and shares the rest.
+
+    The copies are in int8 if there are sentences to `round_by`.
+    """
 
     @torch.inference_mode()
-    def __init__(self, network: Any, tokenizer: Any, *, rounding: bool) -> None:
+    def __init__(self, network: Any, round_by: Sequence[list[int]] = ()) -> None:
         super().__init__()
         body, config = network.base_model, network.config
-        typical = _typical_inputs(body, tokenizer) if rounding else {}
+        inputs = _inputs_of_layers(body, round_by)
         self._embeddings, self._heads = body.embeddings, config.num_attention_heads
-        self._layers = [_Layer(layer, typical) for layer in body.encoder.layer]
+        self._layers = [_Layer(layer, inputs) for layer in body.encoder.layer]
         self._bias: Tensor | None = None
         if config.model_type == "mpnet":
             longest = torch.empty(1, config.max_position_embeddings)
@@ -88,11 +97,11 @@ class Unpadded(Module):
 
 
 class _Layer:
-    def __init__(self, layer: Any, typical: Mapping[Module, Tensor]) -> None:
+    def __init__(self, layer: Any, inputs: Mapping[Module, Tensor]) -> None:
         def linear(*parts: Any, activates: bool = False) -> Packed | Rounded:
             weight, bias = torch.cat([*map(_weight, parts)]), torch.cat([p.bias for p in parts])
-            if typical:
-                return Rounded(weight, bias, typical[parts[0]], activates=activates)
+            if inputs:
+                return Rounded(weight, bias, inputs[parts[0]], activates=activates)
             return Packed(weight, bias, activates=activates)
 
         attention = layer.attention
@@ -118,8 +127,8 @@ def _weight(linear: Any) -> Tensor:
     return weight
 
 
-def _typical_inputs(body: Any, tokenizer: Any) -> dict[Module, Tensor]:
-    """What each linear layer is given on a few fixed sentences, a row for each token."""
+def _inputs_of_layers(body: Any, sentences: Sequence[list[int]]) -> dict[Module, Tensor]:
+    """What each linear layer is given, a row for each token."""
     given: dict[Module, list[Tensor]] = defaultdict(list)
 
     def note(module: Module, inputs: tuple[Tensor, ...]) -> None:
@@ -129,6 +138,6 @@ def _typical_inputs(body: Any, tokenizer: Any) -> dict[Module, Tensor]:
         for module in body.encoder.modules():
             if hasattr(module, "in_features"):
                 hooks.enter_context(module.register_forward_pre_hook(note))
-        for ids in tokenizer(list(_TYPICAL)).input_ids:
+        for ids in sentences:
             body(input_ids=torch.tensor([ids[: body.config.max_position_embeddings - 2]]))
     return {module: torch.cat(rows) for module, rows in given.items()}

@@ -1,7 +1,8 @@
 """Learn from some of a job's subjects, and store their parts of the new version."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version as release_of
 from io import BytesIO
@@ -11,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from fewmark_shared.records import Result
 from fewmark_shared.store import blobs, inputs, results, tasks, versions
-from fewmark_shared.tables import Part, Version, VersionSample
+from fewmark_shared.tables import Part, Task, Version, VersionSample
 from fewmark_worker.method import Artifact
 from fewmark_worker.stages import lessons
 from fewmark_worker.stages.assignment import Assignment, Write
@@ -69,8 +70,8 @@ class _Checkpoints:
         return self.assignment.shelf.artifact(blob) if blob else None
 
     def save(self, checkpoint: Artifact) -> None:
-        # A fit that gets further each time is not one that cannot succeed.
-        self._store(checkpoint, failures=0)
+        with self._storing(checkpoint) as task:
+            task.failures = 0  # A fit that gets further each time is not one that cannot succeed.
 
     def offer(self, checkpoint: Callable[[], Artifact]) -> None:
         if time.monotonic() - self.began < _SECONDS_A_TURN:
@@ -78,12 +79,15 @@ class _Checkpoints:
         with self.assignment.shelf.database.transaction() as session:
             wanted = tasks.holds_up_another(session, self.assignment.task, self.assignment.job)
         if wanted:
-            self._store(checkpoint(), self.assignment.task.failures)
+            with self._storing(checkpoint()) as task:
+                task.state, task.deadline = "pending", None
             raise tasks.GaveWayError
 
-    def _store(self, checkpoint: Artifact, failures: int) -> None:
+    @contextmanager
+    def _storing(self, checkpoint: Artifact) -> Iterator[Task]:
         data = BytesIO(to_bytes(checkpoint))
         with self.assignment.shelf.database.transaction() as session:
             task = tasks.fence(session, self.assignment.task)
-            task.checkpoint, task.failures = blobs.put(session, data), failures
+            task.checkpoint = blobs.put(session, data)
+            yield task
             blobs.sweep(session)
