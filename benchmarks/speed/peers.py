@@ -1,7 +1,9 @@
 """What a user would pick instead, each used as its own documentation shows."""
 
+import sys
 import tempfile
 from collections.abc import Sequence
+from contextlib import redirect_stdout
 
 import torch
 from sklearn.linear_model import LogisticRegression
@@ -23,7 +25,7 @@ def setfit(encoder: str, texts: Sequence[str], labels: Sequence[str]) -> list[st
     if len(names := {example["label"] for example in known}) == 1:
         return [*names] * len(texts)
     model = SetFitModel.from_pretrained(encoder)
-    with tempfile.TemporaryDirectory() as folder:
+    with tempfile.TemporaryDirectory() as folder, redirect_stdout(sys.stderr):
         settings = TrainingArguments(
             output_dir=folder,
             num_iterations=20,

@@ -59,3 +59,27 @@ def test_in_any_company(models, name, tmp_path):
         for text, result in zip(some, model.apply(subject, some), strict=True):
             assert result.confidence == pytest.approx(together[text].confidence, abs=2e-5)
             assert replace(result, confidence=0) == replace(together[text], confidence=0)
+
+
+def test_int8_leaves_a_prompts_close_calls_to_the_exact_network(models, tmp_path):
+    options = Options(method="ptc", lm=masked_lm(tmp_path))
+    labels = LabelSet((Label("热"), Label("光")))
+    samples = [
+        Sample(t.text, t, HumanLabel("热" if "heat" in t.text else "光")) for t in TEXTS[::7]
+    ]
+    lesson = Lesson(labels, samples, dict.fromkeys(TEXTS, 1), len(TEXTS))
+    (fitted,) = prompting.fit([lesson], Context(options, models))
+    rounded, exact = (
+        dict(
+            zip(
+                TEXTS,
+                prompting.load(fitted.artifact, Context(options, m)).apply(labels, TEXTS),
+                strict=True,
+            )
+        )
+        for m in (models, models.unrounded())
+    )
+    close = set(TEXTS) - fitted.results.keys()
+    assert bool(close) == models.rounding
+    assert all(rounded[text] == exact[text] for text in close)
+    assert [r.label for r in rounded.values()] == [r.label for r in exact.values()]

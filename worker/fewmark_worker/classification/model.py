@@ -15,10 +15,10 @@ from fewmark_worker.classification.concepts import Mentioned
 from fewmark_worker.classification.confidence import leads
 from fewmark_worker.classification.lexicon import LONGEST_TEXT, Lexicon, Worded
 from fewmark_worker.classification.neighbours import fingerprints, neighbours
-from fewmark_worker.classification.quick import margins
 from fewmark_worker.classification.version import Version
 from fewmark_worker.classification.views import PromptView, Seen, see
 from fewmark_worker.method import Context
+from fewmark_worker.prompting.confidence import margins
 from fewmark_worker.prompting.knowledge import KnowledgeBase
 from fewmark_worker.prompting.templates import Template, elided, written_out
 

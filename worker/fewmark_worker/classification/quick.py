@@ -6,7 +6,7 @@ from scipy.linalg import inv
 from scipy.sparse import csr_array
 
 from fewmark_worker.arrays import Floats
-from fewmark_worker.prompting.confidence import Curve
+from fewmark_worker.prompting.confidence import Curve, margins
 
 FEWEST_TEXTS = 2000
 """To learn from. With fewer it would settle too little to pay, and could not be checked."""
@@ -22,11 +22,6 @@ class Gate(Struct, frozen=True):
 
     margin: float
     curve: Curve
-
-
-def margins(scores: Floats) -> Floats:
-    second, first = np.partition(scores, -2, axis=1)[:, -2:].T
-    return np.asarray(first - second)
 
 
 def distil(bags: csr_array, chances: Floats, confidences: Floats) -> tuple[Floats, Gate, Floats]:

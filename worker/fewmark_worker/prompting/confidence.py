@@ -18,6 +18,11 @@ def lead(scores: Floats) -> Floats:
     return np.asarray(np.minimum(ranked[:, -1] - rest, _LARGEST_LEAD))
 
 
+def margins(scores: Floats) -> Floats:
+    """By how much each row's best score beats its second, or infinity if it has only one."""
+    return np.diff(np.sort(scores)[:, -2:], prepend=np.float32(-np.inf))[:, -1]
+
+
 class Curve(Struct, frozen=True):
     """A logistic curve over a lead, counted in steps of `unit` and no further than `ceiling`."""
 

@@ -17,7 +17,7 @@ from fewmark_worker.prompting.confidence import Curve, lead
 from fewmark_worker.prompting.knowledge import KnowledgeBase
 from fewmark_worker.prompting.masked_lm import DEFAULT_LMS, MaskedLM
 from fewmark_worker.prompting.methods import templates_for
-from fewmark_worker.prompting.model import Version, labellings
+from fewmark_worker.prompting.model import Version, labellings, settled
 from fewmark_worker.prompting.templates import phrasebook
 from fewmark_worker.prompting.verbalizer import label_words, masks_for
 from fewmark_worker.prompting.weights import Weights
@@ -67,12 +67,12 @@ def fit(
 
     version = Version(design, weights.lora_rank, curve, threshold)
     held_out = zip(tested, labellings(version, judged, trial), strict=True)
-    results = zip(answered.asked, labellings(version, classifier, answered), strict=True)
+    results = settled(version, classifier, answered, context.models)
     fitted = Fitted(
         Artifact(msgspec.json.encode(version), weights.arrays),
         [design.lm],
         {example.id: labelling for example, labelling in held_out},
-        {row.text: labelling for row, labelling in results if row.text in lesson.batch},
+        {text: labelling for text, labelling in results.items() if text in lesson.batch},
     )
     return [fitted]
 

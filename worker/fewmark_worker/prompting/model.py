@@ -12,13 +12,16 @@ from fewmark_shared.evidence.general import Blank, Cut
 from fewmark_shared.records import Labelling, LabelSet, Text
 from fewmark_worker.method import Artifact, Context
 from fewmark_worker.prompting.classifier import Answered, Asked, Design, PromptClassifier
-from fewmark_worker.prompting.confidence import Curve, lead
+from fewmark_worker.prompting.confidence import Curve, lead, margins
 from fewmark_worker.prompting.facts import Fact
 from fewmark_worker.prompting.templates import written_out
 from fewmark_worker.prompting.weights import Weights
+from fewmark_worker.runtime.models import Models
 
 _TEXTS_AT_ONCE = 2048
 _LABEL_WORDS_SHOWN = 3
+_CLOSE = 0.06
+"""About what int8 moves a label's score by, in the curve's units."""
 
 
 class Version(msgspec.Struct, frozen=True):
@@ -35,11 +38,28 @@ class PromptModel:
         self._context = context
 
     def apply(self, subject: LabelSet, texts: Sequence[Text]) -> list[Labelling]:
-        classifier, results = self._weights.classifier(self._version.design, self._context), []
+        found = self._settle(texts, self._context)
+        if close := [text for text in texts if text not in found]:
+            exact = replace(self._context, models=self._context.models.unrounded())
+            found |= self._settle(close, exact)
+        return [found[text] for text in texts]
+
+    def _settle(self, texts: Sequence[Text], context: Context) -> dict[Text, Labelling]:
+        classifier = self._weights.classifier(self._version.design, context)
+        found: dict[Text, Labelling] = {}
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             answered = classifier.answer(texts[start : start + _TEXTS_AT_ONCE])
-            results += labellings(self._version, classifier, answered)
-        return results
+            found |= settled(self._version, classifier, answered, context.models)
+        return found
+
+
+def settled(
+    version: Version, classifier: PromptClassifier, answered: Answered, models: Models
+) -> dict[Text, Labelling]:
+    """The results, less any that are so close that int8 may have decided them."""
+    close = models.rounding & (margins(answered.scores) < _CLOSE * version.curve.unit)
+    results = zip(answered.asked, labellings(version, classifier, answered), close, strict=True)
+    return {row.text: result for row, result, unsure in results if not unsure}
 
 
 def labellings(
