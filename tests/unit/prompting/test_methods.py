@@ -35,9 +35,8 @@ PAIRS = [
 def fit(models, tiny):
     def fit(method, examples=(), labels=LABELS, batch=BATCH, base=None, **options):
         options = Options(method=method, lm=tiny, **{"knowledge": "stars", **options})
-        context = Context(
-            options, models, {"": base} if base else {}, knowledge=lambda: iter(PAIRS)
-        )
+        exact = models.unrounded()  # In int8, a fit leaves its close calls to `apply`.
+        context = Context(options, exact, {"": base} if base else {}, knowledge=lambda: iter(PAIRS))
         samples = [Sample(t.text, t, HumanLabel(examples[t])) for t in examples]
         lesson = Lesson(labels, samples, dict.fromkeys(batch, 1), len(batch))
         (fitted,) = prompting.fit([lesson], context)
@@ -54,13 +53,10 @@ def test_fine_tuning_learns_the_examples_and_the_version_gives_the_fits_results(
     fitted, apply = fit(method, EXAMPLES, epochs=epochs, learning_rate=0.02)
     assert [result.label for result in apply(*EXAMPLES)] == list(EXAMPLES.values())
     assert set(fitted.held_out) == {text.text for text in EXAMPLES}
-    assert len(fitted.results) >= len(BATCH) - 1  # In int8, a close call is left to `apply`.
     for text in BATCH:
         (alone,) = apply(text)
-        assert alone.label == fitted.results.get(text, alone).label
-        assert alone.confidence == pytest.approx(
-            fitted.results.get(text, alone).confidence, abs=0.03
-        )
+        assert alone.label == fitted.results[text].label
+        assert alone.confidence == pytest.approx(fitted.results[text].confidence, abs=0.03)
         assert msgspec.json.decode(msgspec.json.encode(alone), type=Labelling) == alone
         assert f"[{alone.label}]" in explain(alone.evidence, "zh")
 
