@@ -62,6 +62,8 @@ class HumanMark(Struct, frozen=True, tag=True):
     score: float
     points: tuple[float | None, ...] = ()
     marker: str = ""
+    this_student_only: bool = False
+    """It stands on its own row, and teaches nothing about any other."""
 
 
 class HumanLabel(Struct, frozen=True, tag=True):

@@ -27,6 +27,14 @@ class MarkersDisagree(Evidence, frozen=True):
     private: ClassVar[bool] = True
 
 
+class SampleContradicted(Evidence, frozen=True):
+    """A person's mark for a copy of this answer goes against the key, the rules or other marks."""
+
+    private: ClassVar[bool] = True
+    id: str
+    score: float
+
+
 class SameAsReference(Evidence, frozen=True):
     """The answer is a reference, word for word."""
 
