@@ -1,14 +1,24 @@
 """The marking lead's loop: suggest, mark, grade, review, retrain, audit."""
 
+import re
+from contextlib import closing
 from math import comb
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from sqlalchemy import select, update
 
 from benchmarks.datasets import read, write
 from fewmark import InputError, JobError
 from fewmark.jobs.audit import upper_bound
+from fewmark.jobs.contradictions import ContradictedMark
+from fewmark.local.stack import Stack
+from fewmark_shared.evidence.grading import SampleContradicted
+from fewmark_shared.records import Mark, Text
+from fewmark_shared.store.database import Database
+from fewmark_shared.store.inputs import key_of
+from fewmark_shared.tables import Job, StoredResult
 
 
 def edited(path, changes, name="edited.csv"):
@@ -87,6 +97,32 @@ def test_a_markers_sheet_sent_again_undoes_no_moderation(client, sums):
     with pytest.raises(JobError, match=f"jobs delete {job.id}"):
         client.jobs.delete(regrade.id)
     assert client.jobs.trail(job.id, "000").outcome.row.human.score == 0
+
+
+def test_a_mark_stays_for_one_student_until_a_sheet_says_otherwise(client, sums):
+    row = read(sums.answers)[1] | {"score": 0}
+    job = client.grade(sums.questions, sums.answers, marks=[row])
+    for said, added, stands in (("yes", 1, True), (None, 0, True), ("", 1, False)):
+        sheet = [row if said is None else row | {"this_student_only": said}]
+        correction = client.jobs.correct(job.id, sheet)
+        job = correction.regrade or job
+        human = client.jobs.trail(job.id, "001").outcome.row.human
+        assert (correction.added, human.this_student_only) == (added, stands)
+
+
+@pytest.mark.parametrize("remedy", [{"score": 1}, {"this_student_only": "yes"}])
+def test_a_contradicted_mark_is_named_until_it_is_settled(run, client, home, sums, remedy):
+    wrong, right = (row | {"score": 0} for row in read(sums.answers)[:2])
+    job = client.grade(sums.questions, sums.answers, marks=[wrong, right])
+    doubted = Mark(1, 0.5, True, (SampleContradicted("001", 0),))
+    stored = update(StoredResult).where(StoredResult.key == key_of("q", Text("42")))
+    of_job = select(Job.version_id).where(Job.id == job.id).scalar_subquery()
+    with closing(Database(Stack(home).database_url)) as database, database.transaction() as session:
+        session.execute(stored.where(StoredResult.version_id == of_job).values(result=doubted))
+    assert client.jobs.show(job.id).contradicted == (ContradictedMark("001", "q", 0),)
+    assert re.search(r"(?s)001 +q +0.*this_student_only", run("jobs", "show", job.id).stdout)
+    client.jobs.correct(job.id, [right | remedy])
+    assert client.jobs.show(job.id).contradicted == ()
 
 
 def test_further_marks_are_read_under_the_users_headers_or_refused(client, sums):

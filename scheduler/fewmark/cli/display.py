@@ -14,6 +14,8 @@ if TYPE_CHECKING:
     from fewmark.jobs.audit import AuditInfo
     from fewmark.jobs.info import JobInfo
 
+_CONTRADICTED_IN_A_SUMMARY = 20
+
 
 def as_json(value: object) -> None:
     import msgspec
@@ -48,9 +50,11 @@ def outcome(job: "JobInfo", out: Path | None = None) -> None:
             audit(job.audit)
         elif job.counts.auto:
             print(
-                f"At most {job.max_error * 100:g}% of the automatic ones should be wrong. "
-                f"That is an estimate until `fewmark jobs audit {job.id}` has checked it."
+                f"The model estimates that up to {job.max_error * 100:g}% of the automatic ones "
+                f"are wrong. It may be more: `fewmark jobs audit {job.id}` measures it."
             )
+        if job.contradicted:
+            _contradicted(job)
     else:
         print(f"Job {job.id} is done.")
     if out:
@@ -81,6 +85,19 @@ def audit(found: "AuditInfo") -> None:
             f"Audit: {found.wrong:,} wrong in {found.drawn:,} drawn. With 95% confidence, at most "
             f"{found.bound:.1%} of the {found.population:,} automatic results are wrong."
         )
+
+
+def _contradicted(job: "JobInfo") -> None:
+    print("These marks by people go against the key or the other marks:")
+    first = job.contradicted[:_CONTRADICTED_IN_A_SUMMARY]
+    table(("id", "question", "mark"), ((m.id, m.question_id, f"{m.score:g}") for m in first))
+    if more := len(job.contradicted) - len(first):
+        print(f"And {more:,} more: `fewmark jobs show {job.id} --json` lists them all.")
+    print(
+        "Each stands on its own row, and sends copies of that answer to review. In the results, "
+        "change it if it is a slip, give a second copy the same mark if it holds for everyone, "
+        f"or put yes under this_student_only. Then run `fewmark jobs correct {job.id} FILE`."
+    )
 
 
 def _cell(value: object) -> str:

@@ -12,6 +12,8 @@ FORMULA = re.compile(r"'*[=+\-@]")
 _NUMBER = re.compile(r"([+-]?(?:\d{1,15}(?:[.,]\d*)?|[.,]\d+)(?:[eE][+-]?\d{1,2})?)\s*分?")
 _THOUSANDS = re.compile(r"[1-9]\d{0,2},\d{3}")
 _FULL_WIDTH = str.maketrans("．，＋－", ".,+-")
+_YES = ("yes", "y", "true", "1", "是")
+_NO = ("", "no", "n", "false", "0", "否")
 
 
 def tidy(text: str) -> str:
@@ -56,6 +58,13 @@ def number_in(text: str) -> float:
     if _THOUSANDS.fullmatch(found[1]):
         raise ValueError(f"{quoted(text)} could be a decimal or thousands: leave out the comma")
     return float(found[1].replace(",", ".")) + 0.0
+
+
+def is_yes(text: str) -> bool:
+    """An empty cell means no. A ValueError says what is wrong."""
+    if folded(text) not in _YES + _NO:
+        raise ValueError(f"{quoted(text)} is neither yes nor no")
+    return folded(text) in _YES
 
 
 def quoted(text: str) -> str:

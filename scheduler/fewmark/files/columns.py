@@ -48,6 +48,7 @@ def blind_columns(subjects: Mapping[str, Subject], passing: tuple[str, ...]) -> 
             "max_score": lambda row: questions[row.subject_id].max_score,
             **{f"score:{name}": _empty for name in _point_places(questions)},
             "marker": _empty,
+            "this_student_only": _empty,
             "student_id": lambda row: row.student_id,
             "attempt": lambda row: row.attempt,
         }
@@ -95,6 +96,7 @@ def _marks(results: Results) -> ResultColumns:
         "student_id": lambda o: o.row.student_id,
         "attempt": lambda o: o.row.attempt,
         "marker": lambda o: o.row.human.marker if isinstance(o.row.human, HumanMark) else "",
+        "this_student_only": _this_student_only,
     }
 
 
@@ -125,6 +127,11 @@ def _passing(names: tuple[str, ...]) -> RowColumns:
 
 def _empty(row: Row) -> None:
     return None
+
+
+def _this_student_only(outcome: Outcome) -> str:
+    human = outcome.row.human
+    return "yes" if isinstance(human, HumanMark) and human.this_student_only else ""
 
 
 def _confidence(outcome: Outcome) -> float:

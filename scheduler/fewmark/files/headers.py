@@ -108,6 +108,7 @@ ANSWERS = Schema(
         # Not `grade`, which may be a school year, nor `points`, which may be the maximum.
         "score": "mark, marks, 得分, 分数, 评分, 人工评分, 分數",
         "marker": "grader, rater, 阅卷人, 评卷人, 评分人, 阅卷老师",
+        "this_student_only": "仅限该生, 僅限該生",
         "max_score": "",
         "machine_score": "",
         "human_score": "",

@@ -103,9 +103,14 @@ class Marks:
         points = self._by_point(record, question) if self._points else ()
         if points:
             total = self._total(record, question, points, total)
-        if total is None:
-            return None
-        return HumanMark(total, points, record.cells[self._verdicts.at["marker"]])
+        at = self._verdicts.at
+        this_student_only = record.says_yes(at["this_student_only"])
+        if total is not None:
+            return HumanMark(total, points, record.cells[at["marker"]], this_student_only)
+        if this_student_only:
+            cause = "this row has no mark of a person's. Give it one, or empty this cell"
+            raise record.error(at["this_student_only"], cause)
+        return None
 
     def _by_point(self, record: Record, question: Question) -> tuple[float | None, ...]:
         filled = {name: i for name, i in self._points.items() if record.cells[i]}

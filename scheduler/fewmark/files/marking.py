@@ -78,5 +78,5 @@ def _review_columns(results: Results, columns: ResultColumns) -> ResultColumns:
         names = ["question_id", "question", "reference", "answer", "human_score", "machine_score"]
         names += ["max_score", "confidence", "explanation"]
         names += [name for name in columns if name.startswith(("score:", "machine_score:"))]
-        names += ["marker", "answer_id"]
+        names += ["marker", "this_student_only", "answer_id"]
     return {name: columns[name] for name in names}

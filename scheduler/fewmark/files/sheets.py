@@ -25,6 +25,8 @@ class Sheet:
     """The names of the columns that pass through, in the order of each row's `cells`."""
     rows: Iterator[Row]
     """One pass, which raises InputError at the first bad row."""
+    states_scope: bool = False
+    """It has the column `this_student_only`. A sheet without it does not say no."""
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,7 @@ class _Reading:
     returned: bool
     columns: tuple[str, ...]
     rows: Iterator[tuple[Record, Row]]
+    states_scope: bool = False
 
 
 def read_texts(source: Source, labels: LabelSet, columns: Mapping[str, str] = {}) -> Sheet:
@@ -68,7 +71,7 @@ def _answers(table: Table, schema: Schema, questions: Sequence[Question]) -> _Re
             passed = tuple([cells[i] for i in passing])
             yield record, Row(row_id, question.id, text, human, student, attempt, passed)
 
-    return _Reading(verdicts.returned, tuple(others), rows())
+    return _Reading(verdicts.returned, tuple(others), rows(), at["this_student_only"] != ABSENT)
 
 
 def _texts(table: Table, schema: Schema, labels: LabelSet) -> _Reading:
@@ -103,9 +106,11 @@ def _sheet(tables: Sequence[Table], read: Callable[[Table], _Reading], layout: s
     """Only a marking workbook may have two sheets of rows: all of them, and those to review."""
     whole, *rest = map(read, sorted(tables, key=lambda t: t.grid.name.endswith(f"'{REVIEW}'")))
     if len(rest) == 1 and whole.returned and rest[0].returned:
-        return Sheet("a fewmark workbook", whole.columns, _joined(whole, rest[0]))
+        return Sheet(
+            "a fewmark workbook", whole.columns, _joined(whole, rest[0]), whole.states_scope
+        )
     layout = only(tables).grid.described("a fewmark result file" if whole.returned else layout)
-    return Sheet(layout, whole.columns, (row for _, row in whole.rows))
+    return Sheet(layout, whole.columns, (row for _, row in whole.rows), whole.states_scope)
 
 
 def _joined(whole: _Reading, review: _Reading) -> Iterator[Row]:
@@ -118,11 +123,18 @@ def _joined(whole: _Reading, review: _Reading) -> Iterator[Row]:
                 there = f"{other_record.table.grid.name}, row {other_record.row}"
                 what = "is marked differently" if same_text else "has another text"
                 raise record.error(ABSENT, f"{quoted(row.id)} {what} in {there}")
-            if not (isinstance(row.human, HumanMark) and row.human.points):
-                row = replace(row, human=other.human)
+            row = replace(row, human=_merged(row.human, other.human))
         yield row
     for _, row in reviewed.values():
         yield replace(row, cells=("",) * len(whole.columns))
+
+
+def _merged(one: Human | None, other: Human | None) -> Human | None:
+    """Of two that agree, with all that either says."""
+    if isinstance(one, HumanMark) and isinstance(other, HumanMark):
+        this_student_only = one.this_student_only or other.this_student_only
+        return replace(one if one.points else other, this_student_only=this_student_only)
+    return other
 
 
 def _agree(one: Human, other: Human | None) -> bool:

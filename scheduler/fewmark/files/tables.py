@@ -4,15 +4,17 @@ from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
+from typing import TypeVar
 
 from msgspec import Struct
 
 from fewmark.files import limits
-from fewmark.files.cells import number_in, quoted
+from fewmark.files.cells import is_yes, number_in, quoted
 from fewmark.files.grids import Grid, Source, grids_of
 from fewmark.files.headers import ABSENT, Schema, key
 from fewmark_shared.errors import InputError
 
+Value = TypeVar("Value")
 Rate = Callable[[Sequence[str]], tuple[bool, int]]
 """Whether a row will do as the header, and how much like one it is."""
 
@@ -90,8 +92,14 @@ class Record(Struct, frozen=True):
     cells: list[str]
 
     def number(self, column: int) -> float:
+        return self.parsed(column, number_in)
+
+    def says_yes(self, column: int) -> bool:
+        return bool(self.cells[column]) and self.parsed(column, is_yes)
+
+    def parsed(self, column: int, parse: Callable[[str], Value]) -> Value:
         try:
-            return number_in(self.cells[column])
+            return parse(self.cells[column])
         except ValueError as error:
             raise self.error(column, str(error)) from None
 

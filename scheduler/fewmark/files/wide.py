@@ -19,19 +19,21 @@ _NOBODY = ("", "anonymous", "匿名")
 
 
 def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[Question]) -> Sheet:
-    at = table.locate(schema, ("student_id", "attempt", "marker", *schema.chosen))
+    of_student = ("student_id", "attempt", "marker", "this_student_only")
+    at = table.locate(schema, (*of_student, *schema.chosen))
     chosen = {name: at[name] for name in schema.chosen if name not in schema.aliases}
     items = export.items()
     if strays := set(chosen.values()) - {item.answer for item in items}:
         raise table.error(f"{quoted(table.header[min(strays)])} is not a column of answers")
     student = at["student_id"] if "student_id" in schema.chosen else _student_column(table, export)
-    items = [item for item in items if item.answer not in (student, at["attempt"])]
+    alone = at["this_student_only"]
+    items = [item for item in items if item.answer not in (student, at["attempt"], alone)]
     known = survey(table, export, items)
     matched = match(table, list(known), questions, chosen)
     spare = {a.text or a.id for a in known if not (a in matched or export.is_general(a.item))}
     _check(table, export, known, matched, questions, len(spare))
 
-    used = {student, at["attempt"], at["marker"], *(asked.item.answer for asked in matched)}
+    used = {student, at["attempt"], at["marker"], alone, *(asked.item.answer for asked in matched)}
     used.update(column for item in export.items() for column in export.attached(item))
     others = table.others(used, schema.aliases)
     attempts, skipped = _attempt_numbers(table, export, student)
@@ -41,6 +43,7 @@ def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[
         for position, record in enumerate(filter(export.is_attempt, table), 1):
             cells, who, answered = record.cells, _student(record, student), set()
             attempt = cells[at["attempt"]] or str(attempts[record.row])
+            marker, this_student_only = cells[at["marker"]], record.says_yes(alone)
             passed = tuple([cells[i] for i in others.values()])
             for asked in filter(matched.__contains__, asked_in(record, export, items)):
                 question = matched[asked]
@@ -49,13 +52,13 @@ def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[
                     raise record.error(asked.item.answer, f"{cause}. {_map(question)}")
                 answered.add(question.id)
                 score = _human_score(record, export, asked.item, question)
-                human = None if score is None else HumanMark(score, marker=cells[at["marker"]])
+                human = None if score is None else HumanMark(score, (), marker, this_student_only)
                 row_id = ids.made(answer_id(who, question.id, attempt), position)
                 text = Text(export.answer(record, asked.item))
                 yield Row(row_id, question.id, text, human, who, attempt, passed)
 
     layout = _described(export, matched, len(spare), skipped)
-    return Sheet(table.grid.described(layout), tuple(others), rows())
+    return Sheet(table.grid.described(layout), tuple(others), rows(), alone != ABSENT)
 
 
 def _described(export: Export, matched: Iterable[Asked], spare: int, skipped: int) -> str:

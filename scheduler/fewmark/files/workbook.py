@@ -77,6 +77,8 @@ class Worksheet:
         for i, name in enumerate(self._header if self._entry else ()):
             if name in (self._entry, self._entry.removeprefix("human_")):
                 sheet.data_validation(1, i, last, i, self._validation(labels))
+            elif name == "this_student_only":
+                sheet.data_validation(1, i, last, i, {"validate": "list", "source": ["yes", "no"]})
 
     def _validation(self, labels: LabelSet | None) -> dict[str, object]:
         if labels:

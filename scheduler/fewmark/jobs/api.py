@@ -209,4 +209,6 @@ def _record(
 ) -> corrections.Recorded:
     sheet = submit.read_rows(marks, list(reading.subjects(session, job).values()), columns)
     stored = session.get_one(Input, job.input_id)
-    return corrections.record(session, stored, submit.name_of(marks), sheet.rows, job.last_decision)
+    return corrections.record(
+        session, stored, submit.name_of(marks), sheet.rows, sheet.states_scope, job.last_decision
+    )

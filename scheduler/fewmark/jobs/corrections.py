@@ -26,7 +26,12 @@ class Recorded(Struct, frozen=True):
 
 
 def record(
-    session: Session, stored: Input, source: str, rows: Iterable[Row], since: int | None = None
+    session: Session,
+    stored: Input,
+    source: str,
+    rows: Iterable[Row],
+    states_scope: bool,
+    since: int | None = None,
 ) -> Recorded:
     """`since` is the last decision that the sheet can be taken to have been written with."""
     judged = {row.id: row for row in rows if row.human}
@@ -48,9 +53,9 @@ def record(
     added, outdated, marked = [], [], len(judged)
     for position, subject, row, standing, earlier in session.execute(found):
         given = judged.pop(row.id)
-        if _same(given.human, standing):
+        if _same(given.human, standing, states_scope):
             continue
-        if any(_same(given.human, old) for old in (earlier, *meanwhile[position])):
+        if any(_same(given.human, old, states_scope) for old in (earlier, *meanwhile[position])):
             outdated.append(row.id)
             continue
         if _gist(given) != _gist(row):
@@ -66,7 +71,7 @@ def record(
     return Recorded(marked, len(added), tuple(outdated), digest)
 
 
-def _same(given: Human | None, stored: Human | None) -> bool:
+def _same(given: Human | None, stored: Human | None, states_scope: bool) -> bool:
     """A sheet that repeats a mark with less detail says nothing new."""
     if not isinstance(given, HumanMark) or not isinstance(stored, HumanMark):
         return given == stored
@@ -74,6 +79,7 @@ def _same(given: Human | None, stored: Human | None) -> bool:
         given.score == stored.score
         and given.points in ((), stored.points)
         and given.marker in ("", stored.marker)
+        and (given.this_student_only == stored.this_student_only or not states_scope)
     )
 
 

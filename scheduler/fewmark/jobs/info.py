@@ -6,13 +6,13 @@ from msgspec import Struct
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from fewmark.jobs import audit
+from fewmark.jobs import audit, contradictions
 from fewmark.jobs.audit import AuditInfo
+from fewmark.jobs.contradictions import ContradictedMark
 from fewmark_shared.errors import JobError, NotFoundError
 from fewmark_shared.queues import Action
-from fewmark_shared.store import inputs, processes, results
+from fewmark_shared.store import decisions, inputs, processes, results
 from fewmark_shared.tables import (
-    Decision,
     Input,
     InputRow,
     Item,
@@ -59,6 +59,7 @@ class JobInfo(Struct, frozen=True, kw_only=True):
     """What the job needs, and is not running."""
     counts: Counts | None = None
     audit: AuditInfo | None = None
+    contradicted: tuple[ContradictedMark, ...] = ()
 
     @property
     def active(self) -> bool:
@@ -114,6 +115,7 @@ def describe(session: Session, job: Job, *, count: bool = False) -> JobInfo:
         waiting_for=_missing(session, queue) if active else None,
         counts=_counts(session, job, stored.total) if counted else None,
         audit=audit.describe(session, job) if counted else None,
+        contradicted=contradictions.find(session, job) if counted else (),
     )
 
 
@@ -129,9 +131,7 @@ def _counts(session: Session, job: Job, total: int) -> Counts:
     review = session.scalar(
         select(func.sum(Item.rows)).where(Item.input_id == job.input_id, doubted)
     )
-    judged = (
-        select(Decision.position).where(Decision.input_id == job.input_id).distinct().subquery()
-    )
+    judged = decisions.positions(job.input_id)
     settled = inputs.row_at(
         job.input_id,
         judged.c.position,

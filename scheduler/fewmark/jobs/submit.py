@@ -105,7 +105,7 @@ def _add_marks(session: Session, stored: Input, marks: Source, order: Order) -> 
         sheet = read_rows(marks, order.subjects, order.columns)
     except InputError:
         sheet = read_rows(marks, order.subjects, {})
-    recorded = corrections.record(session, stored, name_of(marks), sheet.rows)
+    recorded = corrections.record(session, stored, name_of(marks), sheet.rows, sheet.states_scope)
     if not recorded.marked:
         raise InputError(f"{name_of(marks)} holds no mark or label of a person's: was it saved?")
     return recorded.digest

@@ -50,6 +50,7 @@ class Event(Struct, frozen=True, omit_defaults=True):
     given: Given
     source: str = ""
     marker: str = ""
+    this_student_only: bool = False
 
 
 class Appeal(Struct, frozen=True, kw_only=True):
@@ -142,10 +143,10 @@ def _event(step: Step, names: Sequence[str], for_student: bool) -> Event:
     given = _given(step.given, names)
     if isinstance(step.given, Mark | Labelling):
         return Event(step.at, "machine", given, step.source)
-    if for_student:  # A file may well be named after another student.
-        return Event(step.at, "person", given)
-    marker = step.given.marker if isinstance(step.given, HumanMark) else ""
-    return Event(step.at, "person", given, step.source, marker)
+    mark = step.given if isinstance(step.given, HumanMark) else HumanMark(0)
+    # A file may well be named after another student.
+    source, marker = ("", "") if for_student else (step.source, mark.marker)
+    return Event(step.at, "person", given, source, marker, mark.this_student_only)
 
 
 def _history(events: Sequence[Event], say: Words) -> Iterator[str]:
@@ -155,6 +156,8 @@ def _history(events: Sequence[Event], say: Words) -> Iterator[str]:
         line = say(f"gave_{event.by}", given=given, version=event.source)
         if event.by == "person" and event.source:
             line += say("aside", text=", ".join(filter(None, (event.marker, event.source))))
+        if event.this_student_only:
+            line += say("this_student_only")
         if event.by == "machine" and "person" in before:
             line += say("overruled")
         elif standing not in (None, given):

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from msgspec.structs import replace
-from sqlalchemy import ScalarSelect, func, select
+from sqlalchemy import ScalarSelect, Subquery, func, select
 from sqlalchemy.dialects.postgresql import distinct_on
 from sqlalchemy.orm import Session
 
@@ -21,6 +21,11 @@ def standing(input_id: int, until: int | None = None) -> ScalarSelect[Any]:
     if until is not None:
         found = found.where(Decision.id <= until)
     return found.order_by(Decision.id.desc()).limit(1).scalar_subquery()
+
+
+def positions(input_id: int) -> Subquery:
+    """The `position` of each row that has a decision."""
+    return select(Decision.position).where(Decision.input_id == input_id).distinct().subquery()
 
 
 def latest_id(session: Session, input_id: int) -> int:

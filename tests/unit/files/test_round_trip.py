@@ -115,6 +115,8 @@ def test_what_counts_as_human(returned, row_id, edits, deleted, expected):
         ("-b", {"score": "1"}, "'1' differs from human_score"),
         ("007", {"machine_score": ""}, "cannot be told from the machine's"),
         ("c", {"score:算式": "2", "human_score": "1"}, "add up to 3"),
+        ("007", {"this_student_only": "yes"}, "no mark of a person's"),
+        ("-b", {"this_student_only": "late"}, "'late' is neither yes nor no"),
     ],
 )
 def test_an_ambiguous_edit_is_refused(returned, row_id, edits, message):
@@ -150,7 +152,11 @@ def test_the_workbook(tmp_path, results):
     assert not any(cell.data_type == "f" for sheet in book for row in sheet for cell in row)
     header, row = book["Review"].values
     assert dict(zip(header, row, strict=True))["reference"] == "[算式: 2] 600*1%\n[结果: 1] 6万元"
-    (validation,) = book["Review"].data_validations.dataValidation
+    validation, yes_or_no = book["Review"].data_validations.dataValidation
+    assert (header[yes_or_no.sqref.ranges.pop().min_col - 1], yes_or_no.formula1) == (
+        "this_student_only",
+        '"yes,no"',
+    )
     assert (header[4], str(validation.sqref)) == ("human_score", "E2")
     assert (header[6], validation.formula2) == ("max_score", "$G2")
     assert list(book["Totals"].values) == [
@@ -170,6 +176,32 @@ def test_marks_on_either_sheet_count_unless_they_disagree(tmp_path, results, que
     edit(path, "Marks", "c", human_score=1)
     with pytest.raises(InputError, match=r"'Marks', row 4: 'c' is marked differently in .*row 2"):
         list(read_answers(path, questions).rows)
+
+
+@pytest.mark.parametrize("extension", FORMATS)
+def test_a_mark_for_one_student_comes_back_as_one(tmp_path, questions, results_of, extension):
+    rows = [Row(f"a{i}", "Q1", Text("x"), HumanMark(0, (), "", bool(i))) for i in range(2)]
+    path = tmp_path / f"marks.{extension}"
+    write_results(path, results_of(questions, [(row, Mark(2, 0.9, False, ())) for row in rows]))
+    assert list(read_answers(path, questions).rows) == rows
+
+
+@pytest.mark.parametrize(("cell", "meant"), [("Yes", True), ("是", True), (True, True), (0, False)])
+def test_this_student_only_is_yes_or_no_in_either_layout(questions, cell, meant):
+    listed = {"question_id": "Q1", "answer": "x", "score": 1, "this_student_only": cell}
+    wide = {"student_id": "s", "Q1": "x", "Q1 score": 1, "仅限该生": cell}
+    for given_row in (listed, wide):
+        (row,) = read_answers([given_row], questions).rows
+        assert (row.human, row.cells) == (HumanMark(1, this_student_only=meant), ())
+
+
+@pytest.mark.parametrize("title", ["Review", "Marks"])
+def test_either_sheet_can_say_that_a_mark_is_for_one_student(tmp_path, results, questions, title):
+    path = tmp_path / "marks.xlsx"
+    write_results(path, results)
+    edit(path, "Review", "c", human_score=3)
+    edit(path, title, "c", human_score=3, this_student_only="yes")
+    assert list(read_answers(path, questions).rows)[2].human == HumanMark(3, (), "", True)
 
 
 def test_a_review_sheet_that_lost_a_column_is_not_passed_over(tmp_path, results, questions):

@@ -50,6 +50,13 @@ def test_the_history_gives_each_change_and_a_persons_mark_stands(make):
     assert "model m:2 has since given 2" in unreviewed
 
 
+def test_a_mark_for_one_student_is_shown_as_one(make):
+    given_mark = ("review.xlsx", HumanMark(0, this_student_only=True))
+    appeal = Appeal.of(trail(make.question(), make.answer(2, 0), given_mark))
+    assert appeal.as_text().endswith("A person gave 0, for this student only, in place of 2")
+    assert json.loads(appeal.as_json())["history"][-1]["this_student_only"]
+
+
 def test_a_student_sees_nothing_of_another(make):
     marked = trail(
         make.question(),

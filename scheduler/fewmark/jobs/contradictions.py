@@ -1,0 +1,40 @@
+"""Find the human marks that go against the key, the rules or the other marks."""
+
+from msgspec import Struct
+from sqlalchemy import Integer, Text, any_, cast, select
+from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy.orm import Session
+
+from fewmark.jobs import reading
+from fewmark_shared.evidence.grading import SampleContradicted
+from fewmark_shared.records import HumanMark
+from fewmark_shared.store import decisions, inputs, results
+from fewmark_shared.tables import InputRow, Job
+
+
+class ContradictedMark(Struct, frozen=True):
+    """It stands on its own row, and copies of its answer are sent to review."""
+
+    id: str
+    question_id: str
+    score: float
+
+
+def find(session: Session, job: Job) -> tuple[ContradictedMark, ...]:
+    """In input order, less those since settled. Only the rows that people marked are looked at."""
+    judged = decisions.positions(job.input_id)
+    result = inputs.row_at(
+        job.input_id, judged.c.position, results.of(job.version_id, InputRow.key)
+    )
+    mentioned = cast(result, Text).contains(SampleContradicted.__name__)
+    positions = session.scalars(select(judged.c.position).where(mentioned)).all()
+    among = InputRow.position == any_(cast(positions, ARRAY(Integer)))
+    return tuple(
+        ContradictedMark(outcome.row.id, outcome.row.subject_id, mark.score)
+        for outcome in reading.outcomes(session, job, among)
+        if isinstance(mark := outcome.row.human, HumanMark) and not mark.this_student_only
+        if any(
+            isinstance(fact, SampleContradicted) and fact.score == mark.score
+            for fact in outcome.result.evidence
+        )
+    )
