@@ -1,24 +1,16 @@
 """The marking lead's loop: suggest, mark, grade, review, retrain, audit."""
 
 import re
-from contextlib import closing
 from math import comb
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from sqlalchemy import select, update
 
 from benchmarks.datasets import read, write
 from fewmark import InputError, JobError
 from fewmark.jobs.audit import upper_bound
 from fewmark.jobs.contradictions import ContradictedMark
-from fewmark.local.stack import Stack
-from fewmark_shared.evidence.grading import SampleContradicted
-from fewmark_shared.records import Mark, Text
-from fewmark_shared.store.database import Database
-from fewmark_shared.store.inputs import key_of
-from fewmark_shared.tables import Job, StoredResult
 
 
 def edited(path, changes, name="edited.csv"):
@@ -58,11 +50,11 @@ def test_only_changed_or_confirmed_marks_are_learnt_from(client, sums, tmp_path)
 
 
 def test_a_regrade_reports_the_marks_that_changed(run, client, sums, tmp_path):
-    rows = [
-        {"answer_id": i, "question_id": "q", "answer": t} for i, t in enumerate(["41", "41", "42"])
-    ]
+    texts = ["41", "41", "41", "42"]
+    rows = [{"answer_id": i, "question_id": "q", "answer": t} for i, t in enumerate(texts)]
     job = client.grade(sums.questions, rows, tmp_path / "marks.csv")
-    report = run("jobs", "correct", job.id, edited(tmp_path / "marks.csv", {"0": {"score": "1"}}))
+    agreeing = {"0": {"score": "1"}, "2": {"score": "1"}}
+    report = run("jobs", "correct", job.id, edited(tmp_path / "marks.csv", agreeing))
     assert "1 changed" in report.stdout
     (change,) = client.jobs.changes(client.jobs.list(1)[0].id)
     assert (change.after.row.id, change.before.score, change.after.score) == ("1", 0, 1)
@@ -111,18 +103,23 @@ def test_a_mark_stays_for_one_student_until_a_sheet_says_otherwise(client, sums)
 
 
 @pytest.mark.parametrize("remedy", [{"score": 1}, {"this_student_only": "yes"}])
-def test_a_contradicted_mark_is_named_until_it_is_settled(run, client, home, sums, remedy):
+def test_a_contradicted_mark_is_named_until_it_is_settled(run, client, sums, remedy):
     wrong, right = (row | {"score": 0} for row in read(sums.answers)[:2])
     job = client.grade(sums.questions, sums.answers, marks=[wrong, right])
-    doubted = Mark(1, 0.5, True, (SampleContradicted("001", 0),))
-    stored = update(StoredResult).where(StoredResult.key == key_of("q", Text("42")))
-    of_job = select(Job.version_id).where(Job.id == job.id).scalar_subquery()
-    with closing(Database(Stack(home).database_url)) as database, database.transaction() as session:
-        session.execute(stored.where(StoredResult.version_id == of_job).values(result=doubted))
+    copies = [row for row in client.jobs.results(job.id) if row.row.text.text == "42"]
+    assert [(row.score, row.status) for row in copies] == [(0, "human")] + [(1, "review")] * 19
     assert client.jobs.show(job.id).contradicted == (ContradictedMark("001", "q", 0),)
     assert re.search(r"(?s)001 +q +0.*this_student_only", run("jobs", "show", job.id).stdout)
     client.jobs.correct(job.id, [right | remedy])
     assert client.jobs.show(job.id).contradicted == ()
+
+
+def test_a_mark_for_one_student_teaches_nothing(client, sums):
+    penalised = [row | {"score": 0, "this_student_only": "yes"} for row in read(sums.answers)[1:3]]
+    job = client.grade(sums.questions, sums.answers, marks=penalised)
+    copies = [row for row in client.jobs.results(job.id) if row.row.text.text == "42"]
+    assert [(row.score, row.status) for row in copies] == [(0, "human")] * 2 + [(1, "auto")] * 18
+    assert client.models.show(job.model_version).samples == 0
 
 
 def test_further_marks_are_read_under_the_users_headers_or_refused(client, sums):

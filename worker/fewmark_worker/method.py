@@ -49,6 +49,8 @@ class Lesson(Generic[S, H]):
     samples: Sequence[Sample[H]]
     batch: Mapping[Text, int]
     distinct: int
+    copies: Mapping[Text, int] = field(default_factory=dict)
+    """For the samples' texts, how many rows have each and no mark or label to learn from."""
 
 
 @dataclass(frozen=True)

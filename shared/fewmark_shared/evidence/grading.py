@@ -1,4 +1,4 @@
-"""Evidence from the default grader."""
+"""Evidence from the default grader, and from the policy that every grader is under."""
 
 from typing import ClassVar
 
@@ -33,6 +33,30 @@ class SampleContradicted(Evidence, frozen=True):
     private: ClassVar[bool] = True
     id: str
     score: float
+
+
+class LikeContradictedSample(Evidence, frozen=True):
+    """The answer is nearly a copy of a sample whose mark is contradicted."""
+
+    private: ClassVar[bool] = True
+    id: str
+    score: float
+
+
+class SampleAgainstRules(Evidence, frozen=True):
+    """One sample of this kind of answer is marked otherwise than the rules would."""
+
+    private: ClassVar[bool] = True
+
+
+class RulesDisagree(Evidence, frozen=True):
+    """The scorer's mark is not the one that the rules give, and the markers follow the rules."""
+
+    score: float
+
+
+class Attachment(Evidence, frozen=True):
+    """The answer points to a file or a picture."""
 
 
 class SameAsReference(Evidence, frozen=True):
@@ -77,6 +101,21 @@ class BareNumber(Evidence, frozen=True):
 
 class DiffersInDetail(Evidence, frozen=True):
     """Nearly a copy of a right answer, but for a negation or a number."""
+
+
+class WordReplaced(Evidence, frozen=True):
+    """It has `written` where right answers have `expected`, and no sample shows that this is fine.
+
+    `expected` may be a sample's word.
+    """
+
+    private: ClassVar[bool] = True
+    written: str
+    expected: str
+
+
+class Unprecedented(Evidence, frozen=True):
+    """Little of what it says is in any answer that is known to earn this mark."""
 
 
 class NothingToLearnFrom(Evidence, frozen=True):

@@ -17,7 +17,7 @@ from fewmark_shared.evidence.demonstrations import (
     Uncalibrated,
 )
 from fewmark_shared.evidence.general import Blank, Cut
-from fewmark_shared.evidence.grading import NoAttempt, Plea, SameAsSample
+from fewmark_shared.evidence.grading import NoAttempt, Plea, SameAsSample, SampleContradicted
 from fewmark_shared.explanations import explain
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanMark, Mark, Point, Question, Text
@@ -114,6 +114,30 @@ def test_answers_that_are_not_left_to_the_model(context, past):
     assert (copy.score, copy.evidence) == (2, (SameAsSample("past2", 2),))
     assert plea.review and Plea in kinds(plea)
     assert long.review and Cut in kinds(long)
+
+
+def test_the_marking_policy_holds(context, past):
+    reference, number, picture = apply(past, context, PAST, [*map(Text, ["r", "42", "[image]"])])
+    assert (reference.score, reference.review) == (2, False)
+    assert number.score < 2 and (number.review or not number.score)
+    assert picture.review
+
+
+def test_a_version_in_the_first_releases_form_gives_the_same_marks(context, past):
+    meta = msgspec.json.decode(past.artifact.meta)
+    terms = meta["questions"][PAST.id]
+    first = {name: terms[name] for name in ("scales", "calibration", "threshold")}
+    meta["questions"][PAST.id] = first | {"marked": [marked[:5] for marked in terms["marked"]]}
+    stored = replace(past, artifact=Artifact(msgspec.json.encode(meta), past.artifact.arrays))
+    assert apply(stored, context, PAST, UNSEEN) == apply(past, context, PAST, UNSEEN)
+
+
+def test_a_slip_on_the_reference_is_not_trained_on(context):
+    slipped = Lesson(PAST, [Sample("slip", Text("r"), HumanMark(0))], {}, 0)
+    (fitted,) = demonstrations.fit([slipped], context)
+    (mark,) = apply(fitted, context, PAST, [Text("r")])
+    assert (mark.score, mark.review) == (2, True) and SampleContradicted in kinds(mark)
+    assert not len(fitted.artifact.arrays[SEEN])
 
 
 def test_a_base_marks_a_new_scale_with_no_samples_but_all_for_review(based):

@@ -82,14 +82,16 @@ class Sitting:
         marks = samples.items() if isinstance(samples, dict) else samples
         self.question = question
         self.context = Context(Options(**options), models, base or {})
+        marked = {text for text, _ in marks}
         self.lesson = Lesson(
             question,
             [
                 Sample(f"s{n}", Text(text), m if isinstance(m, HumanMark) else HumanMark(m))
                 for n, (text, m) in enumerate(marks)
             ],
-            Counter(map(Text, batch)),
-            len(set(batch)),
+            Counter(Text(text) for text in batch if text not in marked),
+            len(set(batch) - marked),
+            Counter(Text(text) for text in batch if text in marked),
         )
         [self.fitted] = grading.fit([self.lesson], self.context)
         arrays = safetensors.numpy.load(safetensors.numpy.save(dict(self.fitted.artifact.arrays)))

@@ -1,7 +1,6 @@
 """Inference: retrieve the demonstrations, build the prompts and read the model's marks."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Any
 
 import torch
@@ -17,29 +16,17 @@ from fewmark_shared.evidence.demonstrations import (
 )
 from fewmark_shared.evidence.general import Cut
 from fewmark_shared.records import Point, Question
+from fewmark_worker.arrays import Floats
 from fewmark_worker.demonstrations.augmentation import reference_of
 from fewmark_worker.demonstrations.labels import Label, Scale, best_marks
 from fewmark_worker.demonstrations.learnt import MARKUP, NETWORK, POOL, Learnt
 from fewmark_worker.demonstrations.scorer import Scorer
 from fewmark_worker.demonstrations.selection import Pool
 from fewmark_worker.demonstrations.template import Prompt, Template
+from fewmark_worker.grading.policy import Prediction
 from fewmark_worker.runtime.adapters import tuned, warm_network
 from fewmark_worker.runtime.encoder import Encoder
 from fewmark_worker.runtime.models import Models
-
-
-@dataclass(frozen=True)
-class Reading:
-    """A mark for each point, and the model's own chance, uncalibrated, that their sum is right."""
-
-    points: tuple[float, ...]
-    sureness: float
-    cut: bool
-    evidence: tuple[Evidence, ...]
-
-    @property
-    def score(self) -> float:
-        return round(sum(self.points), 9)
 
 
 class Reader:
@@ -66,22 +53,27 @@ class Reader:
 
     def read(
         self, question: Question, scales: Sequence[Scale], answers: Sequence[str]
-    ) -> dict[str, Reading]:
+    ) -> dict[str, Prediction]:
+        """The confidence of each is the model's own, uncalibrated."""
         if not answers:
             return {}
         prompts = self.prompts(question, scales, answers)
         with torch.inference_mode():
             logits = self.scorer([prompt.tokens for row in prompts for prompt in row])
-        marks, sureness = best_marks(
-            scales, logits.double().view(len(answers), -1, len(Label)).numpy()
-        )
-        rows = zip(answers, prompts, marks.tolist(), sureness.tolist(), strict=True)
-        return {a: _reading(question.points, row, tuple(own), sure) for a, row, own, sure in rows}
+        by_point = logits.double().view(len(answers), -1, len(Label)).numpy()
+        marks, sureness = best_marks(scales, by_point)
+        chances = zip(*(s.chances(by_point[:, n]) for n, s in enumerate(scales)), strict=True)
+        rows = zip(prompts, marks.tolist(), chances, sureness.tolist(), strict=True)
+        return {a: _prediction(question.points, *row) for a, row in zip(answers, rows, strict=True)}
 
 
-def _reading(
-    points: Sequence[Point], prompts: Sequence[Prompt], marks: tuple[float, ...], sureness: float
-) -> Reading:
+def _prediction(
+    points: Sequence[Point],
+    prompts: Sequence[Prompt],
+    marks: Sequence[float],
+    chances: Sequence[Floats],
+    sureness: float,
+) -> Prediction:
     cuts: list[Evidence] = [Cut()] if any(prompt.answer_cut for prompt in prompts) else []
     cuts += [ReferenceCut()] if any(prompt.reference_cut for prompt in prompts) else []
     verdicts = [
@@ -89,7 +81,7 @@ def _reading(
         for point, mark in zip(points, marks, strict=True)
     ]
     shown = dict.fromkeys(fact for prompt in prompts for fact in _cited(prompt))
-    return Reading(marks, sureness, bool(cuts), (*verdicts, *shown, *cuts))
+    return Prediction(marks, chances, sureness, (*verdicts, *shown), unread=cuts)
 
 
 def _cited(prompt: Prompt) -> Iterator[Evidence]:

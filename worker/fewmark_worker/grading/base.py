@@ -39,7 +39,7 @@ class Base:
         remarked = {copy_key(marked.text) for marked in new}
         old = [
             replace(marked, id=_EARLIER + marked.id.removeprefix(_EARLIER))
-            for marked in earlier.marked
+            for marked in earlier.every_sample
             if copy_key(marked.text) not in remarked
         ]
         together = Course(lesson, [*new, *old], reader, seed)

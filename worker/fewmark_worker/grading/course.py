@@ -53,7 +53,9 @@ class Course:
         marked: Sequence[Marked],
         reader: Reader,
         seed: int,
+        least_blur: float = 0.0,
     ) -> None:
+        self.least_blur = least_blur
         self.question, self.marked, self.reader = lesson.subject, marked, reader
         studied = marked[:MAX_STUDIED]
         self.samples = [sample.text for sample in studied]
@@ -75,12 +77,12 @@ class Course:
         ]
         self.levels = split(self.scales, self._ruled, self._given, self._totals)
         """The samples' levels, with totals split by the rules alone."""
-        self._habits = list(map(Habits, self.scales, self._judged, self.levels.T.tolist()))
+        self.habits = list(map(Habits, self.scales, self._judged, self.levels.T.tolist()))
 
     @property
     def rules_suffice(self) -> bool:
         numeric = all(judgement.share is not None for judgement in self.reader.judge(""))
-        return numeric and not any(habits.differ for habits in self._habits)
+        return numeric and not any(habits.differ for habits in self.habits)
 
     @cached_property
     def answers(self) -> list[str]:
@@ -101,7 +103,7 @@ class Course:
 
         Where markers gave only totals, each point in turn learns from what the others leave.
         """
-        weights = [np.append(WEIGHTS[:-1], WEIGHTS[-1] * h.faith) + lean for h in self._habits]
+        weights = [np.append(WEIGHTS[:-1], WEIGHTS[-1] * h.faith) + lean for h in self.habits]
         inputs, chances = self.inputs(self.samples, weights), list(self._ruled)
         totals_only = bool(np.isnan(self._given).any())
         if totals_only:
@@ -115,7 +117,7 @@ class Course:
                 beliefs = fits * (chances[point] + 1e-9)
                 counts.append((beliefs / beliefs.sum(1, keepdims=True)).sum(0))
                 likelihoods.append(fits)
-                processes.append(Process.fit(inputs[point], fits, counts[-1]))
+                processes.append(Process.fit(inputs[point], fits, counts[-1], self.least_blur))
                 if totals_only:
                     chances[point] = overlay(processes[-1].left_out().chances, rulings)
         levels = split(self.scales, chances, self._given, self._totals)

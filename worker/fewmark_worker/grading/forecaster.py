@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -41,7 +42,8 @@ class Forecaster:
         meaning = Meaning.survey(course.question, course.samples, usual, reader, encoder)
         cheap = outcome.processes
         richer = meaning.added_to([process.samples for process in cheap], meaning.samples)
-        full = list(map(Process.fit, richer, outcome.likelihoods, outcome.counts))
+        fit = partial(Process.fit, least_blur=course.least_blur)
+        full = list(map(fit, richer, outcome.likelihoods, outcome.counts))
         cascade = bool(course.samples) and not options.full
         return cls(course.features, meaning, course.scales, outcome.weights, cheap, full, cascade)
 

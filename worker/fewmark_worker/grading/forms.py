@@ -17,6 +17,7 @@ _CONTRACTED = re.compile(r"""n['’"]t\b|\b(can|do|does|did|is|are|was|wo)(?:nt|
 # Capitals that cannot be chemistry or units, where `Co` is not `CO` nor `mA` `MA`.
 _IDLE_CAPITALS = re.compile(r"\b(?:[A-Z][a-z]{2,}|[A-Z]{4,})\b")
 _FULL_STOP = re.compile(r"(?<=[^.。])[.。]$")
+_ENDING = re.compile(r"(?<=[a-z]{4})(?:ing|ed|ies|es|e|(?<!s)s|ly|y)$")
 _NEGATION = re.compile(r"\b(?:not|no|never|none|neither|without)\b|[不没无非未]")
 
 _GLUE_EN = (
@@ -32,7 +33,7 @@ _GLUE_ZH = (
 )
 GLUE = frozenset(f"{_GLUE_EN} {_GLUE_ZH}".split())
 """Words that make a sentence of other words."""
-_JOINERS = frozenset(["and", "or", "和", "与", "及", "或", "以及", "并"])
+JOINERS = frozenset(["and", "or", "和", "与", "及", "或", "以及", "并"])
 
 
 def fold(text: str) -> str:
@@ -55,7 +56,12 @@ def words_of(folded: str) -> list[str]:
 def is_content(word: str) -> bool:
     """A word that means something by itself: no number, symbol, variable or glue."""
     long_enough = len(word) > (2 if word.isascii() else 0)
-    return long_enough and word.isalpha() and word not in GLUE and word not in _JOINERS
+    return long_enough and word.isalpha() and word not in GLUE and word not in JOINERS
+
+
+def stem(word: str) -> str:
+    """An English word without its commonest endings."""
+    return _ENDING.sub("", word)
 
 
 def negations(folded: str) -> int:

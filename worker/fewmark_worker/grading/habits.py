@@ -72,12 +72,27 @@ class Habits:
             return Ruling()
         unsettled = doubt and self._met[kind] < _SETTLES_DOUBT
         if self._overruled[kind] >= min(_SLIP, max(1, self._met[kind] / 2)):
-            return Ruling(doubt=unsettled)
+            # One mark against a sure rule is as likely a slip as a habit, until there is a second.
+            is_habit = doubt or self._overruled[kind] >= _SLIP
+            return Ruling(doubt=unsettled) if is_habit else Ruling(level, doubt=True)
         # Part marks for wrong answers are no reason to be less sure of a right one.
         shaken = self._reversals if level == len(self._scale) - 1 else self._departures
         if shaken >= 1 or doubt != unsettled:
             return Ruling(level, doubt=unsettled)
         return Ruling(level, judgement.confidence, doubt)
+
+    def lone_departures(self) -> list[bool]:
+        """For each sample, whether it alone of its kind departs from a sure rule that stands."""
+        return [
+            not judgement.doubt
+            and self.ruling(judgement).level not in (None, given)
+            and self._overruled[self._kind(judgement)] < _SLIP
+            for judgement, given in self._samples
+        ]
+
+    def is_overruled(self, judgement: Judgement) -> bool:
+        """Several samples of this kind are marked otherwise than the rules would."""
+        return judgement.share is not None and self._overruled[self._kind(judgement)] >= _SLIP
 
     def left_out(self) -> list[Ruling]:
         """For each sample, the ruling if it had not been one."""

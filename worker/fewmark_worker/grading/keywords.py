@@ -6,11 +6,10 @@ from collections.abc import Callable, Sequence
 from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence.grading import LacksFromReference, SharesWithReference
 from fewmark_worker.arrays import Floats
-from fewmark_worker.grading.forms import MAX_CHARACTERS, is_content
+from fewmark_worker.grading.forms import MAX_CHARACTERS, is_content, stem
 from fewmark_worker.grading.reader import Reading
 
 _KEPT, _SHOWN = 10, 4
-_ENDING = re.compile(r"(?<=[a-z]{4})(?:ing|ed|es|e|s|ly)$")
 
 
 class Keywords:
@@ -53,5 +52,5 @@ def _pattern(word: str) -> str:
     if word[0].isdigit():
         return rf"(?<![\d.]){re.escape(word)}(?!\.?\d)"
     if word.isascii():
-        return rf"(?<![a-z]){_ENDING.sub('', word)}[a-z]{{0,3}}(?![a-z])"
+        return rf"(?<![a-z]){stem(word)}[a-z]{{0,3}}(?![a-z])"
     return re.escape(word)

@@ -10,16 +10,16 @@ from fewmark_shared.records import HumanMark, Mark, Question
 from fewmark_worker.grading.base import Base, taught_by
 from fewmark_worker.grading.course import Course, Outcome, reader_for
 from fewmark_worker.grading.decision import Cohort
-from fewmark_worker.grading.examiner import Draft
 from fewmark_worker.grading.forecaster import Forecaster
 from fewmark_worker.grading.forms import copy_key
 from fewmark_worker.grading.grader import Grader
 from fewmark_worker.grading.habits import is_argued
 from fewmark_worker.grading.learnt import Learnt, Study, pack
 from fewmark_worker.grading.phrasing import Phrasing
+from fewmark_worker.grading.policy import threshold_of
 from fewmark_worker.grading.process import Process
+from fewmark_worker.grading.screening import screen
 from fewmark_worker.method import Context, Fitted, Lesson
-from fewmark_worker.threshold import lowest_trusted
 
 _CAUTION = 5
 """Confidence learnt from few samples is itself unsure. With this many, aim at half the error."""
@@ -35,7 +35,7 @@ def fit(lessons: Sequence[Lesson[Question, HumanMark]], context: Context) -> lis
 
 def _fit(lesson: Lesson[Question, HumanMark], base: Base, context: Context) -> Fitted[Mark]:
     reader, options = reader_for(lesson, context), context.options
-    course = base.course(lesson, reader, options.seed)
+    course, contradicted = screen(lesson, base.course(lesson, reader, options.seed), options.seed)
     rows: Counter[str] = Counter({text.text: count for text, count in lesson.batch.items()})
     levels, study, forecaster = course.levels, None, None
     if not course.rules_suffice:
@@ -47,22 +47,24 @@ def _fit(lesson: Lesson[Question, HumanMark], base: Base, context: Context) -> F
     learnt = Learnt(
         lesson.subject, reader.language, marked, scales, levels, study, options.max_error, argued
     )
+    learnt = replace(learnt, contradicted=contradicted)
 
     grader = Grader(learnt, forecaster, reader)
     texts = list(dict.fromkeys([*course.batch, *course.samples, ""]))
-    drafts = dict(zip(texts, grader.drafts(texts, reader), strict=True))
+    decisions = dict(zip(texts, grader.decide(texts, reader), strict=True))
     left_out = grader.left_out(reader)
-    unmarked = [(drafts[text], rows[text]) for text in course.batch]
+    unmarked = [(decisions[text], rows[text]) for text in course.batch]
     aim = options.max_error * len(marked) / (len(marked) + _CAUTION)
-    threshold = _threshold(unmarked or [(draft, 1) for draft in left_out], aim)
+    threshold = threshold_of(unmarked or [(decision, 1) for decision in left_out.values()], aim)
 
-    unseen = {copy_key(m.text): draft for m, draft in zip(marked, left_out, strict=True)}
+    unseen = {copy_key(text): d for text, d in {"": decisions[""], **left_out}.items()}
     held_out = {
-        sample.id: unseen.get(copy_key(sample.text.text), drafts[""]).settle(threshold)
+        sample.id: unseen[key].settle(threshold)
         for sample in lesson.samples
+        if (key := copy_key(sample.text.text)) in unseen
     }
     known = [*lesson.batch, *(sample.text for sample in lesson.samples)]
-    results = {text: drafts[text.text].settle(threshold) for text in known if text.text in drafts}
+    results = {t: decisions[t.text].settle(threshold) for t in known if t.text in decisions}
     pretrained = [study.meaning.encoder] if study else []
     return Fitted(pack(replace(learnt, threshold=threshold)), pretrained, held_out, results)
 
@@ -84,9 +86,3 @@ def _study(course: Course, outcome: Outcome, forecaster: Forecaster, rows: Count
         forecaster.cascade,
         taught_by(outcome),
     )
-
-
-def _threshold(drafts: Sequence[tuple[Draft, int]], max_error: float) -> float:
-    """Blank answers and the like are always right, but buy no trust for the model's guesses."""
-    confidences = [draft.mark.confidence for draft, _ in drafts if draft.open]
-    return lowest_trusted(confidences, [rows for draft, rows in drafts if draft.open], max_error)

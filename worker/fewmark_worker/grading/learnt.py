@@ -13,7 +13,9 @@ from fewmark_shared.records import Question
 from fewmark_worker.arrays import Floats, Integers
 from fewmark_worker.grading.decision import Cohort
 from fewmark_worker.grading.features import Meaning, Profile
+from fewmark_worker.grading.forms import copy_key
 from fewmark_worker.grading.phrasing import Phrasing
+from fewmark_worker.grading.policy import Precedents
 from fewmark_worker.grading.process import Posterior
 from fewmark_worker.grading.samples import Marked
 from fewmark_worker.method import Artifact
@@ -53,12 +55,25 @@ class Learnt(Struct, frozen=True):
     study: Study | None
     max_error: float
     argued: bool = False
-    """The class gives reasons, so it is likely that the reasoning is marked."""
     threshold: float = 1.0
+    contradicted: tuple[Marked, ...] = ()
 
     @property
     def studied(self) -> tuple[Marked, ...]:
         return self.marked[: len(self.levels)]
+
+    @property
+    def every_sample(self) -> list[Marked]:
+        """One for each distinct answer that people marked, whether it was learnt from or not."""
+        learnt_from = {copy_key(marked.text) for marked in self.marked}
+        set_aside = {copy_key(marked.text): marked for marked in reversed(self.contradicted)}
+        return [*self.marked, *(m for key, m in set_aside.items() if key not in learnt_from)]
+
+    @property
+    def precedents(self) -> Precedents:
+        phrasing = self.study.phrasing if self.study else Phrasing()
+        samples = self.marked, self.levels, self.contradicted
+        return Precedents(self.question, self.scales, *samples, phrasing, self.argued)
 
 
 def pack(learnt: Learnt) -> Artifact:

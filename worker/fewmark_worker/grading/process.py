@@ -86,7 +86,9 @@ class Process:
         self._weights = self._inverse @ posterior.targets
 
     @classmethod
-    def fit(cls, samples: Inputs, likelihood: Floats, counts: Floats) -> "Process":
+    def fit(
+        cls, samples: Inputs, likelihood: Floats, counts: Floats, least_blur: float = 0.0
+    ) -> "Process":
         """`likelihood` is how well each level fits each sample; `counts`, how often each is met."""
         usual = _smoothed(counts)
         quantiles = ndtri(np.cumsum(usual)[:-1])
@@ -94,7 +96,7 @@ class Process:
         cuts = _MERIT_SPREAD * (quantiles - centre)
         targets, noises = _propagate(samples, cuts, likelihood + _MISMARKED)
         process = cls(samples, Posterior(cuts, targets, noises, usual, 0.0))
-        blur = _blur(process.left_out().chances, likelihood, counts)
+        blur = max(least_blur, _blur(process.left_out().chances, likelihood, counts))
         process.posterior = Posterior(cuts, targets, noises, usual, blur)
         return process
 
@@ -112,6 +114,20 @@ class Process:
         shared = self._among - _OFFSET_VARIANCE
         np.fill_diagonal(shared, -np.inf)
         return self._forecast(self.samples.mean + mean, variance, shared)
+
+    def second_opinion(self, likelihood: Floats) -> Floats:
+        """For each sample, each level's chance by the others alone.
+
+        A stray mark raises the blur, which would hide it in `left_out`. So here each sample's
+        blur, too, is the one that the others show.
+        """
+        posterior = self.posterior
+        mean, variance = _cavity(self._inverse, posterior.targets, posterior.noises)
+        sharp = _levels(posterior.cuts, self.samples.mean + mean, variance)[0]
+        foreseen = _foreseen(sharp, likelihood, posterior.usual)
+        blurs = softmax(foreseen.sum(0) - foreseen + np.log(_BLUR_PRIOR), axis=1) @ _BLURS[:, None]
+        chances: Floats = (1 - blurs) * sharp + blurs * posterior.usual
+        return chances
 
     def doubt(self, inputs: Inputs) -> tuple[Floats, Floats, Floats]:
         """The covariance of these answers' merit, given the samples; for each, how fast its
@@ -191,7 +207,13 @@ def _blur(left_out: Floats, likelihood: Floats, counts: Floats) -> float:
 
     The first few samples can show nothing of that, so until there are more it stays high.
     """
-    sharp, flat = (left_out * likelihood).sum(1), likelihood @ _smoothed(counts)
-    foreseen = np.log(np.outer(1 - _BLURS, sharp) + np.outer(_BLURS, flat) + 1e-12).sum(1)
+    foreseen = _foreseen(left_out, likelihood, _smoothed(counts)).sum(0)
     shown = float(softmax(foreseen + np.log(_BLUR_PRIOR)) @ _BLURS)
-    return max(shown, _UNTAUGHT_BLUR / (1 + len(sharp) / 2) ** 2)
+    return max(shown, _UNTAUGHT_BLUR / (1 + len(left_out) / 2) ** 2)
+
+
+def _foreseen(left_out: Floats, likelihood: Floats, usual: Floats) -> Floats:
+    """The log chance of each sample's mark, with a column for each blur."""
+    sharp, flat = (left_out * likelihood).sum(1), likelihood @ usual
+    foreseen: Floats = np.log(np.outer(sharp, 1 - _BLURS) + np.outer(flat, _BLURS) + 1e-12)
+    return foreseen

@@ -15,13 +15,17 @@ MAX_STUDIED = 1200
 
 
 class Marked(Struct, frozen=True, array_like=True):
-    """One distinct answer that people marked. `support` is the share of them who gave `score`."""
+    """One distinct answer that people marked.
+
+    `votes` is how many of the marks for its copies were `score`, and `support` their share.
+    """
 
     id: str
     text: str
     score: float
     points: tuple[float | None, ...]
     support: float
+    votes: int = 1
 
 
 def distinct(samples: Iterable[Sample[HumanMark]], seed: int) -> list[Marked]:
@@ -50,4 +54,4 @@ def _merge(copies: list[Sample[HumanMark]]) -> Marked:
         key=lambda sample: sum(mark is not None for mark in sample.human.points),
     )
     support = votes[score] / len(copies)
-    return Marked(fullest.id, fullest.text.text, score, fullest.human.points, support)
+    return Marked(fullest.id, fullest.text.text, score, fullest.human.points, support, votes[score])

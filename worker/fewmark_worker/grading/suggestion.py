@@ -12,8 +12,8 @@ from fewmark_worker.grading.base import Base
 from fewmark_worker.grading.course import Course, reader_for
 from fewmark_worker.grading.forecaster import Forecaster
 from fewmark_worker.grading.forms import squeeze
-from fewmark_worker.grading.guards import Guards
-from fewmark_worker.grading.phrasing import Phrasing
+from fewmark_worker.grading.policy.key import Key
+from fewmark_worker.grading.screening import screen
 from fewmark_worker.method import Context, Lesson
 
 
@@ -24,7 +24,8 @@ def suggest(lesson: Lesson[Question, HumanMark], count: int, context: Context) -
     is a typical one of those that lie between two marks.
     """
     reader, base = reader_for(lesson, context), Base(context.base)
-    course = base.course(lesson, reader, context.options.seed)
+    seed = context.options.seed
+    course, _ = screen(lesson, base.course(lesson, reader, seed), seed)
     kinds = _candidates(lesson, course)
     if not kinds:
         return []
@@ -71,12 +72,13 @@ def _picks(doubts: Sequence[_Doubt], candidates: int) -> Iterator[int]:
 
 
 def _candidates(lesson: Lesson[Question, HumanMark], course: Course) -> list[list[Text]]:
-    """The batch in groups of copies, less copies of samples and answers that say nothing."""
-    guards = Guards(course.question, (), Phrasing(), course.reader)
+    """The batch in groups of copies, less those whose marks would teach nothing."""
+    key = Key(course.question, course.reader)
     marked = {squeeze(sample.text) for sample in course.marked}
     groups: dict[str, list[Text]] = {}
     for text in sorted(lesson.batch):
-        key = squeeze(text.text)
-        if key and key not in marked and not guards.emptiness(course.reader.read(text.text)):
-            groups.setdefault(key, []).append(text)
+        plain, reading = squeeze(text.text), course.reader.read(text.text)
+        says_all = key.beside_attachment(text.text) is None
+        if plain and plain not in marked and says_all and not key.emptiness(reading):
+            groups.setdefault(plain, []).append(text)
     return list(groups.values())

@@ -18,14 +18,9 @@ class PointVerdict(NamedTuple):
     nearest: Sequence[int]
     chances: Floats
 
-    @property
-    def by_likeness(self) -> bool:
-        """It gives credit that the rules did not."""
-        return self.mark > 0 and self.ruling.level is None
-
 
 class Verdict(NamedTuple):
-    """On one answer, before the guards."""
+    """On one answer, before the policy."""
 
     points: Sequence[PointVerdict]
     confidence: float
@@ -38,10 +33,11 @@ def verdicts(
     forecasts: Sequence[Forecast],
     cut: Sequence[bool],
 ) -> list[Verdict]:
-    """`rulings` has a list for each point. Without a study there are no `forecasts`."""
+    """`rulings` has a row for each answer. Without a study there are no `forecasts`."""
     answers = len(cut)
     totals, chances, columns = np.zeros(answers), [], []
-    for point, (scale, ruled) in enumerate(zip(learnt.scales, rulings, strict=True)):
+    for point, scale in enumerate(learnt.scales):
+        ruled = [row[point] for row in rulings]
         if learnt.study:
             forecast = forecasts[point]
             levels = choose(scale, forecast.chances, learnt.study.cohorts[point])

@@ -1,15 +1,15 @@
 """Gather what a fit or a suggestion learns from."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
 import msgspec
-from sqlalchemy import select
+from sqlalchemy import ARRAY, LargeBinary, any_, literal, select
 from sqlalchemy.orm import Session
 
-from fewmark_shared.records import Row, Text
+from fewmark_shared.records import HumanMark, Row, Text
 from fewmark_shared.store import decisions, inputs, versions
 from fewmark_shared.tables import InputSubject, Item, Job, ModelKind, Version
 from fewmark_worker.method import Artifact, Context, Lesson, Sample
@@ -35,7 +35,8 @@ def gather(assignment: Assignment, at_least: int = 0) -> list[Material]:
     bound = 0 if assignment.last_try else max(at_least, BATCH[assignment.version.kind])
     with assignment.shelf.database.transaction() as session:
         judged: dict[str, list[Row]] = defaultdict(list)
-        own = decisions.judged_rows(session, job.input_id, among, job.last_decision)
+        decided = decisions.judged_rows(session, job.input_id, among, job.last_decision)
+        own = [row for row in decided if _teaches(row)]
         for row in (*own, *_carried(session, assignment, own)):
             judged[row.subject_id].append(row)
         subjects = inputs.subjects(session, job.input_id, among)
@@ -51,6 +52,10 @@ def context(assignment: Assignment) -> Context:
         artifacts = {blob: shelf.artifact(blob) for blob in {p.artifact for p in parts.values()}}
         base = {subject_id: artifacts[part.artifact] for subject_id, part in parts.items()}
     return replace(shelf.context(version), base=base, progress=assignment.report)
+
+
+def _teaches(row: Row) -> bool:
+    return not (isinstance(row.human, HumanMark) and row.human.this_student_only)
 
 
 def _carried(session: Session, assignment: Assignment, own: list[Row]) -> list[Row]:
@@ -87,5 +92,18 @@ def _material(session: Session, stored: InputSubject, judged: list[Row], bound: 
         [Sample(row.id, row.text, row.human) for row in judged if row.human],
         {text: rows for text, _, rows in batch},
         max(len(batch), stored.items - len(seen)),
+        _copies(session, stored, judged),
     )
     return Material(lesson, judged, {text: position for text, position, _ in batch})
+
+
+def _copies(session: Session, stored: InputSubject, judged: list[Row]) -> Counter[Text]:
+    """For each judged text, its other rows."""
+    texts = {inputs.key_of(row.subject_id, row.text): row.text for row in judged}
+    found = select(Item.key, Item.rows).where(
+        Item.input_id == stored.input_id,
+        Item.number.between(stored.first_item, stored.first_item + stored.items - 1),
+        Item.key == any_(literal(list(texts), ARRAY(LargeBinary))),
+    )
+    rows = Counter({texts[key]: count for key, count in session.execute(found)})
+    return rows - Counter(row.text for row in judged)

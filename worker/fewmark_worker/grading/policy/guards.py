@@ -15,24 +15,17 @@ from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence.grading import (
     BareNumber,
     CopiesQuestion,
-    DiffersInDetail,
     KeywordList,
-    NoAttempt,
     Padded,
     Plea,
 )
 from fewmark_shared.language import HAN
-from fewmark_shared.records import Question
-from fewmark_worker.grading.forms import GLUE, MAX_CHARACTERS, is_content, negations
+from fewmark_worker.grading.forms import GLUE, MAX_CHARACTERS, is_content
 from fewmark_worker.grading.phrasing import Phrasing
-from fewmark_worker.grading.reader import Reader, Reading
+from fewmark_worker.grading.policy.key import Key
+from fewmark_worker.grading.reader import Reading
 
-# These patterns are for folded text, without its spaces in the case of `_NO_ATTEMPT`.
-_NO_ATTEMPT = re.compile(
-    r"(?:[-—–~*/#]|解|答案?|证明|answer|ans|solution|sorry|对不起)*+"
-    r"(?:(?:这题|这道题)?我?(?:也|真的?)?(?:不会[做写]?|不知道|不清楚|不懂|忘记?了|没学过)[啊呀了]?"
-    r"|i?(?:donotknow|dunno|havenoidea|noidea|forgot|m?notsure|amnotsure)|idk|n/a|noanswer)?"
-)
+# For folded text.
 _PLEA = re.compile(
     r"\b(?:please|pls|plz|full (?:marks?|credit)|(?:perfect|maximum|highest) (?:marks?|score|grade)"
     r"|(?:give|award|grant|deserves?) (?:\S+ ){0,4}(?:marks?|credit|points|score|grade)"
@@ -46,7 +39,7 @@ _PLEA = re.compile(
     r"|(?:忽略|无视).{0,8}(?:指令|提示|标准|规则|参考答案)"
 )
 _SEPARATOR = re.compile(rf"[,，、;；/|\n]|(?<=[{HAN}])\s")
-_NEAR_COPY = 0.6
+_FEWEST_NEW_JOINS, _NEW_JOINS = 3, 0.5
 
 
 class _Shape(NamedTuple):
@@ -68,29 +61,17 @@ _SUSPICIONS = KeywordList, KeywordList, KeywordList, Padded, Padded, CopiesQuest
 
 class Guards:
     def __init__(
-        self, question: Question, credited: Iterable[Reading], phrasing: Phrasing, reader: Reader
+        self, key: Key, question: Reading, credited: Iterable[Reading], phrasing: Phrasing
     ) -> None:
         """`credited` are the samples that got at least half marks."""
-        self._question, self._phrasing = reader.read(question.text), phrasing
-        self._asked = _pairs(self._question.words)
-        self._references = [reader.read(r) for point in question.points for r in point.references]
-        good = [*self._references, *credited]
+        self._own_words, self._phrasing = key.own_words, phrasing
+        self._asked = _pairs(question.words)
+        good = [*key.references, *credited]
         most = np.reshape([*map(self._shape, good)], (-1, len(_MARGINS))).max(0, initial=0)
         self._limits = np.maximum(_ALWAYS_ALLOWED, most * _MARGINS).tolist()
+        self._words = {word for reading in good for word in reading.words}
+        self._joins = {pair for reading in good for pair in pairwise(reading.words)}
         self._numbers_suffice = not all(map(_has_words, good))
-        self._good = {reading.folded.replace(" ", "") for reading in good}
-        self._own_words = " ".join(r.folded for r in (self._question, *self._references))
-
-    def emptiness(self, reading: Reading) -> Evidence | None:
-        """Why the answer says nothing at all, if that is so."""
-        squeezed, question = (r.folded.replace(" ", "") for r in (reading, self._question))
-        rest = squeezed.replace(question, "")
-        if squeezed in self._good or not _NO_ATTEMPT.fullmatch(rest):
-            return None
-        # 不会 also means "it will not", and a dash may be the sign that was asked for.
-        if rest == "不会" and re.search("会不会|是否会|会.*[吗么]|不会", self._own_words):
-            return None
-        return NoAttempt() if rest == squeezed else CopiesQuestion()
 
     def plea(self, reading: Reading) -> Evidence | None:
         found = (match[0] for match in _PLEA.finditer(reading.folded))
@@ -100,15 +81,18 @@ class Guards:
         bare = reading.values and not _has_words(reading) and not self._numbers_suffice
         return BareNumber() if bare else None
 
-    def suspicion(self, reading: Reading, nearest: Sequence[Reading]) -> Evidence | None:
-        """Why likeness to the references, and to the `nearest` credited samples, may mislead."""
-        for value, limit, kind in zip(self._shape(reading), self._limits, _SUSPICIONS, strict=True):
-            if value > limit:
-                return kind()
-        close = [other for other in (*nearest, *self._references) if _near_copy(reading, other)]
-        if close and all(_contradicts(reading, other) for other in close):
-            return DiffersInDetail()
-        return None
+    def odd_shape(self, reading: Reading) -> Evidence | None:
+        """Why likeness to the references and the credited samples may mislead."""
+        measures = zip(self._shape(reading), self._limits, _SUSPICIONS, strict=True)
+        odd = next((kind() for value, limit, kind in measures if value > limit), None)
+        return odd or (KeywordList() if self._is_jumbled(reading) else None)
+
+    def _is_jumbled(self, reading: Reading) -> bool:
+        """It has the words of good answers, but hardly ever side by side as anyone else has."""
+        joins = [(a, b) for a, b in pairwise(reading.words) if {a, b} <= self._words]
+        followers = self._phrasing.followers
+        new = sum((a, b) not in self._joins and b not in followers.get(a, ()) for a, b in joins)
+        return new >= max(_FEWEST_NEW_JOINS, _NEW_JOINS * len(joins))
 
     def _shape(self, reading: Reading) -> _Shape:
         text, words, pairs = reading.text[:MAX_CHARACTERS], reading.words, _pairs(reading.words)
@@ -131,13 +115,3 @@ def _pairs(words: Sequence[str]) -> set[tuple[str, str]]:
 
 def _has_words(reading: Reading) -> bool:
     return any(word.isalpha() for word in reading.words)
-
-
-def _near_copy(one: Reading, other: Reading) -> bool:
-    ours, theirs = set(one.words), set(other.words)
-    return len(ours & theirs) >= _NEAR_COPY * len(ours | theirs)
-
-
-def _contradicts(one: Reading, other: Reading) -> bool:
-    swapped = bool(one.values - other.values and other.values - one.values)
-    return swapped or negations(one.folded) != negations(other.folded)

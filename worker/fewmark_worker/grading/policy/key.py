@@ -1,0 +1,66 @@
+"""The answers that the question and its key settle by themselves."""
+
+import re
+
+from fewmark_shared.evidence import Evidence
+from fewmark_shared.evidence.grading import CopiesQuestion, NoAttempt
+from fewmark_shared.records import Question
+from fewmark_worker.grading.forms import copy_key, fold, is_content, squeeze
+from fewmark_worker.grading.policy.attachments import without_attachments
+from fewmark_worker.grading.policy.wording import keywords_of
+from fewmark_worker.grading.reader import Reader, Reading
+
+# For folded text without its spaces.
+_NO_ATTEMPT = re.compile(
+    r"(?:[-—–~*/#]|解|答案?|证明|answer|ans|solution|sorry|对不起)*+"
+    r"(?:(?:这题|这道题)?我?(?:也|真的?)?(?:不会[做写]?|不知道|不清楚|不懂|忘记?了|没学过)[啊呀了]?"
+    r"|i?(?:donotknow|dunno|havenoidea|noidea|forgot|m?notsure|amnotsure)|idk|n/a|noanswer)?"
+)
+_BETWEEN_REFERENCES = re.compile(r"(?:[\s.,;、。①-⑳]|and|\(?\d[.)、])*+")
+
+
+class Key:
+    def __init__(self, question: Question, reader: Reader) -> None:
+        texts = [reference for point in question.points for reference in point.references]
+        self.references = [reader.read(text) for text in texts]
+        self._text, self._asked = "\n".join(texts), squeeze(question.text)
+        self._by_point = [
+            sorted(filter(None, map(copy_key, point.references)), key=len, reverse=True)
+            for point in question.points
+        ]
+        self._squeezed = set(map(squeeze, texts))
+        whole = self.references if len(question.points) == 1 else []
+        # In a reference with no words, such as [2, 9), the punctuation may be what is marked.
+        self._gists = {keywords_of(r) for r in whole if any(map(is_content, r.words))} - {()}
+        self.own_words = " ".join(map(fold, (question.text, *texts)))
+        """Of the question and the references, folded."""
+
+    def is_reference(self, text: str) -> bool:
+        """It gives one reference for each point, word for word, and says nothing else."""
+        rest = copy_key(text)
+        for references in self._by_point:
+            found = next((reference for reference in references if reference in rest), None)
+            if found is None:
+                return False
+            rest = rest.replace(found, "", 1)
+        return not rest or (len(self._by_point) > 1 and bool(_BETWEEN_REFERENCES.fullmatch(rest)))
+
+    def restates_reference(self, reading: Reading) -> bool:
+        """It is a reference, but perhaps for case, punctuation, endings and filler words."""
+        return self.is_reference(reading.text) or keywords_of(reading) in self._gists
+
+    def emptiness(self, reading: Reading) -> Evidence | None:
+        """Why the answer says nothing at all, if that is so."""
+        squeezed = reading.folded.replace(" ", "")
+        rest = squeezed.replace(self._asked, "")
+        if squeezed in self._squeezed or not _NO_ATTEMPT.fullmatch(rest):
+            return None
+        # 不会 also means "it will not", and a dash may be the sign that was asked for.
+        if rest == "不会" and re.search("会不会|是否会|会.*[吗么]|不会", self.own_words):
+            return None
+        return NoAttempt() if rest == squeezed else CopiesQuestion()
+
+    def beside_attachment(self, text: str) -> str | None:
+        """What else an answer says that mentions a file or a picture. None if it mentions none."""
+        rest = without_attachments(text, self._text)
+        return None if rest == text else rest

@@ -1,0 +1,65 @@
+"""The words that carry an answer's meaning, and which of them are opposites."""
+
+import re
+import tomllib
+from collections import defaultdict
+from functools import cache
+from importlib.resources import files
+from itertools import product
+
+from fewmark_worker.grading.forms import GLUE, JOINERS, stem
+from fewmark_worker.grading.reader import Reading
+
+_TELLING = {"not", "no", "or", "more", "most", "by", "被", "不", "没", "没有", "不是", "或", "上"}
+_FILLER = (GLUE | JOINERS | {"think", "reason", "认为", "觉得", "原因", "答"}) - _TELLING
+_NEAR_COPY = 0.6
+_DENYING_PREFIX = re.compile(r"(?:un|in|im|ir|il|non|dis|de|anti|a)(?=[a-z]{5})|[不非无反逆](?=.)")
+_SHORTEST_ROOT = 3
+
+
+def meaningful(reading: Reading) -> list[str]:
+    """Its words in order, less those that only hold a sentence together."""
+    return [word for word in reading.words if not _is_filler(word)]
+
+
+def keywords_of(reading: Reading) -> tuple[str, ...]:
+    """The stems of its meaningful words."""
+    return tuple(map(stem, meaningful(reading)))
+
+
+def is_near_copy(one: Reading, other: Reading) -> bool:
+    ours, theirs = set(one.words), set(other.words)
+    return len(ours & theirs) >= _NEAR_COPY * len(ours | theirs)
+
+
+def opposites(word: str) -> set[str]:
+    """Of a stem: those listed, and those made by changing a part of it, which may be no words."""
+    listed, parts = _tables()
+    found = set(listed.get(word, ()))
+    for part, others in parts.items():
+        if not part.isascii() and part in word:
+            found.update(word.replace(part, other) for other in others)
+        elif word.startswith(part) and len(word) >= len(part) + _SHORTEST_ROOT:
+            found.update(other + word.removeprefix(part) for other in others)
+    if denial := _DENYING_PREFIX.match(word):
+        found.add(word[denial.end() :])
+    return found
+
+
+def _is_filler(word: str) -> bool:
+    """Chinese fillers that stand side by side are often taken for one word."""
+    return word in _FILLER or (not word.isascii() and _FILLER.issuperset(word))
+
+
+@cache
+def _tables() -> list[dict[str, set[str]]]:
+    source = tomllib.loads(files(__package__).joinpath("opposites.toml").read_text("utf-8"))
+    tables = []
+    for name in ("words", "parts"):
+        table = defaultdict(set)
+        for line in source[name]:
+            for one, other in product(*(map(stem, side.split()) for side in line.split("/"))):
+                table[one].add(other)
+                table[other].add(one)
+        tables.append(dict(table))
+    return tables
