@@ -112,6 +112,30 @@ class ReasonsUnchecked(Evidence, frozen=True):
     pass
 
 
+class Unread(Evidence, frozen=True):
+    """Words or symbols beside the result that the rules do not know."""
+
+    words: tuple[str, ...]
+
+
+class KeyUnread(Evidence, frozen=True):
+    words: tuple[str, ...]
+
+
+class ResultMayBeUnread(Evidence, frozen=True):
+    pass
+
+
+class QualifierMissing(Evidence, frozen=True):
+    """Words beside the reference's result that the answer lacks."""
+
+    words: tuple[str, ...]
+
+
+class DemandUnchecked(Evidence, frozen=True):
+    demand: str
+
+
 class IntermediatesReached(Evidence, frozen=True):
     values: tuple[str, ...]
 

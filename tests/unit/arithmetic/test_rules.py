@@ -34,9 +34,9 @@ def variants():
 def test_variant(question, reference, answer, sign):
     found = judge(reference, answer, question)
     if sign in "+-":
-        assert (found.share, found.doubt) == (float(sign == "+"), False)
+        assert (found.share, found.needs_review) == (float(sign == "+"), False)
     else:
-        assert found.doubt or (sign == "~" and found.share <= 0.5)
+        assert found.needs_review or (sign == "~" and found.share <= 0.5)
 
 
 with (HERE / "expressions.csv").open(encoding="utf-8-sig", newline="") as file:
@@ -48,9 +48,9 @@ def test_case(case):
     top = float(case["max_score"])
     found = judge(case["reference"], case["answer"], case["question"], max_score=top)
     if case["expect"] == "full":
-        assert (found.share, found.doubt) == (1, False)
+        assert (found.share, found.needs_review) == (1, False)
     elif case["expect"] == "withheld":
-        assert found.doubt or found.share <= 0.5
+        assert found.needs_review or found.share <= 0.5
     else:
         assert int(found.share * top) == int(case["expect"])
 
@@ -76,7 +76,7 @@ def test_an_explanation_quotes_the_step_and_points_at_it():
 def test_a_slip_is_told_from_a_wrong_method(answer, share, slip):
     found = judge("(50000-5000)/5=9000", answer)
     assert (found.share, signal(found, "slip_carried")) == (share, slip)
-    assert found.doubt == bool(share)
+    assert found.needs_review == bool(share)
 
 
 @pytest.mark.parametrize(

@@ -4,10 +4,11 @@ import re
 
 from msgspec import Struct
 
+from fewmark_shared.language import HAN
 from fewmark_worker.arithmetic.context import CLAUSE_END, has
 from fewmark_worker.arithmetic.lexicon import listed, terms
 from fewmark_worker.arithmetic.reading import Reading, Statement, read
-from fewmark_worker.arithmetic.units import PLAIN, SUFFIX, Measure, Number, magnitude, measure
+from fewmark_worker.arithmetic.units import PLAIN, SUFFIX, Measure, Number, Unit, magnitude, measure
 
 
 class Asked(Struct, frozen=True):
@@ -31,6 +32,21 @@ class Asked(Struct, frozen=True):
     precision: bool
     form: bool
     percent: bool
+    units: frozenset[Unit]
+    """Those that it mentions."""
+    manner: bool
+    """It says how the result is to be written."""
+    unit: bool
+    """It demands the unit."""
+    naming: bool
+    """It wants something named too, such as a direction or an account."""
+    unchecked: str
+    """A demand that the rules know nothing of."""
+    demands: str
+    """The sentences that ask, and those after them."""
+    cleaned: str
+    request: str
+    """The clauses that ask."""
     fall: bool
     """It speaks of a loss or a fall, so that an answer which does is not negative for that."""
 
@@ -41,6 +57,9 @@ def asked_by(question: str) -> Asked:
     sentences = [s for s in _SENTENCE.findall(text) if terms(s)] or [""]
     asking = [s for s in sentences if "?" in s or has("asks_quantity", s)] or sentences[-1:]
     numbers = [*reading.amounts, *(statement.amount for statement in reading.statements)]
+    request = " ".join(map(_request, asking))
+    later = sentences[sentences.index(asking[-1]) + 1 :]
+    demands = " ".join([*asking, *later])
     return Asked(
         text=squeezed(text),
         givens=frozenset(magnitude(amount.face) for amount in reading.amounts),
@@ -64,6 +83,14 @@ def asked_by(question: str) -> Asked:
         precision=has("asks_precision", text),
         form=has("asks_form", text),
         percent=has("asks_percent", text),
+        units=_units_in(text),
+        manner=bool(_MANNER.search(demands)) or has("asks_form", demands),
+        unit=has("asks_for_unit", text),
+        naming=has("asks_naming", request),
+        unchecked=_unchecked(request, later),
+        demands=demands.strip()[-120:],
+        cleaned=text,
+        request=request,
         fall=has("down", text),
     )
 
@@ -89,6 +116,36 @@ _SCALES = {
     10**8: re.compile("亿"),
     10**9: re.compile(r"billion|bn\b"),
 }
+
+
+_MANNER = re.compile(
+    rf"{listed('asks_form_verbs')}.{{0,80}}\b(?:as|in|into|to|with|using)\b"
+    rf"|{listed('asks_manner', 'asks_precision')}"
+)
+_DATA = re.compile(rf"[\s()]*(?:{listed('gives_data')}|[^a-z{HAN}]|[a-z]{{1,3}} ?[=:])(?<![\s()])")
+_MEASURES = re.compile(rf"(?<![a-z])(?=[^\s(]){SUFFIX}")
+
+
+def _request(sentence: str) -> str:
+    """From the first clause that asks."""
+    clauses = CLAUSE_END.split(sentence)
+    asks = (i for i, c in enumerate(clauses) if has("asks_quantity", c) or has("asks_naming", c))
+    return ",".join(clauses[next(asks, 0) :])
+
+
+def _unchecked(request: str, later: list[str]) -> str:
+    if more := re.search(rf"(?:^|[,\s]|and |then )(?<![a-z] )(?:{listed('asks_more')})|(?:and |then |并|及)(?:{listed('asks_more')})", request):
+        return request[more.start() :].strip(" ,?")
+    known = "asks_working", "waives_working", "asks_reasons", "asks_form", "asks_for_unit"
+    for sentence in later:
+        if not (_DATA.match(sentence) or _MANNER.search(sentence) or any(has(n, sentence) for n in known)):
+            return sentence.strip(" ()")
+    return ""
+
+
+def _units_in(text: str) -> frozenset[Unit]:
+    measures = [measure(found) for found in {*_MEASURES.findall(text)}]
+    return frozenset(unit for m in measures for unit in (m.unit, m.per) if unit)
 
 
 def _lists_several(sentence: str) -> bool:

@@ -1,6 +1,7 @@
 """The statements that an answer makes itself, with what is known of each worked out once."""
 
 from functools import cached_property
+from typing import NamedTuple
 
 from fewmark_worker.arithmetic.asking import Asked, squeezed
 from fewmark_worker.arithmetic.context import Context, context_of, has
@@ -8,15 +9,31 @@ from fewmark_worker.arithmetic.journal import lines_of
 from fewmark_worker.arithmetic.keys import Key
 from fewmark_worker.arithmetic.lexicon import terms
 from fewmark_worker.arithmetic.matching import Match, match
-from fewmark_worker.arithmetic.reading import Reading, Statement
+from fewmark_worker.arithmetic.reading import Statement, read
 from fewmark_worker.arithmetic.units import Number, magnitude
+from fewmark_worker.arithmetic.vocabulary import Vocabulary
+
+
+class Setting(NamedTuple):
+    """What is known of a question before any answer to it."""
+
+    asked: Asked
+    vocabulary: Vocabulary
+    vocabulary_of_key: Vocabulary
+    """Of the references, and of the question only the clauses that ask."""
+    shared: bool
+    """An answer holds several marking points."""
+    several: bool
+    """An answer holds several results."""
 
 
 class Claims:
     """An answer's statements, less those copied from the question, against all of its keys."""
 
-    def __init__(self, reading: Reading, asked: Asked) -> None:
-        self.reading, self.asked = reading, asked
+    def __init__(self, original: str, setting: Setting) -> None:
+        self.original = original
+        self.reading = reading = read(original)
+        self.asked, self.vocabulary, self.vocabulary_of_key, self.shared, self.several = setting
         self.statements = [s for s in reading.statements if s.steps or not self._is_copied(s)]
         self._contexts: dict[int, Context] = {}
         self._matches: dict[Key, dict[int, Match]] = {}

@@ -2,6 +2,7 @@
 
 import math
 from difflib import SequenceMatcher
+from itertools import pairwise
 
 from msgspec import Struct
 
@@ -9,10 +10,12 @@ from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence import arithmetic as facts
 from fewmark_shared.records import Point, Tolerance
 from fewmark_worker.arithmetic.asking import Asked
+from fewmark_worker.arithmetic.claims import Claims
 from fewmark_worker.arithmetic.context import CLAUSE_END, has
 from fewmark_worker.arithmetic.expressions import decimal
-from fewmark_worker.arithmetic.journal import Line, is_listed, lines_of
+from fewmark_worker.arithmetic.journal import Line, is_listed, lines_of, without_sides
 from fewmark_worker.arithmetic.judgement import Verdict
+from fewmark_worker.arithmetic.keys import MARKS
 from fewmark_worker.arithmetic.matching import same_amount
 from fewmark_worker.arithmetic.reading import Reading, read
 
@@ -24,11 +27,12 @@ class Entry(Struct, frozen=True):
     shown: tuple[str, ...]
     reasoned: bool
     tolerance: Tolerance | None
+    unread: tuple[str, ...]
 
 
 def entry_of(reference: str, point: Point, whole: bool) -> Entry | None:
     """An entry has both sides, unless it is one of several points and so need not be `whole`."""
-    reading = read(reference)
+    reading = read(MARKS.sub("", reference))
     lines = lines_of(reading)
     opens = bool(lines) and lines[0].start < 12 and lines[0].statement is not None
     if len({line.debit for line in lines}) < 2 and (whole or not opens):
@@ -36,17 +40,26 @@ def entry_of(reference: str, point: Point, whole: bool) -> Entry | None:
     if not any(line.statement for line in lines) and lines[0].start > 12:
         return None
     words = reading.text[: lines[0].start] + reading.text[lines[-1].end :]
-    shown = tuple(_quote(reference, reading, line) for line in lines)
-    return Entry(
-        tuple(lines), shown, has("verdict", words) or has("reason", words), point.tolerance
-    )
+    shown = tuple(_quote(MARKS.sub("", reference), reading, line) for line in lines)
+    reasoned = has("verdict", words) or has("reason", words)
+    return Entry(tuple(lines), shown, reasoned, point.tolerance, _unread_in_key(reading, lines))
 
 
-def mark_entry(
-    original: str, lines: list[Line], entry: Entry, others: tuple[Entry, ...], asked: Asked
-) -> Verdict:
-    """`lines` are the answer's. Those that other points' entries account for are not extra."""
-    reading, spare = read(original), list(lines)
+def _unread_in_key(reading: Reading, lines: list[Line]) -> tuple[str, ...]:
+    """Other parts, other amounts, and accounts that have an alternative."""
+    posted = {line.statement.amount.face for line in lines if line.statement}
+    outside = [s for s in reading.statements if not lines[0].start <= s.start < lines[-1].end]
+    found = [str(s) for s in outside if s.amount.face not in posted]
+    found += [reading.text[at : at + 20].strip("; \n") for at, _ in reading.markers[1:]]
+    quoted = (reading.text[line.start : line.end] for line in lines)
+    return (*found, *(line for line in quoted if has("alternative", line)))
+
+
+def mark_entry(claims: Claims, entry: Entry, others: tuple[Entry, ...]) -> Verdict:
+    """Lines that other points' entries account for are not extra."""
+    original, reading, asked = claims.original, claims.reading, claims.asked
+    lines = lines_of(reading)
+    spare = list(lines)
     taken = _take(spare, entry, asked)
     for other in others:
         _take(spare, other, asked)
@@ -76,7 +89,20 @@ def mark_entry(
         doubts.append(facts.JournalLinesExtra(extra))
     share, doubt = len(matched) / len(taken), doubt or bool(doubts)
     confidence = 0.6 if doubt else 0.97 if share in (0, 1) else 0.85
-    return Verdict(share, confidence, doubt, (*evidence, *doubts))
+    if unread := () if doubt else _unread_around(claims, lines):
+        doubts.append(facts.Unread(unread[:5]) if lines else facts.ResultMayBeUnread())
+    return Verdict(share, confidence, doubt, (*evidence, *doubts), unread)
+
+
+def _unread_around(claims: Claims, lines: list[Line]) -> tuple[str, ...]:
+    """Words between the lines, and after the last."""
+    if not lines:
+        return (claims.original,)
+    text = claims.reading.text
+    gaps = [text[one.end : other.start] for one, other in pairwise(lines)]
+    rest = text[lines[-1].end :]
+    gaps.append(CLAUSE_END.split(rest)[0] if claims.shared else rest)
+    return tuple(claims.vocabulary.unknown(without_sides(" ".join(gaps))))
 
 
 _ALIKE = 2

@@ -38,6 +38,10 @@ def lines_of(reading: Reading) -> list[Line]:
     ]
 
 
+def without_sides(text: str) -> str:
+    return re.sub(r"/|a/c|科目", " ", _SIDE.sub(" ", text))
+
+
 def is_listed(name: str) -> bool:
     """Whether it is a standard account, and so surely not another one's other name."""
     return name in _STANDARD_NAMES

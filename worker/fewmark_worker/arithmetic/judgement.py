@@ -42,6 +42,7 @@ class Verdict(NamedTuple):
     confidence: float
     doubt: bool
     evidence: tuple[Evidence, ...]
+    unread: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,3 +61,9 @@ class Judgement:
     signals: tuple[float, ...]
     """In the order of `SIGNALS`."""
     evidence: tuple[Evidence, ...]
+    unread: tuple[str, ...] = ()
+    """What might change the share, and was not understood. Only a person can vouch for it."""
+
+    @property
+    def needs_review(self) -> bool:
+        return self.doubt or bool(self.unread)

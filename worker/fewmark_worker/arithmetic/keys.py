@@ -17,6 +17,7 @@ from fewmark_worker.arithmetic.expressions import (
     show,
 )
 from fewmark_worker.arithmetic.lexicon import listed, phrases, terms
+from fewmark_worker.arithmetic.qualifiers import Wording, unread_in_key, wording_of
 from fewmark_worker.arithmetic.reading import Reading, Statement, read
 from fewmark_worker.arithmetic.steps import stated
 from fewmark_worker.arithmetic.units import Number, divide, magnitude
@@ -44,6 +45,7 @@ class Key(Struct, frozen=True, eq=False):
     in_order: bool
     """False for the roots in "2 or 3"."""
     tolerance: Tolerance | None
+    wording: Wording
     place: int
     """How many of the question's results come before it."""
 
@@ -53,22 +55,29 @@ class Solution(Struct, frozen=True):
 
     keys: tuple[Key, ...]
     prose: bool
+    unread: tuple[str, ...] = ()
+    """What the rules could not account for, so that they do not decide either."""
 
 
 def solution_of(reference: str, point: Point, asked: Asked, place: int) -> Solution:
-    reading = read(_MARKS.sub("", reference))
+    reference = MARKS.sub("", reference)
+    reading = read(reference)
     results = _results(reading, asked)
-    keys = tuple(_key(reading, r, point, asked, place + i) for i, r in enumerate(results))
-    return Solution(keys, prose=not results or _is_prose(reading, results, asked))
+    keys = tuple(_key(reference, r, point, asked, place + i) for i, r in enumerate(results))
+    if not results or _is_prose(reading, results, asked):
+        return Solution(keys, prose=True)
+    unread = tuple(dict.fromkeys(unread_in_key(reading, results, asked)))
+    return Solution(keys, bool(unread), unread)
 
 
-_MARKS = re.compile(
+MARKS = re.compile(
     r"[(（\[【] ?\d+(?:\.\d+)? ?(?:marks?|points?|pts?|分) ?[)）\]】]", re.IGNORECASE
 )
 _RANGE = re.compile(rf" ?{listed('range')} ?")
 _SENTENCE_END = re.compile(r"[;。!?\n]|\.(?!\d)")
 _EMPTY = terms(" ".join(phrases("down", "up", "copulas", "each", "equals", "prepositions")))
 _MOST_RESULTS = 20
+_LONGEST_NAME = 3
 
 
 def _results(reading: Reading, asked: Asked) -> list[Statement]:
@@ -132,7 +141,8 @@ def _is_firm(reading: Reading, statement: Statement, asked: Asked) -> bool:
     return not (statement.lead and terms(gap) and not CLAUSE_END.search(gap) and reading.steps)
 
 
-def _key(reading: Reading, result: Statement, point: Point, asked: Asked, place: int) -> Key:
+def _key(reference: str, result: Statement, point: Point, asked: Asked, place: int) -> Key:
+    reading = read(reference)
     amount, context = _signed(result), context_of(reading, result)
     source = next(
         (s for s in reversed(reading.statements) if s.steps and s.amount.face == amount.face),
@@ -165,6 +175,7 @@ def _key(reading: Reading, result: Statement, point: Point, asked: Asked, place:
         ),
         in_order=not has("alternative", reading.text),
         tolerance=point.tolerance,
+        wording=wording_of(reference, reading, result, asked),
         place=place,
     )
 
@@ -222,8 +233,18 @@ def _is_prose(reading: Reading, results: list[Statement], asked: Asked) -> bool:
     if any(_says_more(clause, asked, worked, last) for clause, last in _wordy_clauses(reading)):
         return True
     if worked:
-        return False
+        return not asked.quantity and asked.reasons and len(terms(text)) > _LONGEST_NAME
+    if not asked.quantity and _is_sentence(text, results):
+        return True
     return asked.reasons or has("reason", text) or not all(_only_names(c, asked) for c in contexts)
+
+
+def _is_sentence(text: str, results: list[Statement]) -> bool:
+    """Where no quantity is asked for, a number among words is one word of the answer."""
+    words = [term for term in terms(text) - _EMPTY if term.isalpha()]
+    spelt = any(r.amount.notation.form == "words" for r in results)
+    most = _LONGEST_NAME * len(results) if text.isascii() else 3 * _LONGEST_NAME * len(results)
+    return len(words) > (2 * len(results) if spelt else most)
 
 
 def _wordy_clauses(reading: Reading) -> list[tuple[str, bool]]:

@@ -15,10 +15,12 @@ from fewmark_worker.arithmetic.matching import Match
 from fewmark_worker.arithmetic.reading import Statement
 from fewmark_worker.arithmetic.steps import Step
 from fewmark_worker.arithmetic.units import PLAIN, Number, divide, magnitude
+from fewmark_worker.arithmetic.unread import is_written_as_key, missing_words, unread_beside
 from fewmark_worker.arithmetic.working import computed, gives, is_related, sources, without_slips
 
 METHOD_SHARE = 0.5
 """The most that working earns without the result, or the result without working that is due."""
+_QUOTED = 5
 
 
 class Marking:
@@ -39,7 +41,7 @@ class Marking:
         self._false = [step for step in steps if not step.true and not self._is_struck(step)]
         self._computed = computed(self._reading) if key.intermediates or others else set()
         self._slip = self._unrelated = False
-        self.verdict = self._verdict()
+        self.verdict = self._accounted(self._verdict())
 
     def findings(self) -> Findings:
         found, key, matches = self.commitment, self._key, self._claims.matches(self._key)
@@ -70,6 +72,39 @@ class Marking:
         rest = self._reading.text[statement.end : statement.tail]
         found = self.commitment
         return bool(found and statement.end < found.statement.start and has("retraction", rest))
+
+    def _accounted(self, verdict: Verdict) -> Verdict:
+        """With whatever might yet change the verdict: unread words, and demands not met."""
+        claims, key, right = self._claims, self._key, verdict.share == 1
+        if verdict.doubt:
+            return verdict
+        if self.commitment is None:
+            return self._without_result(verdict)
+        result, evidence = self.commitment.statement, verdict.evidence
+        if unread := unread_beside(claims, result, key, right=right):
+            evidence += (facts.Unread(tuple(unread[:_QUOTED]), spans=self._spans(result)),)
+        if right and (missing := missing_words(claims, key)):
+            unread += missing
+            evidence += (facts.QualifierMissing(tuple(missing[:_QUOTED])),)
+        if right and (demand := self._demand_unmet(result)):
+            unread.append(demand)
+            evidence += (facts.DemandUnchecked(demand),)
+        return verdict._replace(evidence=evidence, unread=tuple(unread))
+
+    def _without_result(self, verdict: Verdict) -> Verdict:
+        """It is sure only where the answer, all of it understood, deals with other points."""
+        claims = self._claims
+        unread = claims.vocabulary.unknown(self._reading.text) if claims.statements else []
+        if claims.statements and not unread:
+            return verdict
+        fact = facts.Unread(tuple(unread[:_QUOTED])) if unread else facts.ResultMayBeUnread()
+        return verdict._replace(evidence=(*verdict.evidence, fact), unread=(claims.original,))
+
+    def _demand_unmet(self, result: Statement) -> str:
+        asked, measure = self._claims.asked, result.amount.notation.measure
+        other_form = asked.manner and not is_written_as_key(result, self._key)
+        unitless = asked.unit and measure.unit is None and not self._key.wording.symbol
+        return asked.demands if other_form or unitless else asked.unchecked
 
     def _verdict(self) -> Verdict:
         found = self.commitment

@@ -9,15 +9,15 @@ from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence import arithmetic as facts
 from fewmark_shared.records import Point, Question
 from fewmark_worker.arithmetic.asking import asked_by
-from fewmark_worker.arithmetic.claims import Claims
+from fewmark_worker.arithmetic.claims import Claims, Setting
 from fewmark_worker.arithmetic.entries import Entry, entry_of, mark_entry
-from fewmark_worker.arithmetic.journal import lines_of
 from fewmark_worker.arithmetic.judgement import Findings, Judgement, Verdict
 from fewmark_worker.arithmetic.keys import Key, Solution, solution_of
 from fewmark_worker.arithmetic.marking import Marking
 from fewmark_worker.arithmetic.matching import Match
 from fewmark_worker.arithmetic.reading import Reading, read
 from fewmark_worker.arithmetic.units import Number, magnitude
+from fewmark_worker.arithmetic.vocabulary import Vocabulary
 
 _UNDECIDED = Verdict(0, 0, False, ())
 
@@ -46,13 +46,23 @@ class Rules:
             tuple(s for s in schemes if isinstance(s, Entry)) for schemes in elsewhere
         ]
 
+        references = [read(text).text for point in question.points for text in point.references]
+        references += [point.name.lower() for point in question.points]
+        self._setting = Setting(
+            self._asked,
+            Vocabulary(self._asked.cleaned, *references),
+            Vocabulary(self._asked.request, *references),
+            shared=len(question.points) > 1,
+            several=len(question.points) > 1 or place > 1,
+        )
+
     def judge(self, text: str) -> tuple[Judgement, ...]:
         """One judgement for each of the question's points."""
-        claims = Claims(read(text), self._asked)
+        claims = Claims(text, self._setting)
         general = self._general(claims)
         carried: dict[Number, Number] = {}
         return tuple(
-            self._judge(text, claims, index, general, carried) for index in range(len(self._points))
+            self._judge(claims, index, general, carried) for index in range(len(self._points))
         )
 
     def _scheme(self, reference: str, point: Point, place: int) -> Solution | Entry:
@@ -82,7 +92,6 @@ class Rules:
 
     def _judge(
         self,
-        text: str,
         claims: Claims,
         index: int,
         general: Findings,
@@ -90,7 +99,7 @@ class Rules:
     ) -> Judgement:
         point, schemes = self._points[index], self._schemes[index]
         outcomes = [
-            self._entry(text, claims.reading, scheme, index)
+            self._entry(claims, scheme, index)
             if isinstance(scheme, Entry)
             else self._solution(claims, scheme, index, carried)
             for scheme in schemes
@@ -99,8 +108,9 @@ class Rules:
         signals = tuple(map(float, map(max, general, findings)))
         fault = _fault(claims.reading, verdict)
         # A reference in prose may give the marks that the arithmetic ones withhold.
-        prose = any(other is _UNDECIDED for other, _ in outcomes) and verdict.share < 1
-        verdict = _UNDECIDED if prose else _on_step(verdict, point)
+        undecided = [other for other, _ in outcomes if not other.confidence]
+        prose = bool(undecided) and verdict.share < 1
+        verdict = undecided[0] if prose else _on_step(verdict, point)
         evidence = () if claims.reading.fault else verdict.evidence
         evidence += (fault,) if fault else ()
         if len(self._points) > 1:
@@ -112,17 +122,13 @@ class Rules:
             unreadable=fault is not None,
             signals=signals,
             evidence=evidence,
+            unread=verdict.unread,
         )
 
-    def _entry(
-        self, text: str, reading: Reading, entry: Entry, index: int
-    ) -> tuple[Verdict, Findings]:
-        verdict = mark_entry(
-            text, lines_of(reading), entry, self._other_entries[index], self._asked
-        )
-        return verdict, Findings(
-            right_result=float(verdict.share == 1), journal_lines=verdict.share
-        )
+    def _entry(self, claims: Claims, entry: Entry, index: int) -> tuple[Verdict, Findings]:
+        verdict = mark_entry(claims, entry, self._other_entries[index])
+        findings = Findings(right_result=float(verdict.share == 1), journal_lines=verdict.share)
+        return _undecided(entry.unread) if entry.unread else verdict, findings
 
     def _solution(
         self, claims: Claims, solution: Solution, index: int, carried: dict[Number, Number]
@@ -139,15 +145,20 @@ class Rules:
             if others and marking.commitment and marking.commitment.match == Match.WRONG:
                 carried[marking.commitment.statement.amount.face] = key.amount.face
         if len(findings) == 1:
-            return _UNDECIDED if solution.prose else verdicts[0], findings[0]
+            return _undecided(solution.unread) if solution.prose else verdicts[0], findings[0]
         mean = Findings(*map(fmean, zip(*findings, strict=True)))
-        return _UNDECIDED if solution.prose else _combined(verdicts), mean
+        return _undecided(solution.unread) if solution.prose else _combined(verdicts), mean
+
+
+def _undecided(unread: tuple[str, ...]) -> Verdict:
+    return Verdict(0, 0, False, (facts.KeyUnread(unread[:5]),)) if unread else _UNDECIDED
 
 
 def _merit(outcome: tuple[Verdict, Findings]) -> tuple[float, bool, float]:
     """Between equal shares, sure full marks come first, and any other doubt is kept."""
     verdict, findings = outcome
-    return verdict.share, verdict.doubt != (verdict.share == 1), findings.result_appears
+    doubt = verdict.doubt or bool(verdict.unread)
+    return verdict.share, doubt != (verdict.share == 1), findings.result_appears
 
 
 def _combined(verdicts: list[Verdict]) -> Verdict:
@@ -156,7 +167,8 @@ def _combined(verdicts: list[Verdict]) -> Verdict:
     doubt = any(verdict.doubt for verdict in verdicts) or len({v.share == 1 for v in verdicts}) > 1
     confidence = min(verdict.confidence for verdict in verdicts)
     evidence = tuple(dict.fromkeys(fact for verdict in verdicts for fact in verdict.evidence))
-    return Verdict(share, min(confidence, 0.6) if doubt else confidence, doubt, evidence)
+    unread = tuple(piece for verdict in verdicts for piece in verdict.unread)
+    return Verdict(share, min(confidence, 0.6) if doubt else confidence, doubt, evidence, unread)
 
 
 def _on_step(verdict: Verdict, point: Point) -> Verdict:

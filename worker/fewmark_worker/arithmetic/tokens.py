@@ -54,7 +54,7 @@ def tokenize(text: str) -> list[Token]:
 _SIGNS: dict[str, Kind] = {
     "operator": "operator", "equals": "equals", "open": "open", "root": "prefix", "stop": "stop",
 }  # fmt: skip
-_DATE = (
+DATE = (
     r"(?:2[*x]\d\d|20[*x]\d|20[*x]{2})(?:年(?! ?=)|[./-]\d\d?[./-]\d\d?)|(?:19|20)\d\d ?年"
     r"|\d\d?(?:[-~至]\d\d?)?月(?:\d\d?[日号])?(?<!\d月(?=[*/=]))|\d+(?:st|nd|rd|th)\b"
     r"|(?:19|20)\d\d(?P<a>[-/.])[01]?\d(?P=a)[0-3]?\d(?![\d.]| ?[-+*/=])"
@@ -69,7 +69,7 @@ _WORDS = (
     rf"|[^\W\da-zπ{HAN_NUMERALS}第]++|[\"'#|_`]++)"
 )
 _TOKEN = re.compile(
-    rf" *+(?:(?P<equals>\s{{0,40}}[=≈→]=*\s*)|(?=\d)(?P<date>{_DATE})"
+    rf" *+(?:(?P<equals>\s{{0,40}}[=≈→]=*\s*)|(?=\d)(?P<date>{DATE})"
     rf"|(?=[{HAN_NUMERALS}]|[\d.]{{1,40}}分之)(?P<chinese>(?P<han>{CHINESE})(?P<han_unit>{SUFFIX}))"
     rf"|(?P<number>(?:(?P<currency>{PREFIX})\.?? ?(?P<minus>-)?)?"
     rf"(?P<digits>{DIGITS})(?P<unit>{SUFFIX}))"
