@@ -64,7 +64,10 @@ def _mark(
     judgements = [rules.judge(answer["answer"])[0] for rules, answer in answers]
     speed = len(answers) / (time.process_time() - start)
     return [
-        (math.floor((j.share or 0) * float(q["max_score"]) + 1e-9), j.needs_review or j.share is None)
+        (
+            math.floor((j.share or 0) * float(q["max_score"]) + 1e-9),
+            j.needs_review or j.share is None,
+        )
         for j, q in zip(judgements, questions, strict=True)
     ], speed
 

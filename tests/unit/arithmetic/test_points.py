@@ -45,7 +45,7 @@ LINES = rules("", debit="Dr Cash 500", credit="Cr Sales 500")
         (LOAN, "606万元，6万元", "? ?"),
         (LOAN, "6万元或606万元", "? ?"),
         (LOAN, "5, 6, 7, 605, 606, 607", "? ?"),
-        (LOAN, "不会", "0 0"),
+        (LOAN, "不会", "? ?"),
         (SHOP, "Gross profit is $200 and the margin is 40%.", "1 1"),
         (SHOP, "a) 500-300=200 b) 200/300=66.7%", "1 0"),
         (SHOP, "500-300=200, 200/500=50%", "1 ?"),

@@ -1,14 +1,24 @@
 """What the question's own text gives, and what it asks for."""
 
 import re
+from itertools import pairwise
 
 from msgspec import Struct
 
 from fewmark_shared.language import HAN
 from fewmark_worker.arithmetic.context import CLAUSE_END, has
 from fewmark_worker.arithmetic.lexicon import listed, terms
+from fewmark_worker.arithmetic.precision import DEMAND, Precision, precision_in
 from fewmark_worker.arithmetic.reading import Reading, Statement, read
-from fewmark_worker.arithmetic.units import PLAIN, SUFFIX, Measure, Number, Unit, magnitude, measure
+from fewmark_worker.arithmetic.units import (
+    PLAIN,
+    Measure,
+    Number,
+    Unit,
+    magnitude,
+    measure,
+    suffix_at,
+)
 
 
 class Asked(Struct, frozen=True):
@@ -32,6 +42,9 @@ class Asked(Struct, frozen=True):
     precision: bool
     form: bool
     percent: bool
+    rounding: Precision | None
+    parts: int
+    """How many numbered items ask for something."""
     units: frozenset[Unit]
     """Those that it mentions."""
     manner: bool
@@ -59,7 +72,8 @@ def asked_by(question: str) -> Asked:
     numbers = [*reading.amounts, *(statement.amount for statement in reading.statements)]
     request = " ".join(map(_request, asking))
     later = sentences[sentences.index(asking[-1]) + 1 :]
-    demands = " ".join([*asking, *later])
+    demands = ". ".join([*asking, *later])
+    rounding = precision_in(text)
     return Asked(
         text=squeezed(text),
         givens=frozenset(magnitude(amount.face) for amount in reading.amounts),
@@ -83,8 +97,10 @@ def asked_by(question: str) -> Asked:
         precision=has("asks_precision", text),
         form=has("asks_form", text),
         percent=has("asks_percent", text),
+        rounding=rounding,
+        parts=_parts(reading),
         units=_units_in(text),
-        manner=bool(_MANNER.search(demands)) or has("asks_form", demands),
+        manner=_asks_manner(demands, rounding),
         unit=has("asks_for_unit", text),
         naming=has("asks_naming", request),
         unchecked=_unchecked(request, later),
@@ -108,7 +124,7 @@ def thing_counted(reading: Reading, statement: Statement) -> str:
 _SENTENCE = re.compile(r"(?:[^.?!;。\n]|\.(?=\d))+[?]?")
 _UNSAID = re.compile(r"[\s,;:。、!?\"'{}]+|\.(?!\d)")
 _WORD = re.compile(r" ([a-z]{3,})")
-_NAMED = re.compile(rf"{listed('asks_unit')}(?P<measure>{SUFFIX})")
+_BEFORE_UNIT = re.compile(listed("asks_unit"))
 _SCALES = {
     10**3: re.compile(r"千元|thousand|\dk\b|['$£€]000"),
     10**4: re.compile("万"),
@@ -119,11 +135,32 @@ _SCALES = {
 
 
 _MANNER = re.compile(
-    rf"{listed('asks_form_verbs')}.{{0,80}}\b(?:as|in|into|to|with|using)\b"
-    rf"|{listed('asks_manner', 'asks_precision')}"
+    rf"(?:(?:^|[,.?(]|and|then) *{listed('asks_form_verbs')}|your answers?)"
+    rf".{{0,80}}\b(?:as|in|into|to|with|using)\b(?! *(?:$|[.?)]|and))"
+    rf"|{listed('asks_manner', 'asks_precision', 'asks_form')}"
+)
+_UNDERSTOOD = re.compile(
+    rf"(?:四舍五入|保留|round(?:ed)?\b|correct\b|\bto (?:the )?|[, ])*(?:{DEMAND.pattern})"
+    rf"|{listed('asks_for_unit', 'any_form')}|单位[为用][^,)。]{{1,4}}表示"
 )
 _DATA = re.compile(rf"[\s()]*(?:{listed('gives_data')}|[^a-z{HAN}]|[a-z]{{1,3}} ?[=:])(?<![\s()])")
-_MEASURES = re.compile(rf"(?<![a-z])(?=[^\s(]){SUFFIX}")
+_WORD_START = re.compile(rf"(?<![a-zA-Z])[a-zA-Z{HAN}°]")
+
+
+def _parts(reading: Reading) -> int:
+    starts = [*(at for at, _ in reading.markers), len(reading.text)]
+    items = (reading.text[start:end] for start, end in pairwise(starts))
+    return sum(any(has(name, item) for name in _ASKS) or "?" in item for item in items)
+
+
+_ASKS = "asks_quantity", "asks_reasons", "asks_more"
+
+
+def _asks_manner(demands: str, rounding: Precision | None) -> bool:
+    """Beyond a rounding or a unit, which are checked as such."""
+    if rounding:
+        demands = re.sub(r"\bround(?:ed|ing)?\b", "", demands)
+    return bool(_MANNER.search(_UNDERSTOOD.sub("", demands)))
 
 
 def _request(sentence: str) -> str:
@@ -134,17 +171,28 @@ def _request(sentence: str) -> str:
 
 
 def _unchecked(request: str, later: list[str]) -> str:
-    if more := re.search(rf"(?:^|[,\s]|and |then )(?<![a-z] )(?:{listed('asks_more')})|(?:and |then |并|及)(?:{listed('asks_more')})", request):
+    if more := re.search(
+        rf"(?:^|[,\s]|and |then )(?<![a-z] )(?:{listed('asks_more')})|(?:and |then |并|及)(?:{listed('asks_more')})",
+        request,
+    ):
         return request[more.start() :].strip(" ,?")
     known = "asks_working", "waives_working", "asks_reasons", "asks_form", "asks_for_unit"
     for sentence in later:
-        if not (_DATA.match(sentence) or _MANNER.search(sentence) or any(has(n, sentence) for n in known)):
+        if "=" in sentence or len(terms(sentence)) < 2:
+            continue
+        if not (
+            _DATA.match(sentence)
+            or _MANNER.search(sentence)
+            or _UNDERSTOOD.search(sentence)
+            or any(has(n, sentence) for n in known)
+        ):
             return sentence.strip(" ()")
     return ""
 
 
 def _units_in(text: str) -> frozenset[Unit]:
-    measures = [measure(found) for found in {*_MEASURES.findall(text)}]
+    measures = [measure(suffix_at(text, word.start())) for word in _WORD_START.finditer(text)]
+    measures += [measure(suffix_at(name, 0)) for name in re.findall(r"(\w+) ?(?:/|per )", text)]
     return frozenset(unit for m in measures for unit in (m.unit, m.per) if unit)
 
 
@@ -157,5 +205,6 @@ def _lists_several(sentence: str) -> bool:
 
 
 def _named_measure(text: str, opening: str = "") -> Measure | None:
-    named = [measure(match["measure"]) for match in _NAMED.finditer(opening + text)]
+    text = opening + text
+    named = [measure(suffix_at(text, match.end())) for match in _BEFORE_UNIT.finditer(text)]
     return next((found for found in reversed(named) if found.unit or found.scale > 1), None)

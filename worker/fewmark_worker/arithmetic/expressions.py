@@ -13,7 +13,9 @@ MAX_DIGITS = 100
 _LARGEST = 10**MAX_DIGITS
 _MAX_BITS = 4096
 
-Form = Literal["digits", "words", "fraction", "ratio", "power", "bracketed", "constant", "sum"]
+Form = Literal[
+    "digits", "recurring", "words", "fraction", "ratio", "power", "bracketed", "constant", "sum"
+]
 """A `constant` is π or an interest factor. A `sum` was never worked out."""
 
 

@@ -171,7 +171,8 @@ class Parser:
                 # After a lone number, the words name what comes next: "成本=50元 利润=…".
                 self._at += self._depth > 1 or isinstance(left, Operation)
                 return "", 0, 0
-            if after.text == "-" and token.end < after.start and after.end == tokens[at + 2].start:
+            signs = token.end < after.start and after.end == tokens[at + 2].start
+            if after.text == "^" or (after.text == "-" and signs):
                 return "", 0, 0
             token, skip = after, 2
         if token.kind == "operator":
@@ -336,7 +337,7 @@ def _glossed(left: Expression | None, right: Expression | None) -> Amount | None
     number, working = (left, right) if isinstance(left, Amount) else (right, left)
     if not (left and right and isinstance(number, Amount) and isinstance(working, Operation)):
         return None
-    if magnitude(number.face - working.face) * 2 > number.notation.place:
+    if working.operator == "√" or magnitude(number.face - working.face) * 2 > number.notation.place:
         return None
     return replace(number, start=left.start, end=right.end)
 

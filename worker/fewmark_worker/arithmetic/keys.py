@@ -17,7 +17,7 @@ from fewmark_worker.arithmetic.expressions import (
     show,
 )
 from fewmark_worker.arithmetic.lexicon import listed, phrases, terms
-from fewmark_worker.arithmetic.qualifiers import Wording, unread_in_key, wording_of
+from fewmark_worker.arithmetic.qualifiers import Wording, is_worked, unread_in_key, wording_of
 from fewmark_worker.arithmetic.reading import Reading, Statement, read
 from fewmark_worker.arithmetic.steps import stated
 from fewmark_worker.arithmetic.units import Number, divide, magnitude
@@ -40,6 +40,8 @@ class Key(Struct, frozen=True, eq=False):
     """The sizes of the numbers in the question, and of those on the way to this result."""
     intermediates: tuple[tuple[Number, str], ...]
     worked: bool
+    algebraic: bool
+    """The reference's working has algebra, so the rules cannot tell what part an answer earns."""
     at_face: frozenset[Number]
     """The operands of that step, if they are in the result's scale: the 600 of `600×1% = 6万元`."""
     in_order: bool
@@ -59,14 +61,14 @@ class Solution(Struct, frozen=True):
     """What the rules could not account for, so that they do not decide either."""
 
 
-def solution_of(reference: str, point: Point, asked: Asked, place: int) -> Solution:
+def solution_of(reference: str, point: Point, asked: Asked, place: int, *, alone: bool) -> Solution:
     reference = MARKS.sub("", reference)
     reading = read(reference)
     results = _results(reading, asked)
     keys = tuple(_key(reference, r, point, asked, place + i) for i, r in enumerate(results))
     if not results or _is_prose(reading, results, asked):
         return Solution(keys, prose=True)
-    unread = tuple(dict.fromkeys(unread_in_key(reading, results, asked)))
+    unread = tuple(dict.fromkeys(unread_in_key(reading, results, asked, alone=alone)))
     return Solution(keys, bool(unread), unread)
 
 
@@ -87,7 +89,7 @@ def _results(reading: Reading, asked: Asked) -> list[Statement]:
     if not firm:
         return []
     terse = len(terms(reading.text)) <= 7 * len(firm) and len(asked.givens) < 2
-    worked = _is_worked(reading)
+    worked = is_worked(reading)
     if worked and not (asked.several or terse or any(_is_root(reading, s) for s in firm[-2:])):
         return firm[-1:]
     results: list[Statement] = []
@@ -108,11 +110,6 @@ def _results(reading: Reading, asked: Asked) -> list[Statement]:
 def _is_root(reading: Reading, statement: Statement) -> bool:
     """The 2 of "x = 2 or x = 3"."""
     return has("alternative", reading.text[statement.end : statement.tail][:6])
-
-
-def _is_worked(reading: Reading) -> bool:
-    """By arithmetic or by algebra."""
-    return bool(reading.steps) or any(context_of(reading, s).algebraic for s in reading.statements)
 
 
 def _without_support(reading: Reading, asked: Asked) -> list[Statement]:
@@ -167,6 +164,7 @@ def _key(reference: str, result: Statement, point: Point, asked: Asked, place: i
         known=frozenset(asked.givens | inner | (numbers - ends)),
         intermediates=_intermediates(reading, source, parts, asked.givens | ends),
         worked=bool(source.steps),
+        algebraic=any(context_of(reading, s).algebraic for s in reading.statements),
         at_face=frozenset(
             operand.face
             for step in source.steps[-1:]
@@ -225,7 +223,7 @@ def _intermediates(
 
 def _is_prose(reading: Reading, results: list[Statement], asked: Asked) -> bool:
     """Whether a matching number would leave some of the reference's substance unchecked."""
-    text, worked = reading.text, _is_worked(reading)
+    text, worked = reading.text, is_worked(reading)
     contexts = [context_of(reading, result) for result in results]
     gaps = [text[result.lead : result.start] for result in results[1:]]
     if any(c.denied or c.bounded for c in contexts) or any(_RANGE.fullmatch(gap) for gap in gaps):
@@ -244,7 +242,7 @@ def _is_sentence(text: str, results: list[Statement]) -> bool:
     words = [term for term in terms(text) - _EMPTY if term.isalpha()]
     spelt = any(r.amount.notation.form == "words" for r in results)
     most = _LONGEST_NAME * len(results) if text.isascii() else 3 * _LONGEST_NAME * len(results)
-    return len(words) > (2 * len(results) if spelt else most)
+    return len(words) > (len(results) if spelt else most)
 
 
 def _wordy_clauses(reading: Reading) -> list[tuple[str, bool]]:
@@ -258,10 +256,12 @@ def _wordy_clauses(reading: Reading) -> list[tuple[str, bool]]:
 
 
 def _says_more(clause: str, asked: Asked, worked: bool, last: bool) -> bool:
+    if has("verdict", clause) and len(terms(clause)) <= _LONGEST_NAME:
+        return True
     if (
         has("verdict", clause)
         and len(terms(clause)) < 12
-        and (last or not asked.givens or asked.reasons)
+        and (last or not asked.givens or asked.reasons or asked.naming)
     ):
         return True
     if any(character.isdigit() or character == "=" for character in clause) or has("setup", clause):

@@ -34,9 +34,9 @@ def any_of(words: Iterable[str]) -> str:
         sorted(set(words), key=lambda w: (w[0], -len(w), w)), lambda w: w[0]
     ):
         rests = "|".join(
-            re.escape(w[1:]) + ("(?![a-z])" if _is_latin(w[-1]) else "") for w in group
+            re.escape(w[1:]) + ("(?![a-zA-Z])" if _is_latin(w[-1]) else "") for w in group
         )
-        edge = "(?<![a-z].)" if _is_latin(first) else ""
+        edge = "(?<![a-zA-Z].)" if _is_latin(first) else ""
         branches.append(f"{re.escape(first)}{edge}(?:{rests})")
     return f"(?:{'|'.join(branches)})"
 
@@ -59,7 +59,7 @@ def terms(text: str) -> frozenset[str]:
 
 
 def _is_latin(character: str) -> bool:
-    return "a" <= character <= "z"
+    return character.isascii() and character.isalpha()
 
 
 _FILLER = frozenset(phrases("filler"))

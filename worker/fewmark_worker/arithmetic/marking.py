@@ -79,10 +79,13 @@ class Marking:
         if verdict.doubt:
             return verdict
         if self.commitment is None:
-            return self._without_result(verdict)
+            return verdict if right else self._without_result(verdict)
         result, evidence = self.commitment.statement, verdict.evidence
         if unread := unread_beside(claims, result, key, right=right):
             evidence += (facts.Unread(tuple(unread[:_QUOTED]), spans=self._spans(result)),)
+        if right and not key.in_order and (spare := self._spare_roots()):
+            unread += spare
+            evidence += (facts.RivalResults(key.shown, spare[0]),)
         if right and (missing := missing_words(claims, key)):
             unread += missing
             evidence += (facts.QualifierMissing(tuple(missing[:_QUOTED])),)
@@ -90,6 +93,15 @@ class Marking:
             unread.append(demand)
             evidence += (facts.DemandUnchecked(demand),)
         return verdict._replace(evidence=evidence, unread=tuple(unread))
+
+    def _spare_roots(self) -> list[str]:
+        claims, keys = self._claims, (self._key, *self._others)
+        return [
+            str(statement)
+            for statement in claims.statements
+            if not (statement.steps or claims.context(statement).algebraic)
+            and all(claims.matches(key)[statement.start] < Match.LIKELY for key in keys)
+        ]
 
     def _without_result(self, verdict: Verdict) -> Verdict:
         """It is sure only where the answer, all of it understood, deals with other points."""
@@ -104,7 +116,9 @@ class Marking:
         asked, measure = self._claims.asked, result.amount.notation.measure
         other_form = asked.manner and not is_written_as_key(result, self._key)
         unitless = asked.unit and measure.unit is None and not self._key.wording.symbol
-        return asked.demands if other_form or unitless else asked.unchecked
+        if other_form or unitless:
+            return asked.demands
+        return "" if self._claims.shared else asked.unchecked  # Another point may meet it.
 
     def _verdict(self) -> Verdict:
         found = self.commitment
@@ -188,11 +202,15 @@ class Marking:
         # Only a plain clash of units or of signs is beyond a marker's mercy.
         match found.match:
             case Match.UNIT:
-                sure = key.amount.notation.measure != PLAIN
+                sure = (
+                    key.amount.notation.measure != PLAIN and not self._claims.context(result).label
+                )
             case Match.SIGN:
                 sure = not result.steps and min(key.amount.face, result.amount.face) < 0
             case Match.ROUNDING:
-                sure = self._claims.asked.precision or not (
+                mislaid_zero = magnitude(result.amount.face) == magnitude(key.amount.face)
+                exacting = self._claims.asked.precision and not (mislaid_zero and key.worked)
+                sure = exacting or not (
                     result.steps or key.rounded or key.amount.notation.has_decimals
                 )
             case _:
@@ -212,7 +230,7 @@ class Marking:
             return _review(METHOD_SHARE, 0.5, first, facts.SlipCarried(key.shown))
         if result.steps and result.steps[-1].true and key.worked:
             wrong = facts.OtherWorking(str(result), key.working, spans=spans)
-        return self._short_of(result, wrong, 0.95)
+        return self._short_of(result, wrong, 0.5 if key.algebraic and "=" in reading.text else 0.95)
 
     def _short_of(self, result: Statement | None, fact: Evidence, confidence: float) -> Verdict:
         """The answer does not give the result, though it may hold it, or some of the way to it."""

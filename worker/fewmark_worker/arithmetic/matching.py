@@ -13,14 +13,16 @@ from fewmark_worker.arithmetic.keys import Key
 from fewmark_worker.arithmetic.lexicon import phrases, terms
 from fewmark_worker.arithmetic.reading import Reading, Statement
 from fewmark_worker.arithmetic.steps import stated
+from fewmark_worker.arithmetic.unit_names import TEMPERATURES, temperature
 from fewmark_worker.arithmetic.units import (
     MONEY,
     PLAIN,
     Measure,
     Number,
+    Unit,
     divide,
     magnitude,
-    measure,
+    other_meanings,
 )
 
 
@@ -96,8 +98,27 @@ def _readings(amount: Amount, key: Key, asked: Asked) -> Iterator[tuple[Number, 
     if given is wanted or given == wanted:
         yield amount.face, 1, Match.RIGHT
         return
+    given = _as_meant(given, wanted)
+    wanted = _as_meant(wanted, given) if given.unit else wanted
+    if given.unit and wanted.unit and {given.unit.kind, wanted.unit.kind} < TEMPERATURES.keys():
+        value = temperature(Fraction(amount.face), given.unit.kind, wanted.unit.kind)
+        # Schools take 0 °C as 273 K.
+        yield (
+            key.amount.face if abs(value - key.amount.face) < _KELVIN_SLACK else value,
+            1,
+            Match.RIGHT,
+        )
     for factor, quality in _conversions(given, wanted, asked):
         yield amount.face if factor == 1 else amount.face * factor, factor, quality
+
+
+def _as_meant(measure: Measure, other: Measure) -> Measure:
+    """`分` is minutes beside hours, and `m` is millions beside money or a bare number."""
+    kind = other.unit.kind if other.unit else None
+    for meaning in other_meanings(measure):
+        if meaning.unit.kind == kind if meaning.unit else kind in MONEY:
+            return meaning
+    return measure
 
 
 def _conversions(given: Measure, wanted: Measure, asked: Asked) -> Iterator[tuple[Number, Match]]:
@@ -115,8 +136,8 @@ def _conversions(given: Measure, wanted: Measure, asked: Asked) -> Iterator[tupl
         yield divide(given.scale, wanted.scale) if given.scale != wanted.scale else 1, Match.RIGHT
     if given == PLAIN:
         yield 1, Match.RIGHT
-        if wanted.unit and wanted.unit.size == 1000:
-            yield divide(1, wanted.size), Match.LIKELY  # 6560, for 6.56 kg
+        if wanted.unit and wanted.unit in (_KILOGRAM, _KILOMETRE):
+            yield divide(1, 1000), Match.LIKELY  # 6560, for 6.56 kg
     elif wanted == PLAIN:
         # A bare reference may be in the question's 万元, or in dollars where the answer has cents.
         yield 1, Match.RIGHT if given.scale in asked.scales else Match.LIKELY
@@ -125,27 +146,38 @@ def _conversions(given: Measure, wanted: Measure, asked: Asked) -> Iterator[tupl
             yield given.size, Match.LIKELY
     else:
         yield 1, Match.UNIT
-    if given.unit == _METRE and not (wanted.unit and wanted.unit.kind not in MONEY):
-        yield divide(10**6, wanted.scale), Match.RIGHT  # 5m
+    if not wanted.unit:
+        scales = (meaning.scale for meaning in other_meanings(given) if not meaning.unit)
+        yield from ((divide(scale, wanted.scale), Match.RIGHT) for scale in scales)  # 5m
 
 
 def _between_units(given: Measure, wanted: Measure) -> Iterator[tuple[Number, Match]]:
-    """A missing "per year" is forgiven like a missing unit, but 60 km is no speed."""
+    """A missing "per year" is forgiven like a missing unit."""
     if not (given.unit and wanted.unit) or given.unit.kind != wanted.unit.kind:
         return
     if given.per and wanted.per:
         if given.per.kind == wanted.per.kind:
             yield divide(given.size, wanted.size), Match.RIGHT
         return
-    factor = divide(given.scale * given.unit.size, wanted.scale * wanted.unit.size)
-    speed = wanted.unit.kind == "length" and wanted.per and wanted.per.size <= 3600
-    yield factor, Match.LIKELY if speed else Match.RIGHT
+    yield divide(given.scale * given.unit.size, wanted.scale * wanted.unit.size), Match.RIGHT
 
 
 def _closeness(size: Number, amount: Amount, factor: Number, key: Key, asked: Asked) -> Match:
     target = magnitude(key.amount.face)
+    if (
+        asked.rounding
+        and not key.tolerance
+        and size == rounded(target, asked.rounding.due(key.amount))
+    ):
+        shown = (
+            asked.rounding.is_shown_by(amount) or amount.notation.place == key.amount.notation.place
+        )
+        # In a longer problem, the figures are for those results that need rounding.
+        exempt = size == target and key.amount.notation.place > asked.rounding.due(key.amount)
+        return Match.RIGHT if shown or exempt else Match.ROUNDING
     if size == target:
-        return Match.RIGHT
+        unrounded = asked.rounding and rounded(target, asked.rounding.due(key.amount)) != target
+        return Match.LIKELY if unrounded else Match.RIGHT
     notation = key.amount.notation
     if key.tolerance:
         allowed = _allowed(key.amount, key.tolerance)
@@ -235,7 +267,8 @@ def _is_division(fraction: Amount, key: Key) -> bool:
     return isinstance(fraction.face, int) or all(int(part) in key.known for part in parts)
 
 
-_METRE = measure("m").unit
+_KILOGRAM, _KILOMETRE = Unit("kilogram", 1), Unit("meter", 1000)
+_KELVIN_SLACK = Fraction(1, 5)
 _FALL = terms(" ".join(phrases("down")))
 _COMPOSITE = ("fraction", "ratio", "sum", "power")
 _DIGITS = re.compile(r"\d+")

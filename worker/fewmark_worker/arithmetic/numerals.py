@@ -19,6 +19,10 @@ DIGITS = (
     r"|[1-9]\d?(?:,\d\d){1,8},\d{3}(?!\d)|\d++)(?:\.\d++)?|(?<![\w.)%])\.\d++)(?:e[-+]?\d++)?"
 )
 
+DOT = "\u0307"
+"""Above the first and last digits of a recurring decimal's period."""
+RECURRING = rf"\d{{1,20}}\.\d{{1,24}}{DOT}(?:\d{{1,24}}{DOT})?"
+
 _NUMBERS: dict[str, int] = table("words")["numbers"]
 _DENOMINATORS: dict[str, int] = table("words")["denominators"]
 _LARGE = {"thousand": 10**3, "million": 10**6, "billion": 10**9}
@@ -38,7 +42,7 @@ HAN_DIGITS = "零〇一二两三四五六七八九壹贰叁肆伍陆柒捌玖"
 HAN_NUMERALS = HAN_DIGITS + "十百千万亿拾佰仟"
 _HAN = rf"(?:[{HAN_NUMERALS}]{{1,40}}(?:点[{HAN_DIGITS}]{{1,12}})?)"
 _EITHER = rf"(?:{_HAN}|\d{{1,20}}(?:\.\d{{1,20}})?)"
-CHINESE = rf"(?:(?:{_HAN}又)?{_EITHER}分之{_EITHER}|一半|{_HAN}(?<![^{HAN_DIGITS}]千(?=[克米瓦])))"
+CHINESE = rf"(?:(?:{_EITHER}又)?{_EITHER}分之{_EITHER}|一半|{_HAN}(?<![^{HAN_DIGITS}]千(?=[克米瓦伏焦帕牛欧卡赫])))"
 
 FACTOR = r"\( ?[pfa] ?/ ?[pfa] ?, ?\d{1,2}(?:\.\d{1,4})? ?% ?, ?\d{1,3} ?\)"
 """A factor from the interest tables, such as `(P/F,10%,2)`."""
@@ -87,14 +91,25 @@ def in_chinese(words: str, suffix: str) -> Numeral | None:
     units, _, words = words.rpartition("又")
     bottom, _, top = words.rpartition("分之")
     try:
-        value, place = _chinese(top)
+        value, place = chinese_value(top)
         if bottom in ("百", "千", "万"):
             unit = replace(unit, rate=measure(bottom).scale)
         elif bottom:
-            value, place = divide(value, _chinese(bottom)[0]) + _chinese(units or "0")[0], 0
+            value, place = (
+                divide(value, chinese_value(bottom)[0]) + chinese_value(units or "0")[0],
+                0,
+            )
     except (ValueError, ZeroDivisionError):
         return None
     return _numeral(value, text, "words", place, unit)
+
+
+def recurring(digits: str, suffix: str) -> Numeral:
+    head, rest = digits.split(DOT, 1)
+    start, period = head[:-1], head[-1] + rest.removesuffix(DOT)
+    tail = Fraction(int(period), (10 ** len(period) - 1) * 10 ** len(start.partition(".")[2]))
+    value = Fraction(start + "0") + tail
+    return _numeral(value, digits + shown(suffix), "recurring", 0, measure(suffix))
 
 
 def interest_factor(text: str) -> Numeral:
@@ -135,11 +150,14 @@ def _count(words: list[str]) -> int:
     return total + group
 
 
-def _chinese(numeral: str) -> tuple[Number, Number]:
+def chinese_value(numeral: str) -> tuple[Number, Number]:
+    """The value, and what its last digit is worth. Raises `ValueError`."""
     units, _, decimals = numeral.replace("点", ".").partition(".")
     place = divide(1, 10 ** len(decimals))
     if len(units) > 1 and all(character in HAN_DIGITS for character in units):
-        raise ValueError("Digits in a row are a year or a guess, as in 三四个.")
+        if len(units) <= 4:
+            raise ValueError("Digits in a row are a year or a guess, as in 三四个.")
+        units = "".join(str(_chinese_integer(digit)) for digit in units)
     digits = "".join(str(_chinese_integer(digit)) for digit in decimals)
     return _chinese_integer(units) + int(digits or 0) * place, place
 

@@ -11,6 +11,7 @@ from fewmark_shared.evidence import Span
 from fewmark_worker.arithmetic.cleaning import Cleaned, clean
 from fewmark_worker.arithmetic.expressions import Amount, Expression, LimitError
 from fewmark_worker.arithmetic.grammar import Chain, Parser
+from fewmark_worker.arithmetic.idioms import with_plain_quantities
 from fewmark_worker.arithmetic.markers import Marker, without_markers
 from fewmark_worker.arithmetic.spoken import with_signs
 from fewmark_worker.arithmetic.steps import Step, stated, steps_of
@@ -57,7 +58,7 @@ class Reading(Struct, frozen=True):
 
 @lru_cache(maxsize=256)
 def read(original: str) -> Reading:
-    return read_cleaned(clean(original))
+    return read_cleaned(with_plain_quantities(clean(original)))
 
 
 def read_cleaned(cleaned: Cleaned) -> Reading:

@@ -66,8 +66,9 @@ class Rules:
         )
 
     def _scheme(self, reference: str, point: Point, place: int) -> Solution | Entry:
-        entry = entry_of(reference, point, whole=len(self._points) == 1)
-        return entry or solution_of(reference, point, self._asked, place)
+        alone = len(self._points) == 1
+        entry = entry_of(reference, point, whole=alone)
+        return entry or solution_of(reference, point, self._asked, place, alone=alone)
 
     def _general(self, claims: Claims) -> Findings:
         """The findings that need no reference."""

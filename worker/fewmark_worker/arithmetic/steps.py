@@ -135,6 +135,8 @@ def _readings(
     place, measure = second.notation.place, second.notation.measure
     claims = {(second.face, place), (second.full, place * measure.size)}
     claims.add((second.face * measure.scale, place * measure.scale))
+    if measure.unit and measure.unit.kind == "kilogram":
+        claims.add((second.full * 1000, place * measure.size * 1000))  # Working may be in grams.
     if second.notation.form == "bracketed":
         claims |= {(-claim, place) for claim, place in claims}
     values = {first.face, first.full, left.full}

@@ -13,8 +13,15 @@ from fewmark_worker.arithmetic import numerals
 from fewmark_worker.arithmetic.cleaning import FRACTION
 from fewmark_worker.arithmetic.expressions import Amount, LimitError, Notation
 from fewmark_worker.arithmetic.lexicon import any_of, listed, phrases, table
-from fewmark_worker.arithmetic.numerals import CHINESE, DIGITS, ENGLISH, FACTOR, HAN_NUMERALS
-from fewmark_worker.arithmetic.units import PLAIN, PREFIX, SUFFIX, divide
+from fewmark_worker.arithmetic.numerals import (
+    CHINESE,
+    DIGITS,
+    ENGLISH,
+    FACTOR,
+    HAN_NUMERALS,
+    RECURRING,
+)
+from fewmark_worker.arithmetic.units import PLAIN, PREFIX, divide, measure, suffix_at
 
 MAX_TOKENS = 4000
 
@@ -35,17 +42,22 @@ class Token(Struct, frozen=True, gc=False):
 def tokenize(text: str) -> list[Token]:
     """Raises `LimitError` or `ZeroDivisionError`."""
     tokens: list[Token] = []
-    for count, match in enumerate(_TOKEN.finditer(text)):
-        group = match.lastgroup or ""
-        start, end = match.span(group)
+    at = count = 0
+    while match := _TOKEN.match(text, at):
+        group, count = match.lastgroup or "", count + 1
+        start, at = match.span(group)
+        suffix = suffix_at(text, at) if group in _MEASURED else ""
         if kind := _SIGNS.get(group):
-            tokens.append(Token(kind, match[group].strip() or "\n", start, end))
+            tokens.append(Token(kind, match[group].strip() or "\n", start, at))
         elif group == "close":
-            tokens.append(Token("close", text[start], start, end, _measure_after(match)))
-        elif group == "words" or not _add_amount(tokens, group, match):
+            after, at = _measure_after(at, suffix), at + len(suffix)
+            tokens.append(Token("close", text[start], start, at, after))
+        elif group != "words" and _add_amount(tokens, group, match, suffix):
+            at += len(suffix)
+        else:
             if tokens and tokens[-1].kind == "words":
                 start = tokens.pop().start
-            tokens.append(Token("words", text[start:end], start, end))
+            tokens.append(Token("words", text[start:at], start, at))
         if count > MAX_TOKENS * 10 or len(tokens) > MAX_TOKENS:
             raise LimitError
     return tokens
@@ -54,6 +66,7 @@ def tokenize(text: str) -> list[Token]:
 _SIGNS: dict[str, Kind] = {
     "operator": "operator", "equals": "equals", "open": "open", "root": "prefix", "stop": "stop",
 }  # fmt: skip
+_MEASURED = frozenset({"number", "recurring", "chinese", "english", "close", "pi"})
 DATE = (
     r"(?:2[*x]\d\d|20[*x]\d|20[*x]{2})(?:年(?! ?=)|[./-]\d\d?[./-]\d\d?)|(?:19|20)\d\d ?年"
     r"|\d\d?(?:[-~至]\d\d?)?月(?:\d\d?[日号])?(?<!\d月(?=[*/=]))|\d+(?:st|nd|rd|th)\b"
@@ -70,14 +83,15 @@ _WORDS = (
 )
 _TOKEN = re.compile(
     rf" *+(?:(?P<equals>\s{{0,40}}[=≈→]=*\s*)|(?=\d)(?P<date>{DATE})"
-    rf"|(?=[{HAN_NUMERALS}]|[\d.]{{1,40}}分之)(?P<chinese>(?P<han>{CHINESE})(?P<han_unit>{SUFFIX}))"
+    rf"|(?=[{HAN_NUMERALS}]|[\d.又]{{1,40}}分之)(?P<chinese>{CHINESE})"
+    rf"|(?P<recurring>{RECURRING})"
     rf"|(?P<number>(?:(?P<currency>{PREFIX})\.?? ?(?P<minus>-)?)?"
-    rf"(?P<digits>{DIGITS})(?P<unit>{SUFFIX}))"
+    rf"(?P<digits>{DIGITS}))"
     rf"|(?P<operator>\n?[+÷]\s*|[*^]\s*|/(?![a-z]{{2}}|[{HAN}]{{1,2}}(?![{HAN}\d]))"
     rf"|-(?!-|(?<=\S-)[a-z]{{3}})|{_TIMES}|(?<=\d):(?=\d)|(?<=\d ):(?= \d))"
     rf"|(?P<words>(?:[/-](?=[a-z{HAN}]))?{_WORDS}(?: *+{_WORDS})*+)"
-    rf"|(?P<factor>{FACTOR})|(?P<open>[$£€¥]?[(\[{{])|(?P<close>[)\]}}](?P<after>{SUFFIX}))"
-    rf"|(?P<english>(?P<spelt>{ENGLISH})(?P<spelt_unit>{SUFFIX}))|(?P<pi>π)"
+    rf"|(?P<factor>{FACTOR})|(?P<open>[$£€¥]?[(\[{{])|(?P<close>[)\]}}])"
+    rf"|(?P<english>{ENGLISH})|(?P<pi>π)"
     rf"|(?P<root>[√∛{FRACTION}])|(?P<other>[a-z]++|[{HAN}])|(?P<stop>-+|\s+|.))",
     re.DOTALL,
 )
@@ -92,21 +106,20 @@ _HAN_BEFORE = re.compile(rf"(?:^|[^{HAN}]|{_SPOKEN}|负|有)$")
 _HAN_AFTER = re.compile(rf"$|[^{HAN}]|{_SPOKEN}")
 
 
-def _measure_after(match: re.Match[str]) -> Amount | None:
-    if not match["after"]:
+def _measure_after(start: int, suffix: str) -> Amount | None:
+    if not suffix:
         return None
-    face, full, notation = numerals.in_digits("", "1", match["after"])
-    start, end = match.span("after")
-    return Amount(face, full, start, end, replace(notation, text=notation.text[1:]))
+    face, full, notation = numerals.in_digits("", "1", suffix)
+    return Amount(face, full, start, start + len(suffix), replace(notation, text=notation.text[1:]))
 
 
-def _add_amount(tokens: list[Token], group: str, match: re.Match[str]) -> bool:
+def _add_amount(tokens: list[Token], group: str, match: re.Match[str], suffix: str) -> bool:
     """False where the match is a date, a name or a word after all."""
-    numeral = _numeral(group, match)
+    numeral = _numeral(group, match, suffix)
     if numeral is None:
         return False
     face, full, notation = numeral
-    start, end = match.span(group)
+    start, end = match.start(group), match.end(group) + len(suffix)
     if match["minus"]:
         face, full, notation = -face, -full, replace(notation, text=f"-{notation.text}")
     amount = Amount(face, full, start, end, notation)
@@ -120,28 +133,31 @@ def _add_amount(tokens: list[Token], group: str, match: re.Match[str]) -> bool:
     return True
 
 
-def _numeral(group: str, match: re.Match[str]) -> numerals.Numeral | None:
+def _numeral(group: str, match: re.Match[str], suffix: str) -> numerals.Numeral | None:
     match group:
         case "number":
-            return numerals.in_digits(match["currency"] or "", match["digits"], match["unit"])
+            return numerals.in_digits(match["currency"] or "", match["digits"], suffix)
+        case "recurring":
+            return numerals.recurring(match[group], suffix)
         case "english":
-            return numerals.in_english(match["spelt"], match["spelt_unit"])
-        case "chinese" if _counts(match):
-            return numerals.in_chinese(match["han"], match["han_unit"])
+            return numerals.in_english(match[group], suffix)
+        case "chinese" if _counts(match, suffix):
+            return numerals.in_chinese(match[group], suffix)
         case "factor":
             return numerals.interest_factor(match[group])
         case "pi":
             # Schools use 3.14 and 22/7.
-            return _PI, _PI, Notation("π", "constant", Fraction(1, 250))
+            unit, text = measure(suffix), f"π{numerals.shown(suffix)}"
+            return _PI, _PI * unit.size, Notation(text, "constant", Fraction(1, 250), unit)
     return None
 
 
-def _counts(match: re.Match[str]) -> bool:
+def _counts(match: re.Match[str], suffix: str) -> bool:
     """Whether Chinese numerals are a number here, and no part of a word such as 一般 or 统一."""
-    words, text, (start, end) = match["han"], match.string, match.span("chinese")
+    words, text, (start, end) = match["chinese"], match.string, match.span("chinese")
     if words[0] in "百千万亿佰仟" and "分之" not in words:
         return False
-    if len(words) > 1 or match["han_unit"]:
+    if len(words) > 1 or suffix:
         return True
     return bool(_HAN_BEFORE.search(text[max(0, start - 4) : start]) and _HAN_AFTER.match(text, end))
 

@@ -9,10 +9,14 @@ from fewmark_worker.arithmetic.tokens import DATE
 
 
 class Vocabulary:
-    """The harmless words of `words.toml`, and those of some cleaned texts."""
+    """The words of some cleaned texts, and the harmless ones of `words.toml`.
 
-    def __init__(self, *texts: str) -> None:
+    A `strict` one adds only words of grammar: in a key, `left` may be the very point.
+    """
+
+    def __init__(self, *texts: str, strict: bool = False) -> None:
         text = " ".join(texts)
+        self._harmless = _GRAMMAR_STEMS if strict else _HARMLESS_STEMS
         self._stems = {_stem(word) for word in re.findall(_WORD, text) if len(word) > 1}
         self._pairs = {run[i : i + 2] for run in _HAN_RUN.findall(text) for i in range(len(run))}
         self._pairs |= set(_COUNTER.findall(text))
@@ -23,7 +27,7 @@ class Vocabulary:
         for word, han, symbol in _PIECE.findall(_IDLE.sub(" ", text)):
             if han:
                 found += self._unknown_in_run(han)
-            elif symbol or not (_stem(word) in _HARMLESS_STEMS or _stem(word) in self._stems):
+            elif symbol or not (_stem(word) in self._harmless or _stem(word) in self._stems):
                 found.append(word or symbol)
         return found
 
@@ -40,8 +44,8 @@ class Vocabulary:
 
 def without_formula(lead: str) -> str:
     """Of the words before a number, those that name it, less a symbol such as `x` or `PV`."""
-    name, equals, formula = lead.partition("=")
-    return f"{_ALGEBRA.sub(' ', name)} {formula.rpartition('=')[2]}" if equals else lead
+    name, equals, _ = lead.partition("=")
+    return _ALGEBRA.sub(" ", name) if equals else lead
 
 
 def without_direction(text: str, direction: int) -> str:
@@ -50,7 +54,11 @@ def without_direction(text: str, direction: int) -> str:
 
 
 def _stem(word: str) -> str:
-    return _ENDING.sub("", word.partition("'")[0].lower())
+    return _ENDING.sub("", word.partition("'")[0])
+
+
+def _stems(*lists: str) -> set[str]:
+    return {_stem(word) for phrase in phrases(*lists) for word in phrase.split()} - {"or"}
 
 
 _LISTS = "harmless", "filler", "copulas", "equals", "roughly", "concluding", "answer", "reason"
@@ -60,12 +68,10 @@ _HAN_RUN = re.compile(f"[{HAN}]+")
 _COUNTER = re.compile(rf"(?:\d ?|几|多少)([{HAN}])")
 _PIECE = re.compile(rf"({_WORD})|([{HAN}]+)|([^\w\s,;:.。、\"'`*#|=≈→()\[\]{{}}$£€¥•✓✔]+)")
 _IDLE = re.compile(
-    rf"{listed('harmless_phrases')}|{DATE}|(?:q|第) ?\d+|(?<=[a-z{HAN}])[!?]+|[-/](?=[a-z{HAN}])"
+    rf"{listed('harmless_phrases')}|{DATE}|(?:q|第|{listed('indexed')}) ?\d+|\+ *$|(?<=[a-z{HAN}])[!?]+|[-/](?=[a-z{HAN}])"
     rf"|(?<=[a-z{HAN}]) ?-+(?: |$)|_+|[㈠-㈩]"
 )
-_ALGEBRA = re.compile(r"[-+*/÷^\d]|(?<![a-z])(?:[a-zα-ω]|[a-z]{2,3}(?= *$))(?![a-z])")
+_ALGEBRA = re.compile(r"[-+*/÷^%√⨍\d]|(?<![a-z])(?:[a-zα-ω]|[a-z]{2,3}(?= *$))(?![a-z])")
 _DIRECTIONS = {-1: re.compile(listed("down")), 1: re.compile(listed("up"))}
-_HARMLESS_STEMS = {
-    _stem(word) for phrase in phrases(*_LISTS) if phrase.isascii() for word in phrase.split()
-} - {"or"}
+_HARMLESS_STEMS, _GRAMMAR_STEMS = _stems(*_LISTS), _stems(*_LISTS[1:], "in_all")
 _HARMLESS_HAN = re.compile(listed(*_LISTS))
