@@ -154,7 +154,8 @@ def _lower(text: str) -> str:
     lower = text.translate(_UPPER)
     if lower == text:
         return text
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for run in CASED.finditer(text):
         for word in _LETTERS.finditer(text, *run.span()):
             if word[0] not in _KEPT or _NO_SYMBOL.match(text, word.start()):

@@ -1,4 +1,4 @@
-"""Rewrite everyday ways to give one quantity, such as `三块五` and `2 and a half`, as plain ones."""
+"""Rewrite everyday quantities, such as `三块五` and `2 and a half`, in plain digits."""
 
 import re
 from collections.abc import Callable
@@ -50,7 +50,8 @@ def _dotted(period: str) -> str:
 
 _REPEATED = re.compile(r"(\d+?)\1+")
 _DIGIT = rf"[\d{HAN_DIGITS}]"
-_WHOLE = rf"(?<![\d.{HAN_DIGITS}十百千万])(?P<whole>\d{{1,9}}|[{HAN_DIGITS}十][{HAN_DIGITS}十百千]{{0,8}})"
+_NUMERAL = f"{HAN_DIGITS}十百千"
+_WHOLE = rf"(?<![\d.{_NUMERAL}万])(?P<whole>\d{{1,9}}|[{HAN_DIGITS}十][{_NUMERAL}]{{0,8}})"
 _ENDS = rf"(?![\d.%{HAN_DIGITS}十百千万{HAN}]|[-+*/÷=)])"
 _HALVED = "小时|钟头|分钟|天|年|月|米|公里|公斤|斤|吨|升|块|元|岁|周"
 _IDIOMS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], str]], ...] = tuple(
@@ -79,8 +80,8 @@ _IDIOMS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], str]], ...] = tu
         (r"(?<![\d./])(\d+) +(?:and|&) +(?:a|one) half", lambda m: f"{m[1]} 1/2"),
         (r"(?<![\d./])(\d+) +and +(?=\d+/\d+ ?(?:$|[a-z.,;\n]))", lambda m: f"{m[1]} "),
         (
-            rf"(?<![\d.])的(-?)(\d{{1,3}}|[{HAN_DIGITS}十]{{1,3}})次[方幂]|(?<=\d)的(负?-?)(\d{{1,3}}|[{HAN_DIGITS}十]{{1,3}})次[方幂]",
-            lambda m: f"^{{{'-' if m[1] or m[3] else ''}{_digits(m[2] or m[4])}}}",
+            rf"(?<=[\d{_NUMERAL})])的(?P<minus>[负-])?(?P<power>[\d{_NUMERAL}]{{1,3}})次[方幂]",
+            lambda m: f"^{{{'-' if m['minus'] else ''}{_digits(m['power'])}}}",
         ),
         (r"(?<=\d)(?: e ?|e )([-+]?\d{1,3})(?![\d.a-z])", lambda m: f"e{m[1]}"),
         (

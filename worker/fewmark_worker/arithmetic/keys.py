@@ -17,7 +17,7 @@ from fewmark_worker.arithmetic.expressions import (
     show,
 )
 from fewmark_worker.arithmetic.lexicon import listed, phrases, terms
-from fewmark_worker.arithmetic.qualifiers import Wording, is_worked, unread_in_key, wording_of
+from fewmark_worker.arithmetic.qualifiers import Qualifiers, is_worked, qualifiers_of, unread_in_key
 from fewmark_worker.arithmetic.reading import Reading, Statement, read
 from fewmark_worker.arithmetic.steps import stated
 from fewmark_worker.arithmetic.units import Number, divide, magnitude
@@ -47,7 +47,7 @@ class Key(Struct, frozen=True, eq=False):
     in_order: bool
     """False for the roots in "2 or 3"."""
     tolerance: Tolerance | None
-    wording: Wording
+    qualifiers: Qualifiers
     place: int
     """How many of the question's results come before it."""
 
@@ -61,14 +61,14 @@ class Solution(Struct, frozen=True):
     """What the rules could not account for, so that they do not decide either."""
 
 
-def solution_of(reference: str, point: Point, asked: Asked, place: int, *, alone: bool) -> Solution:
+def solution_of(reference: str, point: Point, asked: Asked, place: int) -> Solution:
     reference = MARKS.sub("", reference)
     reading = read(reference)
     results = _results(reading, asked)
     keys = tuple(_key(reference, r, point, asked, place + i) for i, r in enumerate(results))
     if not results or _is_prose(reading, results, asked):
         return Solution(keys, prose=True)
-    unread = tuple(dict.fromkeys(unread_in_key(reading, results, asked, alone=alone)))
+    unread = tuple(dict.fromkeys(unread_in_key(reading, results, asked)))
     return Solution(keys, bool(unread), unread)
 
 
@@ -173,7 +173,7 @@ def _key(reference: str, result: Statement, point: Point, asked: Asked, place: i
         ),
         in_order=not has("alternative", reading.text),
         tolerance=point.tolerance,
-        wording=wording_of(reference, reading, result, asked),
+        qualifiers=qualifiers_of(reference, reading, result, asked),
         place=place,
     )
 
@@ -231,10 +231,14 @@ def _is_prose(reading: Reading, results: list[Statement], asked: Asked) -> bool:
     if any(_says_more(clause, asked, worked, last) for clause, last in _wordy_clauses(reading)):
         return True
     if worked:
-        return not asked.quantity and asked.reasons and len(terms(text)) > _LONGEST_NAME
+        return not asked.quantity and asked.demands.reasons and len(terms(text)) > _LONGEST_NAME
     if not asked.quantity and _is_sentence(text, results):
         return True
-    return asked.reasons or has("reason", text) or not all(_only_names(c, asked) for c in contexts)
+    return (
+        asked.demands.reasons
+        or has("reason", text)
+        or not all(_only_names(c, asked) for c in contexts)
+    )
 
 
 def _is_sentence(text: str, results: list[Statement]) -> bool:
@@ -261,7 +265,7 @@ def _says_more(clause: str, asked: Asked, worked: bool, last: bool) -> bool:
     if (
         has("verdict", clause)
         and len(terms(clause)) < 12
-        and (last or not asked.givens or asked.reasons or asked.naming)
+        and (last or not asked.givens or asked.demands.reasons or asked.demands.naming)
     ):
         return True
     if any(character.isdigit() or character == "=" for character in clause) or has("setup", clause):
@@ -269,7 +273,7 @@ def _says_more(clause: str, asked: Asked, worked: bool, last: bool) -> bool:
     new = len(terms(clause) - asked.terms - _EMPTY)
     if not worked:
         return new > 0 or (has("verdict", clause) and not last)
-    return new >= (2 if last or asked.reasons else 12)
+    return new >= (2 if last or asked.demands.reasons else 12)
 
 
 def _only_names(context: Context, asked: Asked) -> bool:

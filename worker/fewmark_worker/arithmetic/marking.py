@@ -114,11 +114,11 @@ class Marking:
 
     def _demand_unmet(self, result: Statement) -> str:
         asked, measure = self._claims.asked, result.amount.notation.measure
-        other_form = asked.manner and not is_written_as_key(result, self._key)
-        unitless = asked.unit and measure.unit is None and not self._key.wording.symbol
-        if other_form or unitless:
-            return asked.demands
-        return "" if self._claims.shared else asked.unchecked  # Another point may meet it.
+        other_form = asked.demands.manner and not is_written_as_key(result, self._key)
+        unitless = (
+            asked.demands.unit and measure.unit is None and not self._key.qualifiers.next_word
+        )
+        return asked.demands.quoted if other_form or unitless else asked.demands.unchecked
 
     def _verdict(self) -> Verdict:
         found = self.commitment
@@ -144,13 +144,13 @@ class Marking:
         if source and not is_related(self._working, key):
             self._unrelated = True
             return _review(1, 0.7, facts.UnrelatedWorking(str(source), spans=self._spans(source)))
-        if asked.working and not self._shows_working(result):
+        if asked.demands.working and not self._shows_working(result):
             return _review(METHOD_SHARE, 0.5, facts.WorkingMissing(shown, spans=spans))
         if found.match == Match.TOLERATED:
             right = facts.WithinTolerance(shown, key.shown, spans=spans)
         elif source:
             right = facts.RightWorking(str(source), spans=self._spans(source))
-        if asked.reasons and not (asked.working or self._others or source):
+        if asked.demands.reasons and not (asked.demands.working or self._others or source):
             return _review(1, 0.5, right, facts.ReasonsUnchecked())
         return Verdict(1, 0.99 if source else 0.97, False, (right,))
 
@@ -209,7 +209,9 @@ class Marking:
                 sure = not result.steps and min(key.amount.face, result.amount.face) < 0
             case Match.ROUNDING:
                 mislaid_zero = magnitude(result.amount.face) == magnitude(key.amount.face)
-                exacting = self._claims.asked.precision and not (mislaid_zero and key.worked)
+                exacting = self._claims.asked.demands.precision and not (
+                    mislaid_zero and key.worked
+                )
                 sure = exacting or not (
                     result.steps or key.rounded or key.amount.notation.has_decimals
                 )

@@ -53,9 +53,14 @@ def match(reading: Reading, statement: Statement, key: Key, asked: Asked) -> Mat
         earlier = stated(step.left)
         found = _match(earlier, reading, statement, key, asked)
         same_form = earlier.notation.form == key.amount.notation.form
-        if same_form and found >= Match.TOLERATED and (step.exact or not asked.precision):
+        if same_form and found >= Match.TOLERATED and (step.exact or not asked.demands.precision):
             return found if best != Match.UNIT else best
-        if found > Match.FORM and best <= Match.ROUNDING and not step.exact and not asked.precision:
+        if (
+            found > Match.FORM
+            and best <= Match.ROUNDING
+            and not step.exact
+            and not asked.demands.precision
+        ):
             best = Match.LIKELY
     return best
 
@@ -165,18 +170,24 @@ def _between_units(given: Measure, wanted: Measure) -> Iterator[tuple[Number, Ma
 def _closeness(size: Number, amount: Amount, factor: Number, key: Key, asked: Asked) -> Match:
     target = magnitude(key.amount.face)
     if (
-        asked.rounding
+        asked.demands.rounding
         and not key.tolerance
-        and size == rounded(target, asked.rounding.due(key.amount))
+        and size == rounded(target, asked.demands.rounding.due(key.amount))
     ):
         shown = (
-            asked.rounding.is_shown_by(amount) or amount.notation.place == key.amount.notation.place
+            asked.demands.rounding.is_shown_by(amount)
+            or amount.notation.place == key.amount.notation.place
         )
         # In a longer problem, the figures are for those results that need rounding.
-        exempt = size == target and key.amount.notation.place > asked.rounding.due(key.amount)
+        exempt = size == target and key.amount.notation.place > asked.demands.rounding.due(
+            key.amount
+        )
         return Match.RIGHT if shown or exempt else Match.ROUNDING
     if size == target:
-        unrounded = asked.rounding and rounded(target, asked.rounding.due(key.amount)) != target
+        unrounded = (
+            asked.demands.rounding
+            and rounded(target, asked.demands.rounding.due(key.amount)) != target
+        )
         return Match.LIKELY if unrounded else Match.RIGHT
     notation = key.amount.notation
     if key.tolerance:
@@ -190,7 +201,9 @@ def _closeness(size: Number, amount: Amount, factor: Number, key: Key, asked: As
     has_decimals = notation.has_decimals
     if place < notation.place and rounded(size, notation.place) == target:
         return (
-            _extra_digits(size, place, key, has_decimals) if not asked.precision else Match.ROUNDING
+            _extra_digits(size, place, key, has_decimals)
+            if not asked.demands.precision
+            else Match.ROUNDING
         )
     coarser = place > notation.place and rounded(target, place) == size
     beside = (has_decimals or key.rounded) and magnitude(size - target) <= max(
@@ -256,7 +269,7 @@ def _form(amount: Amount, key: Key, asked: Asked) -> Match:
     differs = rewritten or other_rate or given.form != wanted.form
     converted = given.measure.unit and wanted.measure.unit and amount.face != key.amount.face
     copied = (differs or converted) and squeezed(given.text) in asked.written
-    if (asked.form and differs) or (copied and given.form != "words"):
+    if (asked.demands.form and differs) or (copied and given.form != "words"):
         return Match.FORM
     return Match.LIKELY if rewritten and given.form == "ratio" else Match.RIGHT
 

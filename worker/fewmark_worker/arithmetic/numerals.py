@@ -42,8 +42,8 @@ HAN_DIGITS = "零〇一二两三四五六七八九壹贰叁肆伍陆柒捌玖"
 HAN_NUMERALS = HAN_DIGITS + "十百千万亿拾佰仟"
 _HAN = rf"(?:[{HAN_NUMERALS}]{{1,40}}(?:点[{HAN_DIGITS}]{{1,12}})?)"
 _EITHER = rf"(?:{_HAN}|\d{{1,20}}(?:\.\d{{1,20}})?)"
-CHINESE = rf"(?:(?:{_EITHER}又)?{_EITHER}分之{_EITHER}|一半|{_HAN}(?<![^{HAN_DIGITS}]千(?=[克米瓦伏焦帕牛欧卡赫])))"
-
+_KILO = rf"(?<![^{HAN_DIGITS}]千(?=[克米瓦伏焦帕牛欧卡赫]))"
+CHINESE = rf"(?:(?:{_EITHER}又)?{_EITHER}分之{_EITHER}|一半|{_HAN}{_KILO})"
 FACTOR = r"\( ?[pfa] ?/ ?[pfa] ?, ?\d{1,2}(?:\.\d{1,4})? ?% ?, ?\d{1,3} ?\)"
 """A factor from the interest tables, such as `(P/F,10%,2)`."""
 

@@ -4,17 +4,17 @@ import re
 
 from msgspec import Struct
 
-from fewmark_shared.language import language_of
+from fewmark_shared.language import HAN, language_of
 from fewmark_worker.arithmetic.asking import Asked
 from fewmark_worker.arithmetic.context import CLAUSE_END, context_of, has
 from fewmark_worker.arithmetic.lexicon import listed, terms
 from fewmark_worker.arithmetic.reading import Reading, Statement
 from fewmark_worker.arithmetic.units import PLAIN, magnitude
-from fewmark_worker.arithmetic.vocabulary import Vocabulary, without_direction, without_formula
+from fewmark_worker.arithmetic.vocabulary import Vocabulary, name_in, without_direction
 
 
-class Wording(Struct, frozen=True):
-    """The words around one of a reference's results."""
+class Qualifiers(Struct, frozen=True):
+    """The words before and after one of a reference's results."""
 
     lead: str
     tail: str
@@ -22,84 +22,66 @@ class Wording(Struct, frozen=True):
     """An answer needs these too: `to the left`, or a unit that the reader does not know."""
     own_name: str
     """What the result's name adds to the question's words for it."""
-    symbol: str
-    """An unknown unit, in its original case."""
+    next_word: str
+    """What follows the number and is not known to be harmless, in its original case."""
     named: bool
     """The result's name is a term, and no sentence of a story, so that another is suspect."""
 
 
-def wording_of(reference: str, reading: Reading, result: Statement, asked: Asked) -> Wording:
+def qualifiers_of(reference: str, reading: Reading, result: Statement, asked: Asked) -> Qualifiers:
     lead, tail = _around(reading, result)
-    question, symbol = Vocabulary(asked.cleaned, strict=True), ""
-    if (word := _SYMBOL.match(tail)) and Vocabulary().unknown(word[1]):
+    name, after = without_direction(name_in(lead), -1), without_direction(tail, -1)
+    question, next_word = Vocabulary(asked.cleaned, strict=True), ""
+    if (word := _WORD.match(tail)) and Vocabulary().unknown(word[1]):
         start, end = reading.cleaned.span(result.end + word.start(1), result.end + word.end(1))
-        symbol = reference[start:end]
-    name, after = (without_direction(words, -1) for words in (without_formula(lead), tail))
-    required = (
-        Vocabulary(strict=True).unknown(f"{name} {after}")
-        if asked.naming
-        else question.unknown(after)
-    )
-    terse = asked.naming or not (
-        reading.steps and language_of([reading.text]) == "en" and len(terms(reading.text)) > _TERSE
-    )
+        next_word = reference[start:end]
+    story = _is_story(reading) and not asked.demands.naming
+    if asked.demands.naming:
+        required = Vocabulary(strict=True).unknown(f"{name} {after}")
+    else:
+        required = [] if story else question.unknown(after)
     if not (result.steps or context_of(reading, result).linked):
-        required += question.unknown(name)  # It touches the number, so it may be no name.
-    if not (terse or symbol):
-        required = []  # The last sentence of a story only says what was counted.
-    if "=" in lead and not result.steps:
+        # These words touch the number, so they may be more than its name.
         required += question.unknown(without_direction(lead.rpartition("=")[2], -1))
-    own_name = Vocabulary(asked.request).unknown(name) if terse else []
-    return Wording(
-        lead,
-        tail,
-        " ".join(required),
-        " ".join(own_name),
-        symbol,
-        asked.naming or (terse and bool(terms(name))),
-    )
+    own_name = [] if story else Vocabulary(asked.request).unknown(name)
+    named = asked.demands.naming or (not story and bool(terms(name)))
+    return Qualifiers(lead, tail, " ".join(required), " ".join(own_name), next_word, named)
 
 
-def unread_in_key(
-    reading: Reading, results: list[Statement], asked: Asked, *, alone: bool
-) -> list[str]:
+def unread_in_key(reading: Reading, results: list[Statement], asked: Asked) -> list[str]:
     """Numbers that lead to no result, and notation that makes a result something else."""
     if len(reading.markers) > 1:
         return [reading.text[at : at + 20].strip("; \n") for at, _ in reading.markers]
     found = [str(s) for s in reading.statements if not _is_accounted(reading, s, results, asked)]
-    if asked.parts > len(results) and alone:
+    if asked.parts > len(results):
         found.append(reading.text[:40])
     if not is_worked(reading):
-        stray = (
-            a
-            for a in reading.amounts
-            if not any(s.start <= a.start < s.end for s in reading.statements)
-        )
-        found += [amount.notation.text for amount in stray]
+        inside = {
+            a for s in reading.statements for a in reading.amounts if s.start <= a.start < s.end
+        }
+        found += [amount.notation.text for amount in reading.amounts if amount not in inside]
         opening = reading.text[: results[0].start].removesuffix(_around(reading, results[0])[0])
-        found += [piece for piece in Vocabulary().unknown(opening) if not piece.isalpha()]
+        found += _symbols(opening)
     for result in results:
         lead, tail = _around(reading, result)
-        around = Vocabulary(asked.cleaned).unknown(f"{without_formula(lead)} {tail}")
-        found += [piece for piece in around if not piece.isalpha()]
-        if _is_other_notation(reading, result, asked) or (
-            len(results) > 1 and not _is_named(reading, result)
-        ):
+        found += _symbols(f"{name_in(lead)} {tail}")
+        unnamed = len(results) > 1 and not _is_named(reading, result)
+        if unnamed or _is_other_notation(reading, result, asked):
             found.append(f"{lead}{reading.text[result.start : result.end]}{tail}".strip())
     return found
-
-
-_TERSE = 10
-_SYMBOL = re.compile(r" ?([^\W\d_\u3400-\u9fff]{1,4})(?![a-z'])")
-_UNSOLVED = re.compile(r"(?:[-+*/÷^)}] ?\w*|\d ?[a-zα-ω]) ?= *$")
-_JOINER = re.compile(rf"{listed('alternative')}|\band\b")
-_CLOCK = re.compile(r"\d\d?:[0-5]\d(?!\d)")
-_ENDLESS = re.compile(r" ?(?:\.{2,}|…)")
 
 
 def is_worked(reading: Reading) -> bool:
     """By arithmetic or by algebra."""
     return bool(reading.steps) or any(context_of(reading, s).algebraic for s in reading.statements)
+
+
+_LONGEST_TERSE = 10
+_WORD = re.compile(rf" ?([^\W\d_{HAN}]+|[{HAN}])")
+_UNSOLVED = re.compile(r"(?:[-+*/÷^)}] ?\w*|\d ?[a-zα-ω]) ?= *$")
+_JOINER = re.compile(rf"{listed('alternative')}|\band\b")
+_CLOCK = re.compile(r"\d\d?:[0-5]\d(?!\d)")
+_ENDLESS = re.compile(r" ?(?:\.{2,}|…)")
 
 
 def _around(reading: Reading, result: Statement) -> tuple[str, str]:
@@ -110,28 +92,34 @@ def _around(reading: Reading, result: Statement) -> tuple[str, str]:
     return _JOINER.split(lead)[-1] if result.lead else lead, tail
 
 
+def _is_story(reading: Reading) -> bool:
+    """Working told in sentences, of which the last only says what was counted."""
+    wordy = language_of([reading.text]) == "en" and len(terms(reading.text)) > _LONGEST_TERSE
+    return wordy and bool(reading.steps)
+
+
+def _symbols(text: str) -> list[str]:
+    return [piece for piece in Vocabulary().unknown(text) if not piece.isalpha()]
+
+
 def _is_accounted(
     reading: Reading, statement: Statement, results: list[Statement], asked: Asked
 ) -> bool:
     """It is a result, a datum, or a step on the way."""
-    amount, size = statement.amount, magnitude(statement.amount.face)
-    if size in asked.givens or any(
-        amount.full == r.amount.full or size == magnitude(r.amount.face) for r in results
-    ):
+    size, full = magnitude(statement.amount.face), statement.amount.full
+    repeats = any(full == r.amount.full or size == magnitude(r.amount.face) for r in results)
+    if repeats or size in asked.givens:
         return True
     if statement.start > results[-1].start:
         return context_of(reading, statement).passing and bool(reading.steps)
-    used = any(
-        other.start >= statement.end and size in (magnitude(other.face), magnitude(other.full))
-        for other in reading.amounts
-    )
-    if statement.steps:
-        return used or bool(results[-1].steps and not asked.several)
-    return used or is_worked(reading)
+    later = (other for other in reading.amounts if other.start >= statement.end)
+    if any(size in (magnitude(other.face), magnitude(other.full)) for other in later):
+        return True
+    return bool(results[-1].steps and not asked.several) if statement.steps else is_worked(reading)
 
 
 def _is_other_notation(reading: Reading, result: Statement, asked: Asked) -> bool:
-    """A time of day, a recurring decimal, an equation, or a note to the marker such as `awrt`."""
+    """A time of day, an endless decimal, an equation, or a note to the marker such as `awrt`."""
     notation, (lead, tail) = result.amount.notation, _around(reading, result)
     if notation.form == "ratio" and (_CLOCK.match(notation.text) or notation.measure != PLAIN):
         return True
@@ -139,11 +127,10 @@ def _is_other_notation(reading: Reading, result: Statement, asked: Asked) -> boo
         return True
     if result.steps:
         return False
+    if _UNSOLVED.search(lead) or re.search("[=→]", tail):
+        return True
     unlinked = lead.isascii() and not context_of(reading, result).linked
-    stray = unlinked and Vocabulary(asked.cleaned).unknown(
-        without_direction(without_direction(lead, 1), -1)
-    )
-    return bool(stray or _UNSOLVED.search(lead) or re.search("[=→]", tail))
+    return unlinked and bool(Vocabulary(asked.cleaned).unknown(without_direction(lead, -1, 1)))
 
 
 def _is_named(reading: Reading, result: Statement) -> bool:

@@ -28,6 +28,9 @@ class Rules:
     def __init__(self, question: Question) -> None:
         self._points = question.points
         self._asked = asked_by(question.text)
+        if len(question.points) > 1:  # Another point may answer the rest.
+            demands = replace(self._asked.demands, unchecked="")
+            self._asked = replace(self._asked, parts=0, demands=demands)
         self._schemes: list[list[Solution | Entry]] = []
         place = 0
         for point in question.points:
@@ -66,9 +69,8 @@ class Rules:
         )
 
     def _scheme(self, reference: str, point: Point, place: int) -> Solution | Entry:
-        alone = len(self._points) == 1
-        entry = entry_of(reference, point, whole=alone)
-        return entry or solution_of(reference, point, self._asked, place, alone=alone)
+        entry = entry_of(reference, point, whole=len(self._points) == 1)
+        return entry or solution_of(reference, point, self._asked, place)
 
     def _general(self, claims: Claims) -> Findings:
         """The findings that need no reference."""

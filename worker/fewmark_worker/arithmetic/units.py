@@ -188,7 +188,6 @@ def _unit(powers: list[tuple[str, int]]) -> Unit:
 
 _definition = cache(definition)
 
-CASED = re.compile(
-    rf"(?<=[\d)}}π]) {{0,3}}\(?(?:[a-zA-ZµμΩ]{{1,5}}+(?:{_EXPONENT})?(?: ?[/*] ?| |(?![{HAN}:=]))){{1,4}}"
-)
+_SYMBOL = rf"[a-zA-ZµμΩ]{{1,5}}+(?:{_EXPONENT})?(?: ?[/*] ?| |(?![{HAN}:=]))"
+CASED = re.compile(rf"(?<=[\d)}}π]) {{0,3}}\(?(?:{_SYMBOL}){{1,4}}")
 """A pattern for what may be unit symbols after a number, in which case counts."""

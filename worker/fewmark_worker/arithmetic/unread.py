@@ -12,49 +12,41 @@ from fewmark_shared.language import HAN
 from fewmark_worker.arithmetic.asking import squeezed
 from fewmark_worker.arithmetic.claims import Claims
 from fewmark_worker.arithmetic.context import CLAUSE_END
+from fewmark_worker.arithmetic.expressions import Amount
 from fewmark_worker.arithmetic.keys import Key
 from fewmark_worker.arithmetic.lexicon import listed
 from fewmark_worker.arithmetic.reading import Statement
-from fewmark_worker.arithmetic.units import MONEY, PLAIN, Unit, other_meanings
-from fewmark_worker.arithmetic.vocabulary import Vocabulary, without_direction, without_formula
+from fewmark_worker.arithmetic.units import MONEY, PLAIN, Unit
+from fewmark_worker.arithmetic.vocabulary import Vocabulary, name_in, without_direction
 
 
 def unread_beside(claims: Claims, result: Statement, key: Key, *, right: bool) -> list[str]:
     """`right` says whether the result, as it was read, is the key's."""
-    reading, text, known = claims.reading, claims.reading.text, claims.vocabulary
+    text = claims.reading.text
     lead = CLAUSE_END.split(text[result.lead : result.start].rstrip())[-1]
     tail = text[result.end : result.tail]
     if key.rounded:
         tail = _ENDLESS.sub("", tail)
-    found = _touching(claims, result, key, lead, tail) + _unit(claims, result, key, right=right)
-    if result.tail < len(text) or claims.shared:
-        tail = _NEXT_NUMBERS.split(CLAUSE_END.split(tail, 1)[0], 1)[0]
-    if not claims.shared and reading.statements[-1] is not result:
-        tail += " " + text[reading.statements[-1].end :]
+    found = _touching(claims, result, key, lead, tail)
+    if _has_stray_unit(claims, result, key, right=right):
+        found.append(result.amount.notation.text)
     if right and not result.steps and _UNSOLVED.fullmatch(lead):
         found.append(lead.strip())
-    # Working shows what a wrong number is, or one in a story, whatever it is called.
-    evident = result.steps and not (right and key.wording.named)
-    if not key.in_order:
-        lead, tail = (_ALTERNATIVE.split(lead)[-1], _ALTERNATIVE.split(tail)[0])
-    label = "" if evident else without_formula(lead)
-    after_formula = lead.rpartition("=")[2] if "=" in lead and not result.steps else ""
-    words = (
-        f"{_UNKNOWN_BEFORE.sub(' ', f'{label} {after_formula}')} {_UNKNOWN_AFTER.sub(' ', tail)}"
-    )
     if not right and _may_be_misread(claims, result, key):
         found.append(result.amount.notation.text)
-    words = without_direction(words, -1 if key.amount.face < 0 else key.direction)
-    if key.amount.face < 0:
-        words = without_direction(words, 1)
-    if right and not found and Vocabulary(words).unknown(key.wording.own_name):
-        known = claims.vocabulary_of_key  # 递延所得税资产, where the key has 递延所得税负债.
+    words = f"{_before(lead, result, key, right=right)} {_after(claims, tail, result, key)}"
+    words = without_direction(words, *((-1, 1) if key.amount.face < 0 else (key.direction,)))
+    # 递延所得税资产, where the key has 递延所得税负债, is not vouched for by the question's story.
+    renamed = (
+        right and key.qualifiers.own_name and Vocabulary(words).unknown(key.qualifiers.own_name)
+    )
+    known = claims.vocabulary_of_key if renamed else claims.vocabulary
     return list(dict.fromkeys(found + known.unknown(words)))
 
 
 def missing_words(claims: Claims, key: Key) -> list[str]:
     """The words that qualify the key's result, and that the answer lacks."""
-    if not (required := key.wording.required):
+    if not (required := key.qualifiers.required):
         return []
     rises = any(claims.context(statement).direction > 0 for statement in claims.statements)
     text = claims.reading.text
@@ -80,10 +72,33 @@ _ALTERNATIVE = re.compile(listed("alternative"))
 _ENDLESS = re.compile(r"^ ?(?:\.{2,}|…+)")
 _NOT_NUMBER = re.compile(rf"[a-zA-Z{HAN}$£€¥%°]+(?:\^?[23](?![\d.]))?|/(?=[a-z{HAN}])")
 _MODIFIER_BEFORE = re.compile(rf"{listed('modifiers')}(?: of| the)* ?$")
-_MODIFIER_AFTER = re.compile(rf" ?{listed('modifiers')}(?![{HAN}]{{3}})")
+_MODIFIER_AFTER = re.compile(rf" ?({listed('modifiers')})(?![{HAN}]{{3}})")
 _ATTACHED = re.compile(r"[a-z!]+|\.{2,}|…")
-_WORD = re.compile(rf" ?([^\W\d_{HAN}]+)")
+_SYMBOL = re.compile(rf" ?([^\W\d_{HAN}]{{1,3}})\b")
 _JOINT = re.compile(rf" ?(?!{listed('between_numbers')})(?:and(?: an?)?|[a-z]{{1,2}}|[{HAN}])? ?")
+
+
+def _before(lead: str, result: Statement, key: Key, *, right: bool) -> str:
+    """Working shows what a wrong number is, or one in a story, whatever it is called."""
+    if not key.in_order:
+        lead = _ALTERNATIVE.split(lead)[-1]
+    if result.steps:
+        words = name_in(lead) if right and key.qualifiers.named else ""
+    else:
+        words = f"{name_in(lead)} {lead.rpartition('=')[2]}" if "=" in lead else lead
+    return _UNKNOWN_BEFORE.sub(" ", words)
+
+
+def _after(claims: Claims, tail: str, result: Statement, key: Key) -> str:
+    """The rest of the result's clause, and the answer's last words."""
+    text, last = claims.reading.text, claims.reading.statements[-1]
+    if result is not last or claims.shared:
+        tail = _NEXT_NUMBERS.split(CLAUSE_END.split(tail, 1)[0], 1)[0]
+    if not key.in_order:
+        tail = _ALTERNATIVE.split(tail)[0]
+    if result is not last and not claims.shared:
+        tail += " " + text[last.end :]
+    return _UNKNOWN_AFTER.sub(" ", tail)
 
 
 def _may_be_misread(claims: Claims, result: Statement, key: Key) -> bool:
@@ -97,30 +112,23 @@ def _may_be_misread(claims: Claims, result: Statement, key: Key) -> bool:
 
 def _touching(claims: Claims, result: Statement, key: Key, lead: str, tail: str) -> list[str]:
     """What may be a part of the number itself, even if the question uses the word."""
-    reading, wording = claims.reading, key.wording
-    found = []
-    if (before := _MODIFIER_BEFORE.search(lead)) and before[0].strip() not in wording.lead:
+    reading, expected, found = claims.reading, key.qualifiers, []
+    if (before := _MODIFIER_BEFORE.search(lead)) and before[0].strip() not in expected.lead:
         found.append(before[0].strip())
-    after = _MODIFIER_AFTER.match(tail)
-    asked = claims.asked.request if after and after[0].isascii() else ""
-    if reading.text[result.end - 1].isdigit():
-        after = after or _ATTACHED.match(tail)
-    if after and not re.search(
-        rf"(?<![a-z]){re.escape(after[0].strip())}", f"{wording.tail} {asked}"
-    ):
-        found.append(after[0].strip())
-    if wording.symbol and (word := _WORD.match(tail)):
+    if after := _MODIFIER_AFTER.match(tail):
+        asked = claims.asked.request if after[1].isascii() else ""
+        found += [] if after[1] in f"{expected.tail} {asked}" else [after[1]]
+    elif reading.text[result.end - 1].isdigit() and (attached := _ATTACHED.match(tail)):
+        found += [] if expected.tail.lstrip().startswith(attached[0]) else [attached[0]]
+    if word := _SYMBOL.match(tail):
         start, end = reading.cleaned.span(result.end + word.start(1), result.end + word.end(1))
-        written = claims.original[start:end]
-        if written != wording.symbol and len(written) <= _LONGEST_SYMBOL:
-            found.append(written)  # The mW of the key is not MW.
+        written, wanted = claims.original[start:end], expected.next_word
+        if written != wanted and written.lower() == wanted.lower():
+            found.append(written)  # The zW of the key is not ZW.
     for first, second in pairwise(reading.statements):
         if (first is result or second is result) and _run_together(claims, first, second):
             found.append(reading.text[first.amount.start : second.end])
     return found
-
-
-_LONGEST_SYMBOL = 3
 
 
 def _run_together(claims: Claims, first: Statement, second: Statement) -> bool:
@@ -133,35 +141,29 @@ def _run_together(claims: Claims, first: Statement, second: Statement) -> bool:
     return True
 
 
-def _unit(claims: Claims, result: Statement, key: Key, *, right: bool) -> list[str]:
+def _has_stray_unit(claims: Claims, result: Statement, key: Key, *, right: bool) -> bool:
     """A unit or a scale that the key has nothing to compare with."""
-    notation, wanted = result.amount.notation, key.amount.notation.measure
-    given, unit = notation.measure, notation.measure.unit
+    given, wanted = result.amount.notation.measure, key.amount.notation.measure
     if given in (wanted, PLAIN):
-        return []
-    if unit and wanted.unit:
-        return [notation.text] if not right and _may_convert(result, key) else []
-    if not wanted.unit and (key.wording.symbol or key.wording.required):
-        return [notation.text]
-    if (
-        unit is None
-        or unit.kind in (*MONEY, "count")
-        or (right and other_meanings(given) and result.amount.face != key.amount.face)
-    ):
-        return []
-    used = {a.notation.measure.unit for a in claims.reading.amounts if a.end <= result.amount.start}
-    expected = unit.size == 1 or any(_is_power_of(unit, u) for u in claims.asked.units | used if u)
-    return [] if expected or (not right and result.steps) else [notation.text]
+        return False
+    if wanted.unit:
+        return bool(given.unit) and not right and _may_convert(result.amount, key.amount)
+    everyday = given.unit is None or given.unit.kind in (*MONEY, "count")
+    if key.qualifiers.required or (key.qualifiers.next_word and not everyday):
+        return right or not result.steps
+    if given.unit is None or everyday or (result.amount.face != key.amount.face and right):
+        return False
+    earlier = (a for a in claims.reading.amounts if a.end <= result.amount.start)
+    met = claims.asked.units | {amount.notation.measure.unit for amount in earlier}
+    expected = given.unit.size == 1 or any(_is_power_of(given.unit, u) for u in met if u)
+    return not expected and (right or not result.steps)
 
 
-def _may_convert(result: Statement, key: Key) -> bool:
+def _may_convert(given: Amount, wanted: Amount) -> bool:
     """Between kinds that no factor joins, such as currencies, or degrees and radians."""
-    kinds = {
-        a.notation.measure.unit.kind for a in (result.amount, key.amount) if a.notation.measure.unit
-    }
-    if result.amount.face == key.amount.face or len(kinds) == 1:
-        same_letters = result.amount.notation.text == key.amount.notation.text.lower()
-        return same_letters  # mpa may be MPa, typed in haste.
+    kinds = {unit.kind for amount in (given, wanted) if (unit := amount.notation.measure.unit)}
+    if given.face == wanted.face or len(kinds) == 1:
+        return given.notation.text == wanted.notation.text.lower()  # Typed in haste.
     return kinds <= {*MONEY, "kilogram", "fen"} or kinds == {"degree", "radian"}
 
 

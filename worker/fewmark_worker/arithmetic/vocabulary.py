@@ -42,15 +42,17 @@ class Vocabulary:
         yield from "".join(rest).split()
 
 
-def without_formula(lead: str) -> str:
+def name_in(lead: str) -> str:
     """Of the words before a number, those that name it, less a symbol such as `x` or `PV`."""
     name, equals, _ = lead.partition("=")
     return _ALGEBRA.sub(" ", name) if equals else lead
 
 
-def without_direction(text: str, direction: int) -> str:
-    """Less the words for a fall, or for a rise, which are read as the number's sign."""
-    return _DIRECTIONS[direction].sub(" ", text) if direction else text
+def without_direction(text: str, *directions: int) -> str:
+    """Less the words for a fall (-1) or for a rise (1), which are read as the number's sign."""
+    for direction in filter(None, directions):
+        text = _DIRECTIONS[direction].sub(" ", text)
+    return text
 
 
 def _stem(word: str) -> str:
@@ -68,8 +70,8 @@ _HAN_RUN = re.compile(f"[{HAN}]+")
 _COUNTER = re.compile(rf"(?:\d ?|几|多少)([{HAN}])")
 _PIECE = re.compile(rf"({_WORD})|([{HAN}]+)|([^\w\s,;:.。、\"'`*#|=≈→()\[\]{{}}$£€¥•✓✔]+)")
 _IDLE = re.compile(
-    rf"{listed('harmless_phrases')}|{DATE}|(?:q|第|{listed('indexed')}) ?\d+|\+ *$|(?<=[a-z{HAN}])[!?]+|[-/](?=[a-z{HAN}])"
-    rf"|(?<=[a-z{HAN}]) ?-+(?: |$)|_+|[㈠-㈩]"
+    rf"{listed('harmless_phrases')}|{DATE}|(?:q|第|{listed('indexed')}) ?\d+|\+ *$|_+|[㈠-㈩]"
+    rf"|(?<=[a-z{HAN}])(?:[!?]+| ?-+(?: |$))|[-/](?=[a-z{HAN}])"
 )
 _ALGEBRA = re.compile(r"[-+*/÷^%√⨍\d]|(?<![a-z])(?:[a-zα-ω]|[a-z]{2,3}(?= *$))(?![a-z])")
 _DIRECTIONS = {-1: re.compile(listed("down")), 1: re.compile(listed("up"))}
