@@ -106,3 +106,10 @@ def test_a_class_that_explains_is_not_marked_by_its_results_alone(sit):
     assert "ReasoningUnmarked" in explaining.reasons(reasons[0])
     calculating = sit(question, batch=[reasons[2], worked, "72", "24", "There are 72."])
     assert outcomes(calculating, ["72", "24"]) == [(1, False), (0, False)]
+
+
+def test_only_a_marked_answer_vouches_for_a_word_that_the_rules_do_not_know(sit):
+    others = dict.fromkeys(RIGHT, 4) | dict.fromkeys(WRONG, 0)
+    assert outcomes(sit(INTEREST, others), ["红利为120元"]) == [(4, True)]
+    vouched = sit(INTEREST, others | {"红利是120元": 4})
+    assert outcomes(vouched, ["红利为120元", "罚款为120元"]) == [(4, False), (4, True)]

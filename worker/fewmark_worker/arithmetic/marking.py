@@ -90,7 +90,7 @@ class Marking:
             unread += missing
             evidence += (facts.QualifierMissing(tuple(missing[:_QUOTED])),)
         if right and (demand := self._demand_unmet(result)):
-            unread.append(demand)
+            unread.append(f"{demand} {result.amount.notation.text}")
             evidence += (facts.DemandUnchecked(demand),)
         return verdict._replace(evidence=evidence, unread=tuple(unread))
 

@@ -9,7 +9,7 @@ import re
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -18,6 +18,8 @@ from fewmark_worker.arrays import Floats
 
 _SETTLES_DOUBT = 3
 """With this many samples of a kind that the rules doubt, the samples decide how sure it is."""
+_SHOWS_WORDING = 5
+"""With this many samples whose words the rules could not account for, the model takes such."""
 _SLIP = 1.5
 """Fewer departures from the rules than this may be a marker's slip."""
 _LEAST_FAITH = 0.4
@@ -44,6 +46,9 @@ class Habits:
         self._samples = list(zip(judged, levels, strict=True))
         self._met: Counter[_Kind] = Counter()
         self._overruled: Counter[_Kind] = Counter()
+        self._vouched: Counter[str] = Counter()
+        """What the rules left unread in samples that were marked as they would."""
+        self._with_unread = 0
         self._departures = 0.0
         """Samples not marked as the rules would. One that the rules doubt counts half."""
         self._reversals = 0.0
@@ -55,7 +60,7 @@ class Habits:
     def differ(self) -> bool:
         """The samples leave something that the rules alone would get wrong or doubt."""
         settled = (n >= _SETTLES_DOUBT for (_, doubt, _), n in self._met.items() if doubt)
-        return self._overruled.total() > 0 or any(settled)
+        return self._overruled.total() > 0 or any(settled) or self._with_unread >= _SHOWS_WORDING
 
     @property
     def faith(self) -> float:
@@ -65,6 +70,12 @@ class Habits:
     def ruling(self, judgement: Judgement) -> Ruling:
         if judgement.share is None:
             return Ruling()
+        ruling = self._by_kind(judgement)
+        if ruling.level is None or all(self._vouched[piece] for piece in judgement.unread):
+            return ruling
+        return Ruling() if self._with_unread >= _SHOWS_WORDING else replace(ruling, doubt=True)
+
+    def _by_kind(self, judgement: Judgement) -> Ruling:
         kind = level, doubt, (_, near_result, slip_carried) = self._kind(judgement)
         # A near miss is the very answer that likeness would take for a right one.
         set_aside = self._reversals >= _SLIP and self.faith < _LEAST_FAITH
@@ -84,7 +95,7 @@ class Habits:
     def lone_departures(self) -> list[bool]:
         """For each sample, whether it alone of its kind departs from a sure rule that stands."""
         return [
-            not judgement.doubt
+            not judgement.needs_review
             and self.ruling(judgement).level not in (None, given)
             and self._overruled[self._kind(judgement)] < _SLIP
             for judgement, given in self._samples
@@ -108,6 +119,9 @@ class Habits:
             return
         kind = level, doubt, _ = self._kind(judgement)
         self._met[kind] += times
+        self._with_unread += times * bool(judgement.unread)
+        if given == level:
+            self._vouched.update(dict.fromkeys(judgement.unread, times))
         if given != level:
             self._overruled[kind] += times
             weight = times / 2 if doubt else times

@@ -41,7 +41,7 @@ class Reasons:
             reasons += judgement.evidence
             if verdict.ruling.confidence is not None:
                 continue
-            if judgement.share is None:
+            if judgement.share is None and self._keywords:
                 full_marks = verdict.mark == self._points[point].max_score
                 reasons += self._keywords[point].compare(reading.text, full_marks=full_marks)
             if marks is None:

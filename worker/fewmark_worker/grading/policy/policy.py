@@ -130,7 +130,7 @@ class Policy:
         elif self._reasoning_unseen and not _follows_from_working(reading):
             doubts.append(facts.ReasoningUnmarked())
         pairs = list(zip(rulings, reading.judgements, strict=True))
-        if any(ruling.doubt and not judgement.doubt for ruling, judgement in pairs):
+        if any(ruling.doubt and not judgement.needs_review for ruling, judgement in pairs):
             doubts.append(facts.SampleAgainstRules())
         review = bool(doubts) or any(r.doubt or judgement.unreadable for r, judgement in pairs)
         trusted = by_rules and confidence >= self._least_confidence
