@@ -1,10 +1,12 @@
 """Real models with random weights, built in a folder with no download. By default they are tiny."""
 
+import json
 import string
 from pathlib import Path
 from typing import Any
 
 import torch
+from safetensors.torch import save_file
 from tokenizers import Tokenizer, decoders, pre_tokenizers
 from tokenizers.models import BPE
 from tokenizers.trainers import BpeTrainer
@@ -75,6 +77,24 @@ def masked_lm(
     config.update({"vocab_size": vocabulary or len(tokens)})
     torch.manual_seed(0)
     return _save(folder, AutoModelForMaskedLM.from_config(config), tokenizer)
+
+
+def add_modules(folder: Path, pooling: dict[str, Any], *later: str) -> dict[str, torch.Tensor]:
+    """Add sentence-transformers' files to a tiny model. Returns the weights of each `Dense`."""
+    kinds, width = ["Transformer", "Pooling", *later], TINY["hidden_size"]
+    paths = ["", *(f"{number}_{kind}" for number, kind in enumerate(kinds) if number)]
+    weights = {"linear.weight": torch.randn(8, int(width)), "linear.bias": torch.randn(8)}
+    configs = {"Pooling": pooling, "Dense": {"in_features": width, "out_features": 8}}
+    modules = []
+    for kind, path in zip(kinds, paths, strict=True):
+        modules.append({"path": path, "type": f"sentence_transformers.models.{kind}"})
+        if kind in configs:
+            (folder / path).mkdir()
+            (folder / path / "config.json").write_text(json.dumps(configs[kind]))
+        if kind == "Dense":
+            save_file(weights, folder / path / "model.safetensors")
+    (folder / "modules.json").write_text(json.dumps(modules))
+    return weights
 
 
 def _save(folder: Path, network: Any, tokenizer: Any) -> Pretrained:

@@ -26,7 +26,9 @@ def supervised(trial: Trial) -> list[list[float]]:
     """A classifier on the [CLS] state of the pair (reference, answer)."""
     torch.manual_seed(trial.context.options.seed)
     models = trial.context.models
-    network = models.network(AutoModelForSequenceClassification, _BERT, torch.float32)
+    network = models.network(
+        AutoModelForSequenceClassification, _BERT, torch.float32, optional="classifier."
+    )
     tokenizer = models.tokenizer(_BERT)
 
     def tokens(marked: Marked, answer: Tokens) -> Tokens:

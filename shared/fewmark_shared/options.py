@@ -21,6 +21,9 @@ class Pretrained(Struct, frozen=True):
     revision: str = ""
     files: tuple[tuple[str, str], ...] = ()
     trust_remote_code: bool = False
+    whole_pipeline: bool = False
+    """An encoder does all that its sentence-transformers files say, as any that a user names does.
+    Without it, it only pools by mean or first token. A version keeps the way that it learnt in."""
 
 
 class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):

@@ -98,12 +98,14 @@ def test_a_comparison_credits_no_version_with_marks_that_it_learnt(client, engli
 def test_a_local_encoder_lives_on_in_postgres_and_in_an_export(run, client, english, tmp_path):
     folder, archive = tmp_path / "encoder", tmp_path / "model.zip"
     random_models.masked_lm(folder)
+    random_models.add_modules(folder, {"pooling_mode": "cls"}, "Dense")
     job = client.train(english.questions, english.answers, name="own", encoder=folder, detach=True)
     shutil.rmtree(folder)
     client.jobs.wait(job.id)
     assert "students' text" in run("models", "export", "own", "--out", archive).stdout
     graded = client.grade(english.questions, english.answers, model="own")
     before, described = results(client, graded), client.models.show("own")
+    assert [encoder.whole_pipeline for encoder in described.pretrained] == [True]
 
     for each in (job, graded):
         client.jobs.delete(each.id)

@@ -22,6 +22,8 @@ from fewmark_shared.store import blobs
 from fewmark_shared.tables import ModelKind, Version
 
 _METHODS = {"grading": get_args(GradingMethod), "classification": get_args(ClassificationMethod)}
+_MODULE_FILES = ("[0-9]*_*/config.json", "[0-9]*_*/model.safetensors")
+"""Of an encoder's pooling and dense layers, which lie in folders such as `2_Dense`."""
 _OF_PROMPTS = ("lm", "template", "concept_template")
 _OF_TUNING = ("epochs", "learning_rate", "lora_rank")
 _UNUSED: dict[tuple[ModelKind, bool], tuple[str, ...]] = {
@@ -71,6 +73,8 @@ def options(
         raise InputError("--trust-remote-code is for a model named by --encoder or --lm")
     for name in named:
         chosen[name] = _pretrained(session, chosen[name], trust)
+    if "encoder" in named:
+        chosen["encoder"] = msgspec.structs.replace(chosen["encoder"], whole_pipeline=True)
     if "knowledge" in chosen:
         packed = knowledge.pack(files.read_knowledge(chosen["knowledge"]))
         chosen["knowledge"] = blobs.put(session, BytesIO(packed))
@@ -103,7 +107,7 @@ def _pretrained(session: Session, name: str | os.PathLike[str], trust: bool) -> 
         return Pretrained(name, trust_remote_code=trust)
     if not (folder / "config.json").exists() or not any(folder.glob("*.safetensors")):
         raise InputError(f"the model folder {name} needs config.json and .safetensors weights")
-    patterns = [*MODEL_FILES, "1_Pooling/config.json", *["*.py"] * trust]
+    patterns = [*MODEL_FILES, *_MODULE_FILES, *["*.py"] * trust]
     stored = []
     for path in sorted({path for pattern in patterns for path in folder.glob(pattern)}):
         try:

@@ -19,11 +19,12 @@ from fewmark_worker.prompting.verbalizer import Verbalizer, label_words, masks_f
 from fewmark_worker.runtime.batching import read_texts
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS, Encoder
 from fewmark_worker.runtime.models import Models
+from fewmark_worker.runtime.pipeline import E5_PREFIX
 
 _ENCODERS: dict[Language, tuple[tuple[Pretrained, str], ...]] = {
     "en": (
         (Pretrained("sentence-transformers/all-mpnet-base-v2"), ""),
-        (Pretrained("intfloat/e5-small-v2"), "query: "),
+        (Pretrained("intfloat/e5-small-v2"), E5_PREFIX),
     ),
     "zh": ((DEFAULT_ENCODERS["zh"], ""),),
 }

@@ -1,6 +1,5 @@
 """A sentence encoder over any Hugging Face model."""
 
-import json
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -15,6 +14,8 @@ from fewmark_shared.options import Pretrained
 from fewmark_worker.runtime import unpadded
 from fewmark_worker.runtime.batching import pad, read_texts
 from fewmark_worker.runtime.models import Models, bytes_of
+from fewmark_worker.runtime.pipeline import Pipeline
+from fewmark_worker.runtime.pooling import pool
 from fewmark_worker.runtime.unpadded import Unpadded
 
 DEFAULT_ENCODERS: dict[Language, Pretrained] = {
@@ -41,20 +42,21 @@ class Encoder:
     def __init__(self, models: Models, pretrained: Pretrained) -> None:
         self._tokenizer = models.tokenizer(pretrained)
         self._pad_id = self._tokenizer.pad_token_id or 0
-        network = models.network(AutoModel, pretrained).requires_grad_(False)
-        self._bytes, self._width = bytes_of(network), network.config.hidden_size
+        network = models.network(AutoModel, pretrained, optional="pooler.").requires_grad_(False)
+        self._bytes, folder = bytes_of(network), models.folder(pretrained)
+        self._pipeline = pipeline = Pipeline.of(pretrained, folder, network.config, self._tokenizer)
         positions = getattr(network.config, "max_position_embeddings", _MAX_TOKENS)
         # RoBERTa and its kin spend two of their positions on padding.
         spent = 2 * hasattr(getattr(network, "embeddings", None), "padding_idx")
-        self._max_tokens = min(positions - spent, _MAX_TOKENS)
+        self._max_tokens = min(positions - spent, pipeline.max_tokens or _MAX_TOKENS, _MAX_TOKENS)
         if unpadded.suits(network):
             network = Unpadded(
                 network, unpadded.typical(self._tokenizer) if models.rounding else ()
             )
         self._network = network
-        pooling = models.folder(pretrained) / "1_Pooling" / "config.json"
-        settings = json.loads(pooling.read_text()) if pooling.exists() else {}
-        self._first_token_only = bool(settings.get("pooling_mode_cls_token"))
+        self._unpooled = (
+            self._prompt_length() if pipeline.prompt and not pipeline.pools_prompt else 0
+        )
 
     @classmethod
     def warm(cls, models: Models, pretrained: Pretrained) -> "Encoder":
@@ -64,22 +66,31 @@ class Encoder:
 
     def encode(self, texts: Sequence[str]) -> Encoded:
         if not texts:
-            return Encoded(np.zeros((0, self._width), np.float32), np.zeros(0, np.bool_))
+            return Encoded(self.encode([""]).vectors[:0], np.zeros(0, np.bool_))
         return Encoded(*read_texts(texts, self._tokenise, self._pool))
 
     def _tokenise(self, texts: list[str]) -> list[_Tokens]:
+        texts = [self._pipeline.prompt + text for text in texts]
+        texts = [text.lower() for text in texts] if self._pipeline.lower_case else texts
         found = self._tokenizer(texts, truncation=True, max_length=self._max_tokens).encodings
         return [_Tokens(each.ids or [0], bool(each.overflowing)) for each in found]
+
+    def _prompt_length(self) -> int:
+        """In tokens, with those that open every text and without the one that closes it."""
+        ids = self._tokenise([""])[0].ids
+        return len(ids) - (ids[-1] in self._tokenizer.all_special_ids)
 
     @torch.inference_mode()
     def _pool(self, texts: list[_Tokens]) -> torch.Tensor:
         sequences = [text.ids for text in texts]
+        ids, mask = pad(sequences, self._pad_id)
         if isinstance(self._network, Unpadded):
             states = self._network(sequences)
         else:
-            ids, mask = pad(sequences, self._pad_id)
             states = self._network(input_ids=ids, attention_mask=mask).last_hidden_state
-            states = states * mask[..., None]
-        # In 64 bits, the sum is the same however much padding it takes in.
-        pooled = states[:, 0] if self._first_token_only else states.sum(1, dtype=torch.float64)
-        return torch.nn.functional.normalize(pooled.float(), dim=-1)
+        # A text of no tokens keeps its prompt's last, so that there is something to pool.
+        first = (mask.sum(1, keepdim=True) - 1).clamp(max=self._unpooled)
+        vectors = pool(states, mask.bool() & (mask.cumsum(1) > first), self._pipeline.modes)
+        for layer in self._pipeline.layers:
+            vectors = layer(vectors)
+        return torch.nn.functional.normalize(vectors.float(), dim=-1)

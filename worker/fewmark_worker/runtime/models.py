@@ -11,6 +11,7 @@ import torch
 import transformers
 from huggingface_hub import snapshot_download
 from huggingface_hub.errors import LocalEntryNotFoundError
+from safetensors import SafetensorError
 
 from fewmark_shared.errors import ModelError
 from fewmark_shared.options import MODEL_FILES, Pretrained
@@ -65,16 +66,32 @@ class Models:
         """A new tokenizer. It reads `[MASK]` and the like in a text as plain text."""
         return self._read(transformers.AutoTokenizer, pretrained, split_special_tokens=True)
 
-    def network(self, kind: Any, pretrained: Pretrained, dtype: torch.dtype | None = None) -> Any:
-        """A new network of a transformers class such as `AutoModel`, on the device."""
-        network = self._read(kind, pretrained, dtype=dtype or fast_dtype(), use_safetensors=True)
+    def network(
+        self,
+        kind: Any,
+        pretrained: Pretrained,
+        dtype: torch.dtype | None = None,
+        optional: str | tuple[str, ...] = (),
+    ) -> Any:
+        """A new network of a transformers class such as `AutoModel`, on the device.
+
+        transformers makes up at random any weight that the files lack. That is refused, but for
+        those whose names start with `optional`, which the caller trains or never uses.
+        """
+        settings = {"dtype": dtype or fast_dtype(), "use_safetensors": True}
+        network, found = self._read(kind, pretrained, output_loading_info=True, **settings)
+        if missing := [name for name in found["missing_keys"] if not name.startswith(optional)]:
+            raise ModelError(
+                f"the model {pretrained.name} is no whole {type(network).__name__}: its files "
+                f"lack {len(missing)} of the weights, such as {min(missing)}"
+            )
         return network.to(device()).eval()
 
     def _read(self, kind: Any, pretrained: Pretrained, **settings: object) -> Any:
         folder, trust = self.folder(pretrained), pretrained.trust_remote_code
         try:
             return kind.from_pretrained(folder, trust_remote_code=trust, **settings)
-        except (OSError, ValueError) as error:
+        except (OSError, ValueError, SafetensorError) as error:
             raise ModelError(f"cannot load the model {pretrained.name}: {_gist(error)}") from error
 
 
