@@ -86,3 +86,21 @@ class LikeOtherTexts(Evidence, frozen=True):
 
 class RunnerUp(Evidence, frozen=True):
     label: str
+
+
+class Unreadable(Evidence, frozen=True):
+    """Much of the text is emoji, or in a script or characters that the model does not know."""
+
+    words: tuple[str, ...]
+
+
+class NoContent(Evidence, frozen=True):
+    """The text has only numbers, punctuation, greetings or words of a letter or two."""
+
+
+class UnlikeAnyText(Evidence, frozen=True):
+    """The text is far from even its nearest neighbours among those learnt from."""
+
+
+class FarFromExamples(Evidence, frozen=True):
+    """The text lies in a part of the batch that the labels' examples and names do not reach."""

@@ -91,6 +91,36 @@ def test_blank_and_cut_texts_go_to_review(fit):
     assert (long.label, long.review, long.evidence[-1]) == ("food", True, Cut())
 
 
+def test_texts_that_cannot_be_read_or_are_like_no_other_go_to_review(fit):
+    _, apply = fit(examples=dict(list(TRUTH.items())[::5]), max_error=0.9)
+    doubts = {
+        "пицца и суп": said.Unreadable,
+        "🍕🍕": said.Unreadable,
+        "ok": said.NoContent,
+        "Please reset my password": said.UnlikeAnyText,
+    }
+    results = apply(*map(Text, doubts))
+    assert [type(result.evidence[-1]) for result in results] == list(doubts.values())
+    assert all(result.review and result.confidence <= 0.5 for result in results)
+    assert not apply(Text("soup with cheese"))[0].review
+
+
+def test_a_kind_that_is_not_listed_goes_to_review(fit):
+    examples = {text: label for text, label in list(TRUTH.items())[::4] if label != "music"}
+    results = fit(examples=examples, labels=LabelSet(LABELS.labels[:3]))[0].results
+    music = [results[text] for text, label in TRUTH.items() if label == "music"]
+    assert {(r.review, r.evidence[-1]) for r in music} == {(True, said.FarFromExamples())}
+    assert sum(not result.review for result in results.values()) > 0.6 * (len(TRUTH) - len(music))
+
+
+def test_a_version_without_novelty_applies_and_still_reviews_what_it_cannot_read(fit, models):
+    artifact = fit(examples=dict(list(TRUTH.items())[::5]))[0].artifact
+    arrays = {n: array for n, array in artifact.arrays.items() if not n.startswith("Novelty")}
+    model = classification.load(Artifact(artifact.meta, arrays), Context(Options(), models))
+    soup, foreign = model.apply(LABELS, [Text("soup with cheese"), Text("суп с сыром")])
+    assert (soup.label, soup.review, foreign.review) == ("food", False, True)
+
+
 def test_a_description_or_words_give_meaning_to_a_code(fit):
     labels = LabelSet((Label("A", description="Things to eat"), Label("B", words=("animals",))))
     results = fit([], labels=labels)[1](Text("pizza"), Text("tiger"))
@@ -99,7 +129,8 @@ def test_a_description_or_words_give_meaning_to_a_code(fit):
 
 def test_bare_codes_without_examples_are_all_reviewed(fit):
     fitted, _ = fit(labels=LabelSet(tuple(Label(f"class {n}") for n in range(4))))
-    assert {(r.review, round(r.confidence, 2)) for r in fitted.results.values()} == {(True, 0.25)}
+    assert all(result.review for result in fitted.results.values())
+    assert max(r.confidence for r in fitted.results.values()) == pytest.approx(0.25, abs=0.005)
 
 
 def test_examples_overrule_misleading_names_and_explanations_then_leave_the_names_out(fit):
@@ -184,6 +215,8 @@ def test_the_quick_model_settles_clear_new_texts_unless_told_not_to(fit, tiny):
     assert apply(new[0]) == [results[new[0]]]
     own_concept = Text(new[0].text, "足球", "运动")
     assert not any(said.QuickModel in kinds(r) for r in apply(learnt, unclear, own_concept))
+    partly_known = Text("足球😡"), Text("足球 не работает"), Text("足球形状的蛋糕怎么做")
+    assert not any(said.QuickModel in kinds(r) for r in apply(*partly_known))
     assert said.QuickModel not in kinds(fit(**settings, full=True)[1](new[0])[0])
 
 

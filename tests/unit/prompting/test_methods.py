@@ -138,6 +138,24 @@ def test_held_out_examples_can_earn_automatic_results(fit):
         ("体育", False),
         ("娱乐", False),
     ]
+    foreign, empty = apply(Text("球 мяч"), Text("7?"))
+    assert (foreign.review, foreign.evidence[-1].words) == (True, ("мяч",))
+    assert (empty.review, empty.evidence[-1]) == (True, said.NoContent())
+
+
+def test_a_group_of_texts_with_no_example_goes_to_review(fit):
+    def texts(words, numbers):
+        return [Text(f"{words}{n}") for n in numbers]
+
+    rows = dict.fromkeys(texts("足球比赛", range(40)), "体育")
+    rows |= dict.fromkeys(texts("新歌发布", range(40)), "娱乐")
+    listed = texts("足球比赛", range(40, 90)) + texts("新歌发布", range(40, 90))
+    unlisted = texts("汽车降价", range(40, 90))
+    _, apply = fit("ptc", rows, batch=listed + unlisted, learning_rate=0.01, max_error=0.4)
+    assert {(r.review, r.evidence[-1]) for r in apply(*unlisted)} == {
+        (True, said.FarFromExamples())
+    }
+    assert sum(not result.review for result in apply(*listed)) > 0.6 * len(listed)
 
 
 def test_labels_that_the_model_cannot_tell_apart_are_refused(fit):

@@ -9,6 +9,7 @@ from itertools import islice
 import numpy as np
 from scipy.sparse import csr_array
 from scipy.special import softmax
+from sklearn.preprocessing import normalize
 
 from fewmark_shared.errors import InputError
 from fewmark_shared.language import language_of
@@ -19,7 +20,6 @@ from fewmark_worker.classification.lexicon import Lexicon, Worded
 from fewmark_worker.classification.mixture import UNLABELLED, Pool
 from fewmark_worker.classification.model import Classifier
 from fewmark_worker.classification.names import Names
-from fewmark_worker.classification.neighbours import fingerprints, neighbours
 from fewmark_worker.classification.space import Space
 from fewmark_worker.classification.survey import survey
 from fewmark_worker.classification.version import Memory, Settings, Version
@@ -27,6 +27,8 @@ from fewmark_worker.classification.views import View, choose_views
 from fewmark_worker.method import Context, Fitted, Lesson, Sample
 from fewmark_worker.prompting.confidence import Curve
 from fewmark_worker.prompting.knowledge import KnowledgeBase
+from fewmark_worker.prompting.neighbours import fingerprints, neighbours
+from fewmark_worker.prompting.novelty import Novelty, likeness
 from fewmark_worker.prompting.verbalizer import label_words
 from fewmark_worker.threshold import lowest_trusted
 
@@ -48,7 +50,8 @@ def fit(
     chances = study.pool.chances_by(learnt)
     tried = confidence.cross_validated(study.pool, rows.truth)
     curve = confidence.curve_for(study.pool, chances, tried, rows.truth[rows.of_examples])
-    quick_weights, gate, threshold = _cascade(lesson, rows, study, chances, curve, context)
+    novelty, listed = _novelty(study, rows.truth, chances)
+    quick_weights, gate, threshold = _cascade(lesson, rows, study, chances, listed, curve, context)
 
     settings = Settings(
         labels=tuple(label.name for label in rows.labels),
@@ -62,7 +65,7 @@ def fit(
         threshold=threshold,
     )
     memory = Memory(study.pool.points, study.prints, study.lexicon.rarity, quick_weights)
-    version = Version(settings, study.names, study.space, learnt, memory)
+    version = Version(settings, study.names, study.space, learnt, memory, novelty)
     results = Classifier(version, context).in_full(rows.texts, study.worded, study.seen)
     own, levels = set(lesson.samples), curve(confidence.leads(tried)).tolist()
     held_out = {
@@ -125,7 +128,8 @@ class _Study:
         self.bags: csr_array = self.lexicon.bags(self.worded)
         weights = [weight for view in self.views for weight in view.weights]
         self.space = Space.of(seen.blocks, weights, self.bags, language)
-        points, self.prints = self.space.place(seen.blocks, self.bags), fingerprints(texts)
+        self.places, self.prints = self.space.place(seen.blocks, self.bags), fingerprints(texts)
+        points = normalize(self.places)
 
         names = Names.of(vectors, seen.fits, ~anchors, rows.labels)
         of_examples = names.each(seen.fits).sum(0)[rows.of_examples]
@@ -145,24 +149,35 @@ class _Study:
         )
 
 
+def _novelty(study: _Study, truth: Integers, chances: Floats) -> tuple[Novelty, Floats]:
+    """With the chance that each text of the pool is of a listed kind."""
+    pool, known = study.pool, truth != UNLABELLED
+    alike = likeness(study.places, pool.neighbours, pool.points)
+    labels = np.where(known, truth, chances.argmax(1))
+    novelty = Novelty.of(pool.neighbours, alike, labels, known & ~pool.anchors, pool.anchors)
+    return novelty, novelty.listed(pool.neighbours, alike)
+
+
 def _cascade(
     lesson: Lesson[LabelSet, HumanLabel],
     rows: _Rows,
     study: _Study,
     chances: Floats,
+    listed: Floats,
     curve: Curve,
     context: Context,
 ) -> tuple[Floats, quick.Gate | None, float]:
     """The quick model's weights and gate, and the threshold for what both models will give."""
-    chances, options = chances[rows.of_batch], context.options
+    chances, listed, options = chances[rows.of_batch], listed[rows.of_batch], context.options
     levels = curve(confidence.leads(chances))
+    confidences = levels * listed
     counts = np.array([lesson.batch[text] for text in rows.texts[rows.of_batch]])
     if options.full or len(counts) < quick.FEWEST_TEXTS:
-        return chances[:0], None, lowest_trusted(levels, counts, options.max_error)
-    weights, gate, margins = quick.distil(study.bags[rows.of_batch], chances, levels)
-    later = np.where(margins >= gate.margin, gate.curve(margins), levels)
+        return chances[:0], None, lowest_trusted(confidences, counts, options.max_error)
+    weights, gate, margins = quick.distil(study.bags[rows.of_batch], chances, levels, listed)
+    later = np.where(margins >= gate.margin, gate.curve(margins), confidences)
     later_counts = counts * max(lesson.distinct / len(counts) - 1, 1e-6)
-    both = np.concatenate([levels, later]), np.concatenate([counts, later_counts])
+    both = np.concatenate([confidences, later]), np.concatenate([counts, later_counts])
     return weights, gate, lowest_trusted(*both, options.max_error)
 
 

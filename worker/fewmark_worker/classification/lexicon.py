@@ -59,6 +59,11 @@ class Lexicon:
         shape = len(rows), len(self.terms)
         return normalize(csr_array((self.rarity[columns], columns, starts), shape))
 
+    def known_share(self, text: Worded) -> float:
+        """Of the text's words, those that a bag has any term for."""
+        known = sum(any(term in self._columns for term in own) for own in text.terms)
+        return known / max(1, len(text.terms))
+
     def telling(self, text: Worded, weights: Floats, label: int, other: int) -> list[Span]:
         """The words that a linear model with these `weights` counts most for one label."""
         gains: dict[str, tuple[float, Span]] = {}

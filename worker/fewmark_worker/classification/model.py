@@ -1,10 +1,11 @@
 """Apply a version of the default method: the quick model where it is sure, else the full one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 from scipy.sparse import csr_array
+from sklearn.preprocessing import normalize
 
 from fewmark_shared.evidence import Evidence, Span
 from fewmark_shared.evidence import classification as said
@@ -14,17 +15,21 @@ from fewmark_worker.arrays import Flags, Floats
 from fewmark_worker.classification.concepts import Mentioned
 from fewmark_worker.classification.confidence import leads
 from fewmark_worker.classification.lexicon import LONGEST_TEXT, Lexicon, Worded
-from fewmark_worker.classification.neighbours import fingerprints, neighbours
 from fewmark_worker.classification.version import Version
-from fewmark_worker.classification.views import PromptView, Seen, see
+from fewmark_worker.classification.views import PromptView, Seen, alphabets, see
 from fewmark_worker.method import Context
 from fewmark_worker.prompting.confidence import margins
 from fewmark_worker.prompting.knowledge import KnowledgeBase
+from fewmark_worker.prompting.legibility import illegible
+from fewmark_worker.prompting.neighbours import fingerprints, neighbours
+from fewmark_worker.prompting.novelty import likeness
 from fewmark_worker.prompting.templates import Template, elided, written_out
 
 _TEXTS_AT_ONCE = 4096
 _LONGEST_QUICK = 400
 """In characters. A longer text might be cut, which only the full model can tell."""
+_LEAST_KNOWN = 0.75
+"""Of a text's words. The quick model is blind to the others, which may be all that it is about."""
 _EXAMPLES_SHOWN = 2
 _SHARE_WORTH_NAMING = 0.1
 
@@ -68,7 +73,8 @@ class Classifier:
         self, texts: Sequence[Text], worded: Sequence[Worded], seen: Seen
     ) -> dict[Text, Labelling]:
         version, base = self._version, KnowledgeBase.warm(self._context, self._settings.knowledge)
-        points = version.space.place(seen.blocks, self._lexicon.bags(worded))
+        places = version.space.place(seen.blocks, self._lexicon.bags(worded))
+        points = normalize(places)
         placed = Placed(
             worded,
             points,
@@ -79,11 +85,25 @@ class Classifier:
         )
         names = placed.names.sum(0)
         chances = version.mixture.chances_of(points, names, placed.mentioned, placed.neighbours)
-        confidences = self._settings.curve(leads(chances))
+        listed, doubts = self._doubts(placed, places)
+        confidences = (self._settings.curve(leads(chances)) * listed).tolist()
         return {
-            text: self._labelling(text, placed, row, chances[row], float(confidences[row]))
+            text: self._labelling(text, placed, row, chances[row], confidences[row], doubts[row])
             for row, text in enumerate(texts)
         }
+
+    def _doubts(self, placed: Placed, places: Floats) -> tuple[Floats, list[Evidence | None]]:
+        """Each text's chance of being of a listed kind, and what bars an automatic label."""
+        unread = self._illegible(placed.worded)
+        if (novelty := self._version.novelty) is None:
+            return np.ones(len(unread), np.float32), unread
+        alike = likeness(places, placed.neighbours, self._version.memory.points)
+        listed = novelty.listed(placed.neighbours, alike)
+        return listed, [a or b for a, b in zip(unread, novelty.doubts(listed, alike), strict=True)]
+
+    def _illegible(self, worded: Iterable[Worded]) -> list[Evidence | None]:
+        known = alphabets(self._context.models, self._settings.views)
+        return [illegible(text.text, text.spans, known) for text in worded]
 
     def _quickly(self, worded: dict[Text, Worded]) -> dict[Text, Labelling]:
         """The pool's texts are left to the full model, as are those with an entity or a concept
@@ -94,6 +114,8 @@ class Classifier:
         scores = self._lexicon.bags(list(worded.values())) @ weights[:-1] + weights[-1]
         learnt = np.isin(fingerprints(list(worded)), self._version.memory.prints)
         clear = (margins(scores) >= gate.margin) & ~learnt
+        clear &= [doubt is None for doubt in self._illegible(worded.values())]
+        clear &= [self._lexicon.known_share(text) >= _LEAST_KNOWN for text in worded.values()]
         confidences = gate.curve(margins(scores))
         for row, text in enumerate(worded):
             if clear[row] and len(text.text) <= _LONGEST_QUICK and text == Text(text.text):
@@ -106,7 +128,13 @@ class Classifier:
         return found
 
     def _labelling(
-        self, text: Text, placed: Placed, row: int, chances: Floats, confidence: float
+        self,
+        text: Text,
+        placed: Placed,
+        row: int,
+        chances: Floats,
+        confidence: float,
+        doubt: Evidence | None,
     ) -> Labelling:
         best, second = _best_two(chances)
         label = self._settings.labels[best]
@@ -118,10 +146,11 @@ class Classifier:
         evidence += self._of_examples(text, placed.points[row], label) or self._of_neighbours(
             placed.neighbours, row, best
         )
-        if review := bool(confidence < self._settings.threshold or placed.cut[row]):
-            evidence.append(
-                Cut() if placed.cut[row] else said.RunnerUp(self._settings.labels[second])
-            )
+        doubt = Cut() if placed.cut[row] else doubt
+        if isinstance(doubt, said.Unreadable | said.NoContent):
+            confidence = min(confidence, 1 / len(chances))
+        if review := doubt is not None or confidence < self._settings.threshold:
+            evidence.append(doubt or said.RunnerUp(self._settings.labels[second]))
         entity, concept = (facts[0].mention.entity, facts[0].concept) if facts else ("", "")
         return Labelling(label, confidence, review, tuple(evidence), entity, concept)
 
@@ -138,8 +167,8 @@ class Classifier:
     def _of_examples(self, text: Text, point: Floats, label: str) -> list[Evidence]:
         """The label's examples that lie on the text's side of the space."""
         own = self._example_labels == label
-        likeness = (self._example_points @ point) * own
-        nearest = [i for i in np.argsort(-likeness)[: _EXAMPLES_SHOWN + 1] if likeness[i] > 0]
+        alike = (self._example_points @ point) * own
+        nearest = [i for i in np.argsort(-alike)[: _EXAMPLES_SHOWN + 1] if alike[i] > 0]
         examples = [e for i in nearest if (e := self._settings.examples[i]).text != text]
         shown = examples[:_EXAMPLES_SHOWN]
         texts = tuple(elided(example.text.text) for example in shown)

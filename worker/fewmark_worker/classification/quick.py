@@ -24,28 +24,33 @@ class Gate(Struct, frozen=True):
     curve: Curve
 
 
-def distil(bags: csr_array, chances: Floats, confidences: Floats) -> tuple[Floats, Gate, Floats]:
+def distil(
+    bags: csr_array, chances: Floats, confidences: Floats, listed: Floats
+) -> tuple[Floats, Gate, Floats]:
     """Weights by term, with the bias last; the gate; and each text's margin had it been unseen.
 
     It is a ridge regression on the full model's `chances`, solved over texts and not over terms,
-    which gives the leave-one-out scores for free.
+    which gives the leave-one-out scores for free. They are scaled by the chance that a text is
+    `listed`, so that the words of an unlisted kind make no label clear.
     """
+    targets = (chances * listed[:, None]).astype(np.float32)
     likeness = (bags @ bags.T).toarray()
     likeness[np.diag_indices_from(likeness)] += _RIDGE
-    inverse, usual = inv(likeness, overwrite_a=True, assume_a="pos"), chances.mean(0)
-    duals = inverse @ (chances - usual)
-    unseen = chances - duals / np.diag(inverse)[:, None]
-    return np.vstack([bags.T @ duals, usual]), _gate(unseen, chances, confidences), margins(unseen)
+    inverse, usual = inv(likeness, overwrite_a=True, assume_a="pos"), targets.mean(0)
+    duals = inverse @ (targets - usual)
+    unseen = targets - duals / np.diag(inverse)[:, None]
+    gate = _gate(unseen, chances, confidences, listed)
+    return np.vstack([bags.T @ duals, usual]), gate, margins(unseen)
 
 
-def _gate(unseen: Floats, chances: Floats, confidences: Floats) -> Gate:
+def _gate(unseen: Floats, chances: Floats, confidences: Floats, listed: Floats) -> Gate:
     labels, found = unseen.argmax(1), margins(unseen)
     agrees = labels == chances.argmax(1)
     order = np.argsort(-found)
-    disagreement = np.cumsum(~agrees[order]) / np.arange(1, len(order) + 1)
+    disagreement = np.cumsum(1 - (agrees * listed)[order]) / np.arange(1, len(order) + 1)
     margin = found[order][disagreement <= _MOST_DISAGREEMENT].min(initial=found.max() + 1)
     # Where the two differ, the quick one can be right only if the full one is wrong.
     share = chances[np.arange(len(labels)), labels] / np.maximum(1 - chances.max(1), 1e-6)
-    right = np.where(agrees, confidences, (1 - confidences) * np.minimum(share, 1))
+    right = listed * np.where(agrees, confidences, (1 - confidences) * np.minimum(share, 1))
     settled = found >= margin
     return Gate(float(margin), Curve(0.0, 1.0).learnt(found[settled], right[settled], leeway=10))

@@ -45,11 +45,9 @@ class Space:
         return cls(centre, axes, word_axes, (dense @ axes + bags @ word_axes).mean(0))
 
     def place(self, blocks: list[Floats], bags: csr_array) -> Floats:
-        """A point of unit length for each text."""
+        """A point for each text. Its length is how much of the text the axes hold."""
         words = bags[:, : len(self.word_axes)] @ self.word_axes
-        return np.asarray(
-            normalize(_directions(blocks, self.centre) @ self.axes + words - self.origin)
-        )
+        return np.asarray(_directions(blocks, self.centre) @ self.axes + words - self.origin)
 
 
 def _directions(blocks: list[Floats], centre: Floats) -> Floats:

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 import msgspec
 
 from fewmark_shared.records import HumanLabel
-from fewmark_worker.arrays import Floats, Integers
-from fewmark_worker.classification.arrays import restored, stored
+from fewmark_worker.arrays import Floats, Integers, holds, restored, stored
 from fewmark_worker.classification.mixture import Mixture
 from fewmark_worker.classification.names import Names
 from fewmark_worker.classification.quick import Gate
@@ -14,6 +13,7 @@ from fewmark_worker.classification.space import Space
 from fewmark_worker.classification.views import View
 from fewmark_worker.method import Artifact, Sample
 from fewmark_worker.prompting.confidence import Curve
+from fewmark_worker.prompting.novelty import Novelty
 
 
 class Settings(msgspec.Struct, frozen=True, kw_only=True):
@@ -42,11 +42,14 @@ class Memory:
 
 @dataclass(frozen=True)
 class Version:
+    """A version made by 0.1.0 has no `novelty`."""
+
     settings: Settings
     names: Names
     space: Space
     mixture: Mixture
     memory: Memory
+    novelty: Novelty | None
 
     @classmethod
     def of(cls, artifact: Artifact) -> "Version":
@@ -57,9 +60,10 @@ class Version:
             restored(Space, arrays),
             restored(Mixture, arrays),
             restored(Memory, arrays),
+            restored(Novelty, arrays) if holds(Novelty, arrays) else None,
         )
 
     def artifact(self) -> Artifact:
-        parts = self.names, self.space, self.mixture, self.memory
-        arrays = {name: array for part in parts for name, array in stored(part).items()}
+        parts = self.names, self.space, self.mixture, self.memory, self.novelty
+        arrays = {name: array for part in parts if part for name, array in stored(part).items()}
         return Artifact(msgspec.json.encode(self.settings), arrays)

@@ -12,6 +12,7 @@ from fewmark_shared.language import Language
 from fewmark_shared.options import Options, Pretrained
 from fewmark_shared.records import Label
 from fewmark_worker.arrays import Flags, Floats
+from fewmark_worker.prompting.legibility import Alphabet
 from fewmark_worker.prompting.masked_lm import DEFAULT_LMS, Cloze, MaskedLM
 from fewmark_worker.prompting.methods import checked_template
 from fewmark_worker.prompting.templates import Template
@@ -143,6 +144,11 @@ def see(models: Models, views: Sequence[View], labels: Sequence[Floats], texts: 
         [fit for seen in each for fit in seen.fits],
         np.any([seen.cut for seen in each], axis=0),
     )
+
+
+def alphabets(models: Models, views: Sequence[View]) -> list[Alphabet]:
+    """A view whose model knows no capitals is given its texts in lower case."""
+    return [Alphabet.warm(models, view.pretrained, lower_case=True) for view in views]
 
 
 @torch.no_grad()

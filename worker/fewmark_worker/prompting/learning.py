@@ -9,15 +9,16 @@ import numpy as np
 from fewmark_shared.errors import InputError
 from fewmark_shared.language import language_of
 from fewmark_shared.records import HumanLabel, Labelling, LabelSet, Text
-from fewmark_worker.arrays import Floats
+from fewmark_worker.arrays import Arrays, Floats
 from fewmark_worker.method import Artifact, Context, Fitted, Lesson, Sample
 from fewmark_worker.prompting import widening
-from fewmark_worker.prompting.classifier import Design
+from fewmark_worker.prompting.classifier import Answered, Design
 from fewmark_worker.prompting.confidence import Curve, lead
 from fewmark_worker.prompting.knowledge import KnowledgeBase
 from fewmark_worker.prompting.masked_lm import DEFAULT_LMS, MaskedLM
 from fewmark_worker.prompting.methods import templates_for
-from fewmark_worker.prompting.model import Version, labellings, settled
+from fewmark_worker.prompting.model import Version, labellings, screened, settled
+from fewmark_worker.prompting.screen import Screen
 from fewmark_worker.prompting.templates import phrasebook
 from fewmark_worker.prompting.verbalizer import label_words, masks_for
 from fewmark_worker.prompting.weights import Weights
@@ -28,6 +29,7 @@ Example = Sample[HumanLabel]
 
 _SUPPORT = 200
 """How many texts calibrate the words and set the threshold. KPT uses as many."""
+_MOST_SCREENED = 2000
 _MOST_CONCEPTS = 64
 _BATCH_SIZE = 8
 _ALWAYS_TAUGHT, _HOLD_OUT_EVERY, _MOST_TESTED = 8, 4, 500
@@ -67,14 +69,30 @@ def fit(
 
     version = Version(design, weights.lora_rank, curve, threshold)
     held_out = zip(tested, labellings(version, judged, trial), strict=True)
+    arrays = {**weights.arrays, **_screen(design, examples, answered, context)}
     results = settled(version, classifier, answered, context.models)
+    results = screened(version, Screen.of(arrays), results, context.models)
     fitted = Fitted(
-        Artifact(msgspec.json.encode(version), weights.arrays),
+        Artifact(msgspec.json.encode(version), arrays),
         [design.lm],
         {example.id: labelling for example, labelling in held_out},
         {text: labelling for text, labelling in results.items() if text in lesson.batch},
     )
     return [fitted]
+
+
+def _screen(
+    design: Design, examples: Sequence[Example], answered: Answered, context: Context
+) -> Arrays:
+    """Without examples nothing is automatic, so there is nothing to hold back."""
+    given = {e.text: design.labels.index(e.human.label) for e in examples[:_MOST_SCREENED]}
+    if len(given) < 2:
+        return {}
+    found = zip(answered.asked, answered.scores.argmax(1), strict=True)
+    batch = {row.text: label for row, label in found if row.text not in given}
+    labels = np.array([*given.values(), *batch.values()])
+    lm = MaskedLM.warm(context.models, design.lm)
+    return Screen.learnt(lm, list(given), list(batch), labels).arrays
 
 
 def _start(

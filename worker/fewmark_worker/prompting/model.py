@@ -14,8 +14,12 @@ from fewmark_worker.method import Artifact, Context
 from fewmark_worker.prompting.classifier import Answered, Asked, Design, PromptClassifier
 from fewmark_worker.prompting.confidence import Curve, lead, margins
 from fewmark_worker.prompting.facts import Fact
+from fewmark_worker.prompting.legibility import Alphabet, illegible
+from fewmark_worker.prompting.masked_lm import MaskedLM
+from fewmark_worker.prompting.screen import Screen
 from fewmark_worker.prompting.templates import written_out
 from fewmark_worker.prompting.weights import Weights
+from fewmark_worker.prompting.words import word_spans
 from fewmark_worker.runtime.models import Models
 
 _TEXTS_AT_ONCE = 2048
@@ -35,13 +39,14 @@ class PromptModel:
     def __init__(self, artifact: Artifact, context: Context) -> None:
         self._version = msgspec.json.decode(artifact.meta, type=Version)
         self._weights = Weights(self._version.lora_rank, artifact.arrays)
-        self._context = context
+        self._screen, self._context = Screen.of(artifact.arrays), context
 
     def apply(self, subject: LabelSet, texts: Sequence[Text]) -> list[Labelling]:
         found = self._settle(texts, self._context)
         if close := [text for text in texts if text not in found]:
             exact = replace(self._context, models=self._context.models.unrounded())
             found |= self._settle(close, exact)
+        found = screened(self._version, self._screen, found, self._context.models)
         return [found[text] for text in texts]
 
     def _settle(self, texts: Sequence[Text], context: Context) -> dict[Text, Labelling]:
@@ -60,6 +65,25 @@ def settled(
     close = models.rounding & (margins(answered.scores) < _CLOSE * version.curve.unit)
     results = zip(answered.asked, labellings(version, classifier, answered), close, strict=True)
     return {row.text: result for row, result, unsure in results if not unsure}
+
+
+def screened(
+    version: Version, screen: Screen | None, results: dict[Text, Labelling], models: Models
+) -> dict[Text, Labelling]:
+    """The results, with those for illegible texts and for unlisted kinds sent to review."""
+    design, results = version.design, dict(results)
+    alphabets = [Alphabet.warm(models, design.lm)]
+    for text, result in results.items():
+        if {Blank(), Cut()} & set(result.evidence):
+            continue
+        if doubt := illegible(text.text, word_spans(text.text), alphabets):
+            guess, evidence = 1 / len(design.labels), (*result.evidence, doubt)
+            results[text] = msgspec.structs.replace(
+                result, confidence=min(result.confidence, guess), review=True, evidence=evidence
+            )
+    if screen is None:
+        return results
+    return screen.checked(MaskedLM.warm(models, design.lm), results, version.threshold)
 
 
 def labellings(

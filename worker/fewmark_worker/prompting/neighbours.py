@@ -12,7 +12,7 @@ from fewmark_shared.records import Text
 from fewmark_worker.arrays import Floats, Integers
 
 _NEIGHBOURS = 10
-_AXES = 128
+AXES = 128
 _TEMPERATURE = 0.1
 _ROWS_AT_ONCE = 1024
 
@@ -29,7 +29,7 @@ def neighbours(
 ) -> csr_array:
     """A row of weights over `known` for each point, adding up to 1. None is its own neighbour."""
     count = min(_NEIGHBOURS, len(known) - 1)
-    points, known = normalize(points[:, :_AXES]), normalize(known[:, :_AXES])
+    points, known = normalize(points[:, :AXES]), normalize(known[:, :AXES])
     columns, weights = [], []
     for start in range(0, len(points), _ROWS_AT_ONCE):
         rows = slice(start, start + _ROWS_AT_ONCE)
