@@ -1,4 +1,4 @@
-"""The default classifier's accuracy: as it comes, on skewed labels, and with a knowledge base."""
+"""The default classifier's accuracy: as it comes, on skewed or unlisted labels, with knowledge."""
 
 from collections.abc import Sequence
 
@@ -17,7 +17,7 @@ def main() -> None:
     parser.add_argument("--sets", nargs="+", default=["thucnews"])
     parser.add_argument("--shots", type=int, nargs="+", default=[2])
     parser.add_argument("--seed", type=int, default=0)
-    cases = ["plain", "skewed", "knowledge", "full"]
+    cases = ["plain", "skewed", "knowledge", "full", "unlisted"]
     parser.add_argument("--cases", nargs="+", default=cases[:3], choices=cases)
     args, models = parser.parse_args(), Models()
     for name in args.sets:
@@ -31,9 +31,21 @@ def main() -> None:
             for shots in args.shots:
                 used = skewed(rows, args.seed) if case == "skewed" else rows
                 examples, rest = split(used, shots, args.seed)
+                if case == "unlisted":
+                    examples, rest = unlisted(examples, rest, args.seed)
                 results = classify(examples, rest, options, models, knowledge)
                 right = [r.label == row["label"] for r, row in zip(results, rest, strict=True)]
                 show(f"{name}, {case}, {shots} shots", trust(right, [r.review for r in results]))
+
+
+def unlisted(
+    examples: Sequence[Record], rest: Sequence[Record], seed: int
+) -> tuple[list[Record], list[Record]]:
+    """A quarter of the labels lose their examples, and any label given to their texts is wrong."""
+    order = shuffled(({"label": label} for label in by("label", rest)), "label", seed)
+    dropped = {label["label"] for label in order[: round(len(order) / 4)]}
+    kept = [row for row in examples if row["label"] not in dropped]
+    return kept, [{**row, "label": ""} if row["label"] in dropped else row for row in rest]
 
 
 def skewed(rows: Sequence[Record], seed: int) -> list[Record]:

@@ -35,7 +35,7 @@ def classify(
     models: Models,
     knowledge: Knowledge | None = None,
 ) -> list[Labelling]:
-    names = sorted(by("label", [*examples, *rows]))
+    names = sorted(by("label", [*examples, *rows]).keys() - {""})
     labels = LabelSet(tuple(Label(name) for name in names))
     samples = [Sample(r["id"], Text(r["text"]), HumanLabel(r["label"])) for r in examples]
     counts = Counter(Text(row["text"]) for row in rows)

@@ -148,7 +148,7 @@ class Classifier:
         )
         doubt = Cut() if placed.cut[row] else doubt
         if isinstance(doubt, said.Unreadable | said.NoContent):
-            confidence = min(confidence, 1 / len(chances))
+            confidence /= len(chances)  # No better than a guess.
         if review := doubt is not None or confidence < self._settings.threshold:
             evidence.append(doubt or said.RunnerUp(self._settings.labels[second]))
         entity, concept = (facts[0].mention.entity, facts[0].concept) if facts else ("", "")

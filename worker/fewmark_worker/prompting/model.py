@@ -77,9 +77,9 @@ def screened(
         if {Blank(), Cut()} & set(result.evidence):
             continue
         if doubt := illegible(text.text, word_spans(text.text), alphabets):
-            guess, evidence = 1 / len(design.labels), (*result.evidence, doubt)
+            guess, evidence = result.confidence / len(design.labels), (*result.evidence, doubt)
             results[text] = msgspec.structs.replace(
-                result, confidence=min(result.confidence, guess), review=True, evidence=evidence
+                result, confidence=guess, review=True, evidence=evidence
             )
     if screen is None:
         return results

@@ -82,14 +82,15 @@ class Novelty:
         # The slope puts texts that nothing reaches at the lowest percentile, not the last tied one.
         levels = np.quantile(covered, _RANKS) + 1e-9 * _RANKS
         thin = float(np.mean(covered < _THIN * covered.mean()))
-        chances = _chances(np.searchsorted(levels[1:-1], by_others), texts_each[tested], thin)
+        weights = (np.bincount(labels, batch)[labels[tested]] + 1) / counts[tested]
+        chances = _chances(np.searchsorted(levels[1:-1], by_others), weights, thin)
         rare, usual = np.quantile(likenesses, [_MOST_OUTLIERS, 0.5], method="lower")
         return cls(coverage[:, 0], levels, chances, np.array([min(rare - 0.01, _OUTLYING * usual)]))
 
     def listed(self, neighbours: csr_array, likenesses: Floats) -> Floats:
         """The chance for each text, given its weights over the pool."""
         chances = np.interp(neighbours @ self.coverage, self.levels, self.chances)
-        return np.where(likenesses < self.least_likeness, _OUTLIER_LISTED * chances, chances)
+        return np.asarray(chances * np.where(likenesses < self.least_likeness, _OUTLIER_LISTED, 1))
 
     def doubts(self, listed: Floats, likenesses: Floats) -> list[Evidence | None]:
         """For each text, why it can get no automatic label, if so."""
