@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from fewmark_shared.explanations import explain
 from fewmark_shared.records import Point, Question
 from fewmark_worker.arithmetic import SIGNALS, Rules, markup, negatives, values
-from fewmark_worker.arithmetic.reading import read
+from fewmark_worker.arithmetic.read.statements import read
 
 APPLY = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 SIGNS = {

@@ -3,7 +3,7 @@
 import re
 from fractions import Fraction
 
-from fewmark_worker.arithmetic.expressions import (
+from fewmark_worker.arithmetic.amounts.expressions import (
     RANKS,
     Amount,
     Expression,
@@ -11,8 +11,8 @@ from fewmark_worker.arithmetic.expressions import (
     decimal,
     operands,
 )
-from fewmark_worker.arithmetic.reading import Statement, read
-from fewmark_worker.arithmetic.units import Number, divide
+from fewmark_worker.arithmetic.amounts.units import Number, divide
+from fewmark_worker.arithmetic.read.statements import Statement, read
 
 MARKUP_TOKENS = ("[s_i_t]", "[e_i_t]", "[s_f_t]", "[e_f_t]")
 

@@ -8,16 +8,16 @@ from msgspec.structs import replace
 from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence import arithmetic as facts
 from fewmark_shared.records import Point, Question
-from fewmark_worker.arithmetic.asking import asked_by
-from fewmark_worker.arithmetic.claims import Claims, Setting
-from fewmark_worker.arithmetic.entries import Entry, entry_of, mark_entry
+from fewmark_worker.arithmetic.amounts.units import Number, magnitude
+from fewmark_worker.arithmetic.journal.entries import Entry, entry_of, mark_entry
+from fewmark_worker.arithmetic.judge.claims import Claims, QuestionContext
+from fewmark_worker.arithmetic.judge.marking import Comparison
+from fewmark_worker.arithmetic.judge.matching import Match
 from fewmark_worker.arithmetic.judgement import Findings, Judgement, Verdict
-from fewmark_worker.arithmetic.keys import Key, Solution, solution_of
-from fewmark_worker.arithmetic.marking import Marking
-from fewmark_worker.arithmetic.matching import Match
-from fewmark_worker.arithmetic.reading import Reading, read
-from fewmark_worker.arithmetic.units import Number, magnitude
-from fewmark_worker.arithmetic.vocabulary import Vocabulary
+from fewmark_worker.arithmetic.read.statements import ParsedText, read
+from fewmark_worker.arithmetic.read.vocabulary import Vocabulary
+from fewmark_worker.arithmetic.reference.question import parse_question
+from fewmark_worker.arithmetic.reference.targets import Solution, Target, solution_of
 
 _UNDECIDED = Verdict(0, 0, False, ())
 
@@ -27,7 +27,7 @@ class Rules:
 
     def __init__(self, question: Question) -> None:
         self._points = question.points
-        self._asked = asked_by(question.text)
+        self._asked = parse_question(question.text)
         if len(question.points) > 1:  # Another point may answer the rest.
             demands = replace(self._asked.demands, unchecked="")
             self._asked = replace(self._asked, parts=0, demands=demands)
@@ -37,12 +37,12 @@ class Rules:
             schemes = [
                 self._scheme(text, point, place) for text in point.references if text.strip()
             ]
-            place += len(schemes[0].keys) if schemes and isinstance(schemes[0], Solution) else 0
+            place += len(schemes[0].targets) if schemes and isinstance(schemes[0], Solution) else 0
             self._schemes.append(schemes)
         firsts = [schemes[0] if schemes else None for schemes in self._schemes]
         elsewhere = [firsts[:index] + firsts[index + 1 :] for index in range(len(firsts))]
-        self._other_keys = [
-            tuple(key for s in schemes if isinstance(s, Solution) for key in s.keys)
+        self._other_targets = [
+            tuple(target for s in schemes if isinstance(s, Solution) for target in s.targets)
             for schemes in elsewhere
         ]
         self._other_entries = [
@@ -51,7 +51,7 @@ class Rules:
 
         references = [read(text).text for point in question.points for text in point.references]
         references += [point.name.lower() for point in question.points]
-        self._setting = Setting(
+        self._setting = QuestionContext(
             self._asked,
             Vocabulary(self._asked.cleaned, *references),
             Vocabulary(self._asked.request, *references),
@@ -137,16 +137,16 @@ class Rules:
         self, claims: Claims, solution: Solution, index: int, carried: dict[Number, Number]
     ) -> tuple[Verdict, Findings]:
         verdicts, findings = [], []
-        for key in solution.keys:
-            others: tuple[Key, ...] = (
-                *self._other_keys[index],
-                *(k for k in solution.keys if k is not key),
+        for target in solution.targets:
+            others: tuple[Target, ...] = (
+                *self._other_targets[index],
+                *(k for k in solution.targets if k is not target),
             )
-            marking = Marking(claims, key, others, carried)
+            marking = Comparison(claims, target, others, carried)
             verdicts.append(marking.verdict)
             findings.append(marking.findings())
-            if others and marking.commitment and marking.commitment.match == Match.WRONG:
-                carried[marking.commitment.statement.amount.face] = key.amount.face
+            if others and marking.final_answer and marking.final_answer.match == Match.WRONG:
+                carried[marking.final_answer.statement.amount.face] = target.amount.face
         if len(findings) == 1:
             return _undecided(solution.unread) if solution.prose else verdicts[0], findings[0]
         mean = Findings(*map(fmean, zip(*findings, strict=True)))
@@ -184,7 +184,7 @@ def _on_step(verdict: Verdict, point: Point) -> Verdict:
     return verdict._replace(confidence=0.94 if point.max_score <= step else 0.75)
 
 
-def _fault(reading: Reading, verdict: Verdict) -> Evidence | None:
+def _fault(reading: ParsedText, verdict: Verdict) -> Evidence | None:
     if reading.fault:
         return facts.DivisionByZero() if reading.fault == "zero" else facts.WorkingTooLarge()
     if reading.garbled and verdict.share:

@@ -1,0 +1,1 @@
+"""What the question asks for and what the reference requires, read once."""
