@@ -65,8 +65,8 @@ def _mark(
     speed = len(answers) / (time.process_time() - start)
     return [
         (
-            math.floor((j.share or 0) * float(q["max_score"]) + 1e-9),
-            j.needs_review or j.share is None,
+            math.floor((j.share) * float(q["max_score"]) + 1e-9),
+            j.needs_review or j.prose,
         )
         for j, q in zip(judgements, questions, strict=True)
     ], speed

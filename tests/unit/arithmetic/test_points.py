@@ -12,7 +12,7 @@ def rules(text, **references):
 def outcome(judgements):
     """A share, or `?` for review."""
     return " ".join(
-        "?" if j.needs_review else "-" if j.share is None else f"{j.share:g}" for j in judgements
+        "?" if j.needs_review else "-" if j.prose else f"{j.share:g}" for j in judgements
     )
 
 

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from fewmark_shared.explanations import explain
 from fewmark_shared.records import Point, Question
-from fewmark_worker.arithmetic import SIGNALS, Rules, markup, negatives, values
+from fewmark_worker.arithmetic import Rules, markup, negatives, values
 from fewmark_worker.arithmetic.read.statements import read
 
 APPLY = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
@@ -93,8 +93,7 @@ PIECES = [
 def test_any_text_can_be_a_reference_or_an_answer(reference, answer):
     points = (Point("a", (reference,), 2), Point("b", ("6万元",), 2))
     for found in Rules(Question("q", "", points)).judge(answer):
-        assert len(found.signals) == len(SIGNALS)
-        assert all(0 <= x <= 1 for x in (*found.signals, found.confidence, found.share or 0))
+        assert all(0 <= x <= 1 for x in (*found.findings, found.confidence, found.share))
         assert all(0 <= a <= b <= len(answer) for fact in found.evidence for a, b in fact.spans)
         assert bool(explain(found.evidence, "zh")) == bool(found.evidence)
 

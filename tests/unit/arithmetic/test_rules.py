@@ -5,7 +5,7 @@ import pytest
 
 from fewmark_shared.explanations import explain
 from fewmark_shared.records import Point, Question, Tolerance
-from fewmark_worker.arithmetic import SIGNALS, Rules
+from fewmark_worker.arithmetic import Rules
 
 HERE = Path(__file__).parent
 
@@ -18,7 +18,7 @@ def judge(reference, answer, question="", **point):
 
 
 def signal(judgement, name):
-    return judgement.signals[SIGNALS.index(name)]
+    return getattr(judgement.findings, name)
 
 
 def variants():
@@ -109,14 +109,14 @@ def test_tolerance(reference, tolerance, inside, outside):
 )
 def test_a_number_alone_does_not_settle_a_reference_in_prose(question, reference, answer):
     found = judge(reference, answer, question)
-    assert found.share is None
+    assert found.prose
     assert signal(found, "has_number") == 1
 
 
 def test_the_best_reference_counts():
     assert judge(("6", "7"), "7").share == 1
     assert judge(("6", "half a dozen eggs in a box"), "6").share == 1
-    assert judge(("6", "it depends on the rate"), "it depends").share is None
+    assert judge(("6", "it depends on the rate"), "it depends").prose
 
 
 def test_signals_follow_an_explanation_in_words():

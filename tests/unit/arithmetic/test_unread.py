@@ -13,7 +13,7 @@ def judge(question, reference, answer):
 
 
 def is_automatic(judgement):
-    return judgement.share is not None and not judgement.needs_review
+    return not judgement.prose and not judgement.needs_review
 
 
 @pytest.mark.parametrize(
@@ -59,7 +59,7 @@ def test_what_was_not_read_is_named_for_review(question, reference, answer, name
     ],
 )
 def test_the_rules_do_not_decide_by_a_key_that_they_have_not_read_whole(reference, answer):
-    assert judge("How many?", reference, answer).share is None
+    assert judge("How many?", reference, answer).prose
 
 
 @pytest.mark.parametrize("answer", ["[image]", "see my sheet", "a dozen", "the same as the cost"])

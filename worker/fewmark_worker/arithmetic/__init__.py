@@ -5,8 +5,7 @@ them on `read/` and `amounts/`.
 """
 
 from fewmark_worker.arithmetic.canonical import MARKUP_TOKENS, markup, values
-from fewmark_worker.arithmetic.judgement import SIGNALS, Judgement
 from fewmark_worker.arithmetic.negative_examples import negatives
 from fewmark_worker.arithmetic.rules import Rules
 
-__all__ = ["MARKUP_TOKENS", "SIGNALS", "Judgement", "Rules", "markup", "negatives", "values"]
+__all__ = ["MARKUP_TOKENS", "Rules", "markup", "negatives", "values"]

@@ -13,13 +13,11 @@ from fewmark_worker.arithmetic.journal.entries import Entry, entry_of, mark_entr
 from fewmark_worker.arithmetic.judge.claims import Claims, QuestionContext
 from fewmark_worker.arithmetic.judge.marking import Comparison
 from fewmark_worker.arithmetic.judge.matching import Match
-from fewmark_worker.arithmetic.judgement import Findings, Judgement, Verdict
 from fewmark_worker.arithmetic.read.statements import ParsedText, read
 from fewmark_worker.arithmetic.read.vocabulary import Vocabulary
 from fewmark_worker.arithmetic.reference.question import parse_question
 from fewmark_worker.arithmetic.reference.targets import Solution, Target, solution_of
-
-_UNDECIDED = Verdict(0, 0, False, ())
+from fewmark_worker.checks.result import PROSE, CheckResult, Findings, best_of
 
 
 class Rules:
@@ -59,8 +57,8 @@ class Rules:
             several=len(question.points) > 1 or place > 1,
         )
 
-    def judge(self, text: str) -> tuple[Judgement, ...]:
-        """One judgement for each of the question's points."""
+    def judge(self, text: str) -> tuple[CheckResult, ...]:
+        """One result for each of the question's points."""
         claims = Claims(text, self._setting)
         general = self._general(claims)
         carried: dict[Number, Number] = {}
@@ -94,100 +92,85 @@ class Rules:
         )
 
     def _judge(
-        self,
-        claims: Claims,
-        index: int,
-        general: Findings,
-        carried: dict[Number, Number],
-    ) -> Judgement:
-        point, schemes = self._points[index], self._schemes[index]
-        outcomes = [
+        self, claims: Claims, index: int, general: Findings, carried: dict[Number, Number]
+    ) -> CheckResult:
+        point = self._points[index]
+        results = [
             self._entry(claims, scheme, index)
             if isinstance(scheme, Entry)
             else self._solution(claims, scheme, index, carried)
-            for scheme in schemes
-        ] or [(_UNDECIDED, Findings())]
-        verdict, findings = max(outcomes, key=_merit)
-        signals = tuple(map(float, map(max, general, findings)))
-        fault = _fault(claims.reading, verdict)
-        # A reference in prose may give the marks that the arithmetic ones withhold.
-        undecided = [other for other, _ in outcomes if not other.confidence]
-        prose = bool(undecided) and verdict.share < 1
-        verdict = undecided[0] if prose else _on_step(verdict, point)
-        evidence = () if claims.reading.fault else verdict.evidence
-        evidence += (fault,) if fault else ()
+            for scheme in self._schemes[index]
+        ]
+        best = best_of(results)
+        best = best if best.prose else _on_step(best, point)
+        best = best._replace(findings=Findings(*map(float, map(max, general, best.findings))))
+        if fault := _fault(claims.reading, best):
+            evidence = (fault,) if claims.reading.fault else (*best.evidence, fault)
+            confidence = min(best.confidence, 0.5)
+            best = best._replace(
+                confidence=confidence, doubt=True, evidence=evidence, unreadable=True
+            )
         if len(self._points) > 1:
-            evidence = tuple(replace(fact, point=point.name) for fact in evidence)
-        return Judgement(
-            share=None if prose else float(verdict.share),
-            confidence=min(verdict.confidence, 0.5) if fault else verdict.confidence,
-            doubt=verdict.doubt or fault is not None,
-            unreadable=fault is not None,
-            signals=signals,
-            evidence=evidence,
-            unread=verdict.unread,
-        )
+            return best._replace(
+                evidence=tuple(replace(e, point=point.name) for e in best.evidence)
+            )
+        return best
 
-    def _entry(self, claims: Claims, entry: Entry, index: int) -> tuple[Verdict, Findings]:
-        verdict = mark_entry(claims, entry, self._other_entries[index])
-        findings = Findings(right_result=float(verdict.share == 1), journal_lines=verdict.share)
-        return _undecided(entry.unread) if entry.unread else verdict, findings
+    def _entry(self, claims: Claims, entry: Entry, index: int) -> CheckResult:
+        result = mark_entry(claims, entry, self._other_entries[index])
+        findings = Findings(right_result=result.share == 1, journal_lines=result.share)
+        return (_undecided(entry.unread) if entry.unread else result)._replace(findings=findings)
 
     def _solution(
         self, claims: Claims, solution: Solution, index: int, carried: dict[Number, Number]
-    ) -> tuple[Verdict, Findings]:
-        verdicts, findings = [], []
+    ) -> CheckResult:
+        results = []
         for target in solution.targets:
-            others: tuple[Target, ...] = (
-                *self._other_targets[index],
-                *(k for k in solution.targets if k is not target),
-            )
-            marking = Comparison(claims, target, others, carried)
-            verdicts.append(marking.verdict)
-            findings.append(marking.findings())
-            if others and marking.final_answer and marking.final_answer.match == Match.WRONG:
-                carried[marking.final_answer.statement.amount.face] = target.amount.face
-        if len(findings) == 1:
-            return _undecided(solution.unread) if solution.prose else verdicts[0], findings[0]
-        mean = Findings(*map(fmean, zip(*findings, strict=True)))
-        return _undecided(solution.unread) if solution.prose else _combined(verdicts), mean
+            rest = (other for other in solution.targets if other is not target)
+            others: tuple[Target, ...] = (*self._other_targets[index], *rest)
+            comparison = Comparison(claims, target, others, carried)
+            results.append(comparison.outcome._replace(findings=comparison.findings()))
+            final = comparison.final_answer
+            if others and final and final.match == Match.WRONG:
+                carried[final.statement.amount.face] = target.amount.face
+        result = results[0] if len(results) == 1 else _combined(results) if results else PROSE
+        if solution.prose:
+            return _undecided(solution.unread)._replace(findings=result.findings)
+        return result
 
 
-def _undecided(unread: tuple[str, ...]) -> Verdict:
-    return Verdict(0, 0, False, (facts.KeyUnread(unread[:5]),)) if unread else _UNDECIDED
+def _undecided(unread: tuple[str, ...]) -> CheckResult:
+    return PROSE._replace(evidence=(facts.KeyUnread(unread[:5]),)) if unread else PROSE
 
 
-def _merit(outcome: tuple[Verdict, Findings]) -> tuple[float, bool, float]:
-    """Between equal shares, sure full marks come first, and any other doubt is kept."""
-    verdict, findings = outcome
-    doubt = verdict.doubt or bool(verdict.unread)
-    return verdict.share, doubt != (verdict.share == 1), findings.result_appears
-
-
-def _combined(verdicts: list[Verdict]) -> Verdict:
+def _combined(results: list[CheckResult]) -> CheckResult:
     """Several results in one reference share its marks, though no marker need split them so."""
-    share = fmean(verdict.share for verdict in verdicts)
-    doubt = any(verdict.doubt for verdict in verdicts) or len({v.share == 1 for v in verdicts}) > 1
-    confidence = min(verdict.confidence for verdict in verdicts)
-    evidence = tuple(dict.fromkeys(fact for verdict in verdicts for fact in verdict.evidence))
-    unread = tuple(piece for verdict in verdicts for piece in verdict.unread)
-    return Verdict(share, min(confidence, 0.6) if doubt else confidence, doubt, evidence, unread)
+    doubt = any(result.doubt for result in results) or len({r.share == 1 for r in results}) > 1
+    confidence = min(result.confidence for result in results)
+    return CheckResult(
+        fmean(result.share for result in results),
+        min(confidence, 0.6) if doubt else confidence,
+        doubt,
+        tuple(dict.fromkeys(fact for result in results for fact in result.evidence)),
+        tuple(piece for result in results for piece in result.unread),
+        findings=Findings(*map(fmean, zip(*(result.findings for result in results), strict=True))),
+    )
 
 
-def _on_step(verdict: Verdict, point: Point) -> Verdict:
+def _on_step(result: CheckResult, point: Point) -> CheckResult:
     """Markers differ over marks for method, but not where the step leaves none to give."""
-    if verdict.doubt or verdict.confidence > 0.5:
-        return verdict
+    if result.doubt or result.confidence > 0.5:
+        return result
     step = point.step or (1 if point.max_score % 1 == 0 else point.max_score % 1)
-    if math.floor(verdict.share * point.max_score / step + 1e-9):
-        return verdict._replace(doubt=True)
-    return verdict._replace(confidence=0.94 if point.max_score <= step else 0.75)
+    if math.floor(result.share * point.max_score / step + 1e-9):
+        return result._replace(doubt=True)
+    return result._replace(confidence=0.94 if point.max_score <= step else 0.75)
 
 
-def _fault(reading: ParsedText, verdict: Verdict) -> Evidence | None:
+def _fault(reading: ParsedText, result: CheckResult) -> Evidence | None:
     if reading.fault:
         return facts.DivisionByZero() if reading.fault == "zero" else facts.WorkingTooLarge()
-    if reading.garbled and verdict.share:
+    if reading.garbled and result.share:
         spans = tuple(reading.cleaned.span(at, at + 1) for at in reading.garbled[:3])
         return facts.WorkingGarbled(spans=spans)
     return None

@@ -81,7 +81,7 @@ class Course:
 
     @property
     def rules_suffice(self) -> bool:
-        numeric = all(judgement.share is not None for judgement in self.reader.judge(""))
+        numeric = all(not check.prose for check in self.reader.judge(""))
         return numeric and not any(habits.differ for habits in self.habits)
 
     @cached_property

@@ -125,8 +125,8 @@ class Meaning(Struct, frozen=True):
 
 
 def _findings(texts: Sequence[str], point: int, reader: Reader) -> Floats:
-    judgements = (reader.judge(text)[point] for text in texts)
-    rows = [(*judgement.signals, judgement.share or 0.0) for judgement in judgements]
+    checks = (reader.judge(text)[point] for text in texts)
+    rows = [(*check.findings, check.share) for check in checks]
     return np.array(rows).reshape(-1, len(prior.FINDINGS) + 1)
 
 

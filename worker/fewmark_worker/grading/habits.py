@@ -13,8 +13,8 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fewmark_worker.arithmetic import SIGNALS, Judgement
 from fewmark_worker.arrays import Floats
+from fewmark_worker.checks.result import CheckResult
 
 _SETTLES_DOUBT = 3
 """With this many samples of a kind that the rules doubt, the samples decide how sure it is."""
@@ -23,7 +23,6 @@ _SHOWS_WORDING = 5
 _SLIP = 1.5
 """Fewer departures from the rules than this may be a marker's slip."""
 _LEAST_FAITH = 0.4
-_TRAITS = [SIGNALS.index(name) for name in ("wrong_result", "near_result", "slip_carried")]
 _BECAUSE = re.compile(r"\b(?:because|since|cause|coz)\b|因为|由于", re.IGNORECASE)
 _FEWEST_ARGUING = 5
 
@@ -40,7 +39,7 @@ class Ruling:
 
 
 class Habits:
-    def __init__(self, scale: Floats, judged: Sequence[Judgement], levels: Sequence[int]) -> None:
+    def __init__(self, scale: Floats, judged: Sequence[CheckResult], levels: Sequence[int]) -> None:
         """`judged` is what the rules made of each sample, and `levels` what its marker gave."""
         self._scale = scale.tolist()
         self._samples = list(zip(judged, levels, strict=True))
@@ -53,8 +52,8 @@ class Habits:
         """Samples not marked as the rules would. One that the rules doubt counts half."""
         self._reversals = 0.0
         """The departures that give or take away full marks."""
-        for judgement, level in self._samples:
-            self._count(judgement, level, 1)
+        for check, level in self._samples:
+            self._count(check, level, 1)
 
     @property
     def differ(self) -> bool:
@@ -67,16 +66,16 @@ class Habits:
         """From 1, where markers always follow the rules, soon falling to 0."""
         return (1 - self._reversals / (len(self._samples) + 2)) ** 16
 
-    def ruling(self, judgement: Judgement) -> Ruling:
-        if judgement.share is None:
+    def ruling(self, check: CheckResult) -> Ruling:
+        if check.prose:
             return Ruling()
-        ruling = self._by_kind(judgement)
-        if ruling.level is None or all(self._vouched[piece] for piece in judgement.unread):
+        ruling = self._by_kind(check)
+        if ruling.level is None or all(self._vouched[piece] for piece in check.unread):
             return ruling
         return Ruling() if self._with_unread >= _SHOWS_WORDING else replace(ruling, doubt=True)
 
-    def _by_kind(self, judgement: Judgement) -> Ruling:
-        kind = level, doubt, (_, near_result, slip_carried) = self._kind(judgement)
+    def _by_kind(self, check: CheckResult) -> Ruling:
+        kind = level, doubt, (_, near_result, slip_carried) = self._kind(check)
         # A near miss is the very answer that likeness would take for a right one.
         set_aside = self._reversals >= _SLIP and self.faith < _LEAST_FAITH
         if set_aside and not (near_result or slip_carried):
@@ -90,48 +89,50 @@ class Habits:
         shaken = self._reversals if level == len(self._scale) - 1 else self._departures
         if shaken >= 1 or doubt != unsettled:
             return Ruling(level, doubt=unsettled)
-        return Ruling(level, judgement.confidence, doubt)
+        return Ruling(level, check.confidence, doubt)
 
     def lone_departures(self) -> list[bool]:
         """For each sample, whether it alone of its kind departs from a sure rule that stands."""
         return [
-            not judgement.needs_review
-            and self.ruling(judgement).level not in (None, given)
-            and self._overruled[self._kind(judgement)] < _SLIP
-            for judgement, given in self._samples
+            not check.needs_review
+            and self.ruling(check).level not in (None, given)
+            and self._overruled[self._kind(check)] < _SLIP
+            for check, given in self._samples
         ]
 
-    def is_overruled(self, judgement: Judgement) -> bool:
+    def is_overruled(self, check: CheckResult) -> bool:
         """Several samples of this kind are marked otherwise than the rules would."""
-        return judgement.share is not None and self._overruled[self._kind(judgement)] >= _SLIP
+        return not check.prose and self._overruled[self._kind(check)] >= _SLIP
 
     def left_out(self) -> list[Ruling]:
         """For each sample, the ruling if it had not been one."""
         rulings = []
-        for judgement, level in self._samples:
-            self._count(judgement, level, -1)
-            rulings.append(self.ruling(judgement))
-            self._count(judgement, level, 1)
+        for check, level in self._samples:
+            self._count(check, level, -1)
+            rulings.append(self.ruling(check))
+            self._count(check, level, 1)
         return rulings
 
-    def _count(self, judgement: Judgement, given: int, times: int) -> None:
-        if judgement.share is None:
+    def _count(self, check: CheckResult, given: int, times: int) -> None:
+        if check.prose:
             return
-        kind = level, doubt, _ = self._kind(judgement)
+        kind = level, doubt, _ = self._kind(check)
         self._met[kind] += times
-        self._with_unread += times * bool(judgement.unread)
+        self._with_unread += times * bool(check.unread)
         if given == level:
-            self._vouched.update(dict.fromkeys(judgement.unread, times))
+            self._vouched.update(dict.fromkeys(check.unread, times))
         if given != level:
             self._overruled[kind] += times
             weight = times / 2 if doubt else times
             self._departures += weight
             self._reversals += weight * (len(self._scale) - 1 in (given, level))
 
-    def _kind(self, judgement: Judgement) -> _Kind:
-        earned = (judgement.share or 0.0) * self._scale[-1]
+    def _kind(self, check: CheckResult) -> _Kind:
+        earned = (check.share) * self._scale[-1]
         level = bisect_right(self._scale, earned + 1e-9) - 1
-        return level, judgement.doubt, tuple(judgement.signals[i] > 0 for i in _TRAITS)
+        found = check.findings
+        traits = found.wrong_result > 0, found.near_result > 0, found.slip_carried > 0
+        return level, check.doubt, traits
 
 
 def is_argued(answers: Sequence[str]) -> bool:

@@ -5,8 +5,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec import Struct
 
-from fewmark_worker.arithmetic import SIGNALS
 from fewmark_worker.arrays import Floats
+from fewmark_worker.checks.result import Findings
 
 
 class Belief(NamedTuple):
@@ -37,7 +37,7 @@ MEANING = {
     "question": Belief(-0.1, 0.1),
 }
 
-FINDINGS = dict.fromkeys(SIGNALS, Belief(0.0, 0.4)) | {
+FINDINGS = dict.fromkeys(Findings._fields, Belief(0.0, 0.4)) | {
     "result_derived": Belief(0.5, 1.8),
     "false_step": Belief(-0.3, 1.0),
     "near_result": Belief(0.0, 1.5),

@@ -7,8 +7,9 @@ import numpy as np
 
 from fewmark_shared.language import Language
 from fewmark_shared.options import Pretrained
-from fewmark_worker.arithmetic import Judgement, Rules, values
+from fewmark_worker.arithmetic import Rules, values
 from fewmark_worker.arrays import Floats
+from fewmark_worker.checks.result import CheckResult
 from fewmark_worker.grading.forms import MAX_CHARACTERS, fold, words_of
 from fewmark_worker.grading.terms import Terms, terms_of
 from fewmark_worker.runtime.encoder import Encoder
@@ -21,7 +22,7 @@ class Reading:
     folded: str
     words: Sequence[str]
     values: frozenset[str]
-    judgements: tuple[Judgement, ...]
+    checks: tuple[CheckResult, ...]
 
 
 class Reader:
@@ -37,12 +38,12 @@ class Reader:
         if text not in self._readings:
             folded = fold(text)
             # The engine keeps its latest parses, so asking for both at once parses once.
-            numbers, judgements = values(text), self.rules.judge(text)
-            self._readings[text] = Reading(text, folded, words_of(folded), numbers, judgements)
+            numbers, checks = values(text), self.rules.judge(text)
+            self._readings[text] = Reading(text, folded, words_of(folded), numbers, checks)
         return self._readings[text]
 
-    def judge(self, text: str) -> tuple[Judgement, ...]:
-        return self.read(text).judgements
+    def judge(self, text: str) -> tuple[CheckResult, ...]:
+        return self.read(text).checks
 
     def terms(self, texts: Sequence[str]) -> Terms:
         read = [self.read(text) for text in texts]

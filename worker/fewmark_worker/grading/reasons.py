@@ -37,11 +37,11 @@ class Reasons:
         reasons: list[Evidence] = []
         by_total = []
         for point, verdict in enumerate(verdicts):
-            judgement, marks = reading.judgements[point], self._marks_by_point[point]
-            reasons += judgement.evidence
+            check, marks = reading.checks[point], self._marks_by_point[point]
+            reasons += check.evidence
             if verdict.ruling.confidence is not None:
                 continue
-            if judgement.share is None and self._keywords:
+            if check.prose and self._keywords:
                 full_marks = verdict.mark == self._points[point].max_score
                 reasons += self._keywords[point].compare(reading.text, full_marks=full_marks)
             if marks is None:

@@ -63,8 +63,8 @@ def _against_key(course: Course, key: Key) -> set[Marked]:
     for sample in course.marked:
         reading = course.reader.read(sample.text)
         if not agrees(sample.score, top, top) and key.restates_reference(reading):
-            pairs = zip(course.habits, reading.judgements, strict=True)
-            if not any(habits.is_overruled(judgement) for habits, judgement in pairs):
+            pairs = zip(course.habits, reading.checks, strict=True)
+            if not any(habits.is_overruled(check) for habits, check in pairs):
                 lowered.add(sample)
         elif not agrees(sample.score, 0, top) and key.emptiness(reading):
             raised.add(sample)

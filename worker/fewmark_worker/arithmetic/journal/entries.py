@@ -13,11 +13,11 @@ from fewmark_worker.arithmetic.amounts.expressions import decimal
 from fewmark_worker.arithmetic.journal.lines import JournalLine, is_listed, lines_of, without_sides
 from fewmark_worker.arithmetic.judge.claims import Claims
 from fewmark_worker.arithmetic.judge.matching import same_amount
-from fewmark_worker.arithmetic.judgement import Verdict
 from fewmark_worker.arithmetic.read.context import CLAUSE_END, has
 from fewmark_worker.arithmetic.read.statements import ParsedText, read
 from fewmark_worker.arithmetic.reference.question import ParsedQuestion
 from fewmark_worker.arithmetic.reference.targets import MARKS
+from fewmark_worker.checks.result import CheckResult
 
 
 class Entry(Struct, frozen=True):
@@ -55,7 +55,7 @@ def _unread_in_key(reading: ParsedText, lines: list[JournalLine]) -> tuple[str, 
     return (*found, *(line for line in quoted if has("alternative", line)))
 
 
-def mark_entry(claims: Claims, entry: Entry, others: tuple[Entry, ...]) -> Verdict:
+def mark_entry(claims: Claims, entry: Entry, others: tuple[Entry, ...]) -> CheckResult:
     """Lines that other points' entries account for are not extra."""
     original, reading, asked = claims.original, claims.reading, claims.asked
     lines = lines_of(reading)
@@ -91,7 +91,7 @@ def mark_entry(claims: Claims, entry: Entry, others: tuple[Entry, ...]) -> Verdi
     confidence = 0.6 if doubt else 0.97 if share in (0, 1) else 0.85
     if unread := () if doubt else _unread_around(claims, lines):
         doubts.append(facts.Unread(unread[:5]) if lines else facts.ResultMayBeUnread())
-    return Verdict(share, confidence, doubt, (*evidence, *doubts), unread)
+    return CheckResult(share, confidence, doubt, (*evidence, *doubts), unread)
 
 
 def _unread_around(claims: Claims, lines: list[JournalLine]) -> tuple[str, ...]:

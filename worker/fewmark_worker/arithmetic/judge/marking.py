@@ -18,11 +18,11 @@ from fewmark_worker.arithmetic.judge.working import (
     sources,
     without_slips,
 )
-from fewmark_worker.arithmetic.judgement import Findings, Verdict
 from fewmark_worker.arithmetic.read.context import has
 from fewmark_worker.arithmetic.read.statements import Statement
 from fewmark_worker.arithmetic.read.steps import Step
 from fewmark_worker.arithmetic.reference.targets import Target
+from fewmark_worker.checks.result import CheckResult, Findings
 
 METHOD_SHARE = 0.5
 """The most that working earns without the result, or the result without working that is due."""
@@ -56,7 +56,7 @@ class Comparison:
         self._false = [step for step in steps if not step.true and not self._is_struck(step)]
         self._computed = computed(self._reading) if target.intermediates or others else set()
         self._slip = self._unrelated = False
-        self.verdict = self._accounted(self._verdict())
+        self.outcome = self._accounted(self._outcome())
 
     def findings(self) -> Findings:
         found, target, matches = self.final_answer, self._target, self._claims.matches(self._target)
@@ -88,14 +88,14 @@ class Comparison:
         found = self.final_answer
         return bool(found and statement.end < found.statement.start and has("retraction", rest))
 
-    def _accounted(self, verdict: Verdict) -> Verdict:
-        """With whatever might yet change the verdict: unread words, and demands not met."""
-        claims, target, right = self._claims, self._target, verdict.share == 1
-        if verdict.doubt:
-            return verdict
+    def _accounted(self, outcome: CheckResult) -> CheckResult:
+        """With whatever might yet change the outcome: unread words, and demands not met."""
+        claims, target, right = self._claims, self._target, outcome.share == 1
+        if outcome.doubt:
+            return outcome
         if self.final_answer is None:
-            return verdict if right else self._without_result(verdict)
-        result, evidence = self.final_answer.statement, verdict.evidence
+            return outcome if right else self._without_result(outcome)
+        result, evidence = self.final_answer.statement, outcome.evidence
         if unread := unread_beside(claims, result, target, right=right):
             evidence += (facts.Unread(tuple(unread[:_QUOTED]), spans=self._spans(result)),)
         if right and not target.in_order and (spare := self._spare_roots()):
@@ -107,7 +107,7 @@ class Comparison:
         if right and (demand := self._demand_unmet(result)):
             unread.append(f"{demand} {result.amount.notation.text}")
             evidence += (facts.DemandUnchecked(demand),)
-        return verdict._replace(evidence=evidence, unread=tuple(unread))
+        return outcome._replace(evidence=evidence, unread=tuple(unread))
 
     def _spare_roots(self) -> list[str]:
         claims, targets = self._claims, (self._target, *self._others)
@@ -118,14 +118,14 @@ class Comparison:
             and all(claims.matches(target)[statement.start] < Match.LIKELY for target in targets)
         ]
 
-    def _without_result(self, verdict: Verdict) -> Verdict:
+    def _without_result(self, outcome: CheckResult) -> CheckResult:
         """It is sure only where the answer, all of it understood, deals with other points."""
         claims = self._claims
         unread = claims.vocabulary.unknown(self._reading.text) if claims.statements else []
         if claims.statements and not unread:
-            return verdict
+            return outcome
         fact = facts.Unread(tuple(unread[:_QUOTED])) if unread else facts.ResultMayBeUnread()
-        return verdict._replace(evidence=(*verdict.evidence, fact), unread=(claims.original,))
+        return outcome._replace(evidence=(*outcome.evidence, fact), unread=(claims.original,))
 
     def _demand_unmet(self, result: Statement) -> str:
         asked, measure = self._claims.asked, result.amount.notation.measure
@@ -135,7 +135,7 @@ class Comparison:
         )
         return asked.demands.quoted if other_form or unitless else asked.demands.unchecked
 
-    def _verdict(self) -> Verdict:
+    def _outcome(self) -> CheckResult:
         found = self.final_answer
         if found is None:
             return self._short_of(None, facts.NoResult(self._target.shown), 0.99)
@@ -147,7 +147,7 @@ class Comparison:
             return self._near(found)
         return self._wrong(found.statement)
 
-    def _right(self, found: FinalAnswer) -> Verdict:
+    def _right(self, found: FinalAnswer) -> CheckResult:
         result, target, asked = found.statement, self._target, self._claims.asked
         shown, spans = result.amount.notation.text, self._spans(result)
         source = self._working[0] if self._working else None
@@ -167,7 +167,7 @@ class Comparison:
             right = facts.RightWorking(str(source), spans=self._spans(source))
         if asked.demands.reasons and not (asked.demands.working or self._others or source):
             return _review(1, 0.5, right, facts.ReasonsUnchecked())
-        return Verdict(1, 0.99 if source else 0.97, False, (right,))
+        return CheckResult(1, 0.99 if source else 0.97, False, (right,))
 
     def _first_false_step(self) -> Evidence:
         step = self._false[0]
@@ -187,7 +187,7 @@ class Comparison:
             or (result.chain.named and self._reading.text.count("=") > len(self._others) + 1)
         )
 
-    def _not_firm(self, found: FinalAnswer) -> Verdict:
+    def _not_firm(self, found: FinalAnswer) -> CheckResult:
         """All of these go to review; the share is the likelier of all and nothing."""
         result, other, claims = found.statement, found.other, self._claims
         shown, spans = result.amount.notation.text, self._spans(result, other)
@@ -208,7 +208,7 @@ class Comparison:
         checks = found.stance == "passed" and magnitude(other.amount.face) in claims.asked.givens
         return _review(checks, 0.7, facts.ResultNotFinal(shown, rival, spans=spans))
 
-    def _near(self, found: FinalAnswer) -> Verdict:
+    def _near(self, found: FinalAnswer) -> CheckResult:
         result, target = found.statement, self._target
         shown, spans = result.amount.notation.text, self._spans(result)
         if found.match == Match.UNFINISHED:
@@ -233,9 +233,9 @@ class Comparison:
                 )
             case _:
                 sure = False
-        return Verdict(0, 0.9 if sure else 0.6, not sure, (fact,))
+        return CheckResult(0, 0.9 if sure else 0.6, not sure, (fact,))
 
-    def _wrong(self, result: Statement) -> Verdict:
+    def _wrong(self, result: Statement) -> CheckResult:
         target, reading = self._target, self._reading
         spans = self._spans(result)
         wrong: Evidence = facts.WrongResult(result.amount.notation.text, target.shown, spans=spans)
@@ -252,11 +252,11 @@ class Comparison:
             result, wrong, 0.5 if target.algebraic and "=" in reading.text else 0.95
         )
 
-    def _short_of(self, result: Statement | None, fact: Evidence, confidence: float) -> Verdict:
+    def _short_of(self, result: Statement | None, fact: Evidence, confidence: float) -> CheckResult:
         """The answer does not give the result, though it may hold it, or some of the way to it."""
         target = self._target
         if result is None and self._others and self._is_implied():
-            return Verdict(1, 0.9, False, (facts.RightResult(target.shown),))
+            return CheckResult(1, 0.9, False, (facts.RightResult(target.shown),))
         if self._appears(result):
             # An answer that ends on the right number has most often been misread.
             ends_on_it = (
@@ -276,9 +276,9 @@ class Comparison:
             if size in self._computed and size not in own and self._reading.steps
         ]
         if not reached:
-            return Verdict(0, confidence, False, (fact,))
+            return CheckResult(0, confidence, False, (fact,))
         share = min(METHOD_SHARE, len(reached) / (len(target.intermediates) + 1))
-        return Verdict(share, 0.5, False, (fact, facts.IntermediatesReached(tuple(reached))))
+        return CheckResult(share, 0.5, False, (fact, facts.IntermediatesReached(tuple(reached))))
 
     def _is_implied(self) -> bool:
         """True working goes on from this point's result without stopping to state it."""
@@ -322,8 +322,8 @@ class Comparison:
         return digits in {*(s.replace(",", "") for s in spellings), *continental, *dotted}
 
 
-def _review(share: float, confidence: float, *evidence: Evidence) -> Verdict:
-    return Verdict(share, confidence, True, evidence)
+def _review(share: float, confidence: float, *evidence: Evidence) -> CheckResult:
+    return CheckResult(share, confidence, True, evidence)
 
 
 _PLAIN_DIGITS = re.compile(r"\d+(?:\.\d+)?")

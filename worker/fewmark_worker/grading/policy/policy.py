@@ -8,7 +8,6 @@ import numpy as np
 from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence import grading as facts
 from fewmark_shared.evidence.general import Blank, Cut
-from fewmark_worker.arithmetic import SIGNALS
 from fewmark_worker.arrays import Floats
 from fewmark_worker.grading.forms import MAX_CHARACTERS, copy_key
 from fewmark_worker.grading.habits import Habits, Ruling
@@ -27,7 +26,6 @@ _SUSPECT = 0.5
 """The most confidence that is claimed where the scorer's own is known not to hold."""
 _FEWEST_SAMPLES = 5
 _SAMPLES_TO_SHOW_HABITS = 15
-_DERIVED = SIGNALS.index("result_derived")
 
 
 class Policy:
@@ -50,7 +48,7 @@ class Policy:
         studied = [(reader.read(m.text), m) for m in marked[: len(levels)]]
         self._studied = [reading.text for reading, _ in studied]
         self._habits = [
-            Habits(scale, [r.judgements[point] for r, _ in studied], levels[:, point].tolist())
+            Habits(scale, [r.checks[point] for r, _ in studied], levels[:, point].tolist())
             for point, scale in enumerate(self._scales)
         ]
         asked = reader.read(question.text)
@@ -59,7 +57,7 @@ class Policy:
         self._guards = Guards(self._key, asked, credited, precedents.phrasing)
         self._support = Support(asked, self._key.references, trusted, question.max_score)
         self._shortage = _shortage(precedents, max_error)
-        numeric = any(judgement.share is not None for judgement in reader.judge(""))
+        numeric = any(not check.prose for check in reader.judge(""))
         unproven = len(marked) < _SAMPLES_TO_SHOW_HABITS
         self._reasoning_unseen = precedents.argued and numeric and unproven
 
@@ -67,7 +65,7 @@ class Policy:
         """What the rules decide on each point, as far as the markers follow them."""
         if unseen and reading.text in self._left_out:
             return self._left_out[reading.text]
-        return list(map(Habits.ruling, self._habits, reading.judgements))
+        return list(map(Habits.ruling, self._habits, reading.checks))
 
     def without_scorer(self, reading: Reading, *, unseen: bool = False) -> Decision | None:
         """For a blank, a copy of a sample or of the reference, or no attempt."""
@@ -81,7 +79,7 @@ class Policy:
             return self._as_marked(copied, [*map(np.ones_like, self._scales)]) if by_point else None
         if len(text) > MAX_CHARACTERS:
             return None
-        if any(j.share is None for j in reading.judgements) and self._key.is_reference(text):
+        if any(j.prose for j in reading.checks) and self._key.is_reference(text):
             decision = Decision.of([p.max_score for p in points], _SURE, [facts.SameAsReference()])
         elif emptiness := self._key.emptiness(reading):
             decision = Decision.of([0.0] * len(points), _SURE, [emptiness])
@@ -129,10 +127,10 @@ class Policy:
             doubts.append(self._shortage)
         elif self._reasoning_unseen and not _follows_from_working(reading):
             doubts.append(facts.ReasoningUnmarked())
-        pairs = list(zip(rulings, reading.judgements, strict=True))
-        if any(ruling.doubt and not judgement.needs_review for ruling, judgement in pairs):
+        pairs = list(zip(rulings, reading.checks, strict=True))
+        if any(ruling.doubt and not check.needs_review for ruling, check in pairs):
             doubts.append(facts.SampleAgainstRules())
-        review = bool(doubts) or any(r.doubt or judgement.unreadable for r, judgement in pairs)
+        review = bool(doubts) or any(r.doubt or check.unreadable for r, check in pairs)
         trusted = by_rules and confidence >= self._least_confidence
         evidence = [*prediction.evidence, *doubts]
         return Decision.of(marks, confidence, evidence, review=review, provisional=not trusted)
@@ -150,7 +148,7 @@ class Policy:
         by_likeness = [mark for mark, ruling, _ in points if ruling.level is None]
         if not by_likeness:
             return None
-        prose = all(judgement.share is None for judgement in reading.judgements)
+        prose = all(check.prose for check in reading.checks)
         if any(by_likeness):
             bare = self._guards.bare_number(reading) if prose else None
             if odd := bare or self._guards.odd_shape(reading):
@@ -161,7 +159,7 @@ class Policy:
         """The text `beside` an attachment has full marks, and owes none to a file's name."""
         if decision.mark.score < self._question.max_score or not any(map(str.isalnum, beside)):
             return False
-        pairs = zip(self._rules.judge(beside), reading.judgements, strict=True)
+        pairs = zip(self._rules.judge(beside), reading.checks, strict=True)
         return all(alone.share == whole.share for alone, whole in pairs)
 
     def _unless_contradicted(self, text: str, decision: Decision) -> Decision:
@@ -186,7 +184,7 @@ class Policy:
 
 
 def _follows_from_working(reading: Reading) -> bool:
-    return all(j.share == 1 and j.signals[_DERIVED] for j in reading.judgements)
+    return all(j.share == 1 and j.findings.result_derived for j in reading.checks)
 
 
 def _shortage(precedents: Precedents, max_error: float) -> Evidence | None:

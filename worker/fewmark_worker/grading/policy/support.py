@@ -46,7 +46,7 @@ class Support:
     def lacking(self, reading: Reading, score: float) -> Evidence | None:
         """What is in doubt about this mark for this answer, if anything is."""
         if not score:
-            prose = any(judgement.share is None for judgement in reading.judgements)
+            prose = any(check.prose for check in reading.checks)
             novel = prose and not self._novel_is_wrong and self._is_novel(reading, users=0)
             doubt = self._samples and (novel or self._mends_wrong_answer(reading))
             return Unprecedented() if doubt else None

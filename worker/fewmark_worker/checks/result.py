@@ -1,6 +1,6 @@
-"""What the rules make of one answer on one marking point."""
+"""What a check makes of one answer on one marking point."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from fewmark_shared.evidence import Evidence
@@ -32,38 +32,38 @@ class Findings(NamedTuple):
     journal_lines: float = 0.0
 
 
-SIGNALS: tuple[str, ...] = Findings._fields
-
-
-class Verdict(NamedTuple):
-    """On one result or one journal entry of a reference."""
-
+class CheckResult(NamedTuple):
     share: float
+    """Of the point's marks, not yet rounded to its step."""
     confidence: float
+    """The probability that a person gives that share."""
     doubt: bool
-    evidence: tuple[Evidence, ...]
-    unread: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True, slots=True)
-class Judgement:
-    share: float | None
-    """The share of the point's marks, not yet rounded to its step.
-
-    None where the reference's substance is prose, so that the rules alone cannot decide.
-    """
-    confidence: float
-    """The probability that a human marker gives that share."""
-    doubt: bool
-    """The rules want review."""
-    unreadable: bool
-    """A limit was hit, so the answer needs review even where there are samples."""
-    signals: tuple[float, ...]
-    """In the order of `SIGNALS`."""
+    """The check cannot tell, and the share is a guess."""
     evidence: tuple[Evidence, ...]
     unread: tuple[str, ...] = ()
     """What might change the share, and was not understood. Only a person can vouch for it."""
+    prose: bool = False
+    """No check decides: the answer is for the learnt model."""
+    unreadable: bool = False
+    """A limit was hit, so the answer needs review even where there are samples."""
+    findings: Findings = Findings()
 
     @property
     def needs_review(self) -> bool:
         return self.doubt or bool(self.unread)
+
+
+PROSE = CheckResult(0, 0, False, (), prose=True)
+
+
+def best_of(results: Sequence[CheckResult]) -> CheckResult:
+    """Of those for a point's references. One in prose may give what the others withhold."""
+    best = max(results, key=_merit, default=PROSE)
+    prose = next((result for result in results if result.prose), None)
+    return prose._replace(findings=best.findings) if prose and best.share < 1 else best
+
+
+def _merit(result: CheckResult) -> tuple[float, bool, float]:
+    """Between equal shares, sure full marks come first, and any other doubt is kept."""
+    preferred = not result.needs_review if result.share == 1 else result.needs_review
+    return result.share, preferred, result.findings.result_appears

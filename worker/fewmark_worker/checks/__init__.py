@@ -1,0 +1,1 @@
+"""What settles an answer from its key alone."""
