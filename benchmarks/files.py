@@ -12,7 +12,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks.datasets import arguments
 from fewmark.files import read_answers, read_questions, write_results
-from fewmark.results import Outcome, Results
+from fewmark.results import Results, RowOutcome
 from fewmark_shared.evidence.general import Cut
 from fewmark_shared.records import Mark
 
@@ -44,7 +44,7 @@ def main() -> None:
             deque(read_answers(answers, questions).rows, maxlen=0)
 
         outcomes = [
-            Outcome(row, Mark(0, i % 100 / 100, i % 4 == 0, (Cut(),)), "en")
+            RowOutcome(row, Mark(0, i % 100 / 100, i % 4 == 0, (Cut(),)), "en")
             for i, row in enumerate(islice(read_answers(answers, questions).rows, RESULTS))
         ]
         results = Results(1, "exam:1", {q.id: q for q in questions}, (), lambda: iter(outcomes))

@@ -13,7 +13,7 @@ from benchmarks.metrics import show
 from benchmarks.speed import peers
 from benchmarks.speed.product import Product, timed
 from fewmark import Client, files
-from fewmark.results import Outcome, Results
+from fewmark.results import Results, RowOutcome
 from fewmark_shared.options import Options
 from fewmark_shared.records import Text
 from fewmark_worker import grading
@@ -98,6 +98,6 @@ def _in_one_process(questions: Path, answers: Path, out: Path, context: Context)
         rest = [text for text in counts if text not in fitted.results]
         later = grading.load(fitted.artifact, context).apply(question, rest)
         marks[question.id] = {**fitted.results, **dict(zip(rest, later, strict=True))}
-    outcomes = [Outcome(row, marks[row.subject_id][row.text], "en") for row in rows]
+    outcomes = [RowOutcome(row, marks[row.subject_id][row.text], "en") for row in rows]
     by_id = {question.id: question for question in subjects}
     files.write_results(out, Results(0, "", by_id, sheet.columns, outcomes.__iter__))

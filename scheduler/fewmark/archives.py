@@ -1,5 +1,6 @@
 """The zip files that versions are exported in and databases are backed up in."""
 
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -8,9 +9,9 @@ from zipfile import BadZipFile, ZipFile
 
 import msgspec
 
-from fewmark.output import PathLike
 from fewmark_shared.errors import InputError
 
+PathLike = str | os.PathLike[str]
 MANIFEST = "manifest.json"
 
 

@@ -15,7 +15,7 @@ from sqlalchemy import MetaData, Table, exists, func, inspect, select, text
 from sqlalchemy.orm import Session
 
 from fewmark import archives
-from fewmark.output import PathLike
+from fewmark.archives import PathLike
 from fewmark_shared.errors import InputError
 from fewmark_shared.store.database import REVISION, driver, refuse_newer, upgrade
 from fewmark_shared.tables import Base, Job, Process, Version
@@ -23,7 +23,7 @@ from fewmark_shared.tables import Base, Job, Process, Version
 _BLOCK = 2**20
 
 
-class _Manifest(Struct):
+class _BackupManifest(Struct):
     format: Literal["fewmark backup 1"]
     revision: str
 
@@ -32,7 +32,7 @@ def write(session: Session, path: Path) -> None:
     """From one snapshot, so jobs may go on running."""
     session.execute(text("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ"))
     with ZipFile(path, "w", ZIP_DEFLATED, compresslevel=1) as archive:
-        manifest = _Manifest("fewmark backup 1", REVISION)
+        manifest = _BackupManifest("fewmark backup 1", REVISION)
         archive.writestr(archives.MANIFEST, msgspec.json.encode(manifest))
         for table in _saved(Base.metadata):
             with (
@@ -45,10 +45,10 @@ def write(session: Session, path: Path) -> None:
 def restore(session: Session, path: PathLike, force: bool) -> None:
     """Rebuild the tables as the backup's release had them, fill them, and migrate."""
     with archives.opened(path, "a fewmark backup") as archive:
-        manifest = msgspec.json.decode(archive.read(archives.MANIFEST), type=_Manifest)
+        manifest = msgspec.json.decode(archive.read(archives.MANIFEST), type=_BackupManifest)
         refuse_newer(manifest.revision)
         if not force and session.scalar(select(exists(Job.id) | exists(Version.id))):
-            raise InputError("the database holds jobs or models: --force replaces them all")
+            raise InputError("the database holds jobs or models, which would all be lost", "force")
         Base.metadata.drop_all(session.connection())
         session.execute(text("DROP TABLE alembic_version"))
         others = {"alembic_version", *inspect(session.connection()).get_table_names()}

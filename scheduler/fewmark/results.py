@@ -13,7 +13,7 @@ from fewmark_shared.records import HumanLabel, HumanMark, Labelling, Mark, Resul
 Status = Literal["human", "auto", "review"]
 
 
-class Outcome(Struct, frozen=True):
+class RowOutcome(Struct, frozen=True):
     """`row.human` is the latest human mark or label, and always wins over `result`."""
 
     row: Row
@@ -43,9 +43,9 @@ class Outcome(Struct, frozen=True):
         return standing.label
 
     @property
-    def verdict(self) -> str:
+    def machine_value(self) -> str:
         """The machine's own mark or label, as text."""
-        return plain(self.result.score) if isinstance(self.result, Mark) else self.result.label
+        return value if isinstance(value := self.result.value, str) else plain(value)
 
     @property
     def explanation(self) -> str:
@@ -62,7 +62,7 @@ class Results:
     subjects: Mapping[str, Subject]
     columns: tuple[str, ...]
     """The names of the input's other columns, in the order of each row's `cells`."""
-    stream: Callable[[], Iterator[Outcome]]
+    stream: Callable[[], Iterator[RowOutcome]]
 
-    def __iter__(self) -> Iterator[Outcome]:
+    def __iter__(self) -> Iterator[RowOutcome]:
         return self.stream()

@@ -6,17 +6,7 @@ from statistics import fmean, pvariance
 
 from msgspec import Struct
 
-from fewmark_shared.records import (
-    Human,
-    HumanLabel,
-    HumanMark,
-    Labelling,
-    Mark,
-    Question,
-    Result,
-    Subject,
-    agrees,
-)
+from fewmark_shared.records import Human, Result, Subject
 
 
 class Agreement(Struct, frozen=True):
@@ -35,23 +25,14 @@ def measure(judged: Iterable[tuple[Subject, Human, Result]]) -> Agreement | None
     right = []
     marks: dict[str, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
     for subject, human, result in judged:
-        right.append(is_right(subject, human, result))
-        if isinstance(human, HumanMark) and isinstance(result, Mark):
-            marks[subject.id][0].append(human.score)
-            marks[subject.id][1].append(result.score)
+        right.append(subject.is_right(human, result))
+        if subject.max_score is not None:
+            marks[subject.id][0].append(float(human.value))
+            marks[subject.id][1].append(float(result.value))
     if not right:
         return None
     kappa = fmean(qwk(*both) for both in marks.values()) if marks else None
     return Agreement(len(right), fmean(right), kappa)
-
-
-def is_right(subject: Subject, human: Human, result: Result) -> bool:
-    match subject, human, result:
-        case Question(), HumanMark(), Mark():
-            return agrees(result.score, human.score, subject.max_score)
-        case _, HumanLabel(), Labelling():
-            return result.label == human.label
-    raise TypeError("a mark cannot be held against a label")
 
 
 def qwk(human: Sequence[float], machine: Sequence[float]) -> float:

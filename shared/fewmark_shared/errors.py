@@ -2,7 +2,15 @@
 
 
 class FewmarkError(Exception):
-    """The base of every error that fewmark raises on purpose. Trying again will not help."""
+    """The base of every error that fewmark raises on purpose. Trying again will not help.
+
+    The message names no flag or command. `remedy` is a code for what the user can do, and
+    `details` are its particulars, for each way in to put in its own terms.
+    """
+
+    def __init__(self, message: str, remedy: str = "", **details: object) -> None:
+        super().__init__(message)
+        self.remedy, self.details = remedy, details
 
 
 class InputError(FewmarkError):

@@ -1,11 +1,8 @@
 """The settings of a fit. Every model version records the ones that it was made with."""
 
-from typing import Annotated, Literal
+from typing import Annotated
 
 from msgspec import Meta, Struct
-
-GradingMethod = Literal["default", "demonstrations"]
-ClassificationMethod = Literal["default", "ptc", "ptckt", "dpmt", "ipmt", "kpt", "warp", "probe"]
 
 # Weights as safetensors only: other formats are pickles, which run code when they are read.
 MODEL_FILES = ["*.json", "*.txt", "*.model", "*.tiktoken", "*.jinja", "*.safetensors"]
@@ -26,7 +23,7 @@ class Pretrained(Struct, frozen=True):
 class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """None leaves a choice to the method."""
 
-    method: GradingMethod | ClassificationMethod = "default"
+    method: str = "default"
     encoder: Pretrained | None = None
     lm: Pretrained | None = None
     max_error: Annotated[float, Meta(ge=0, lt=1)] = 0.05
@@ -46,8 +43,3 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     knowledge: str | None = None
     """The content hash of the stored knowledge base."""
-
-    @property
-    def joint(self) -> bool:
-        """The method learns all questions in one model, so its fit is a single task."""
-        return self.method == "demonstrations"

@@ -1,8 +1,20 @@
-"""The things that users hand in and get back, as every part of fewmark passes them around."""
+"""The things that users hand in and get back, as every part of fewmark passes them around.
+
+Each kind of work has a subject, a human record and a result. Kinds offer the same attributes and
+methods, so other code need not ask which it holds.
+"""
+
+from functools import cached_property
+from typing import ClassVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fewmark_shared.evidence import AnyEvidence
+from fewmark_shared.explanations import plain
+from fewmark_shared.methods import ModelKind
+
+_ROUNDING = 1e-6
 
 
 class Tolerance(Struct, frozen=True):
@@ -23,6 +35,7 @@ class Point(Struct, frozen=True):
 
 
 class Question(Struct, frozen=True, tag=True):
+    kind: ClassVar[ModelKind] = "grading"
     id: str
     text: str
     points: tuple[Point, ...]
@@ -31,6 +44,41 @@ class Question(Struct, frozen=True, tag=True):
     def max_score(self) -> float:
         return round(sum(point.max_score for point in self.points), 9)
 
+    @property
+    def references(self) -> tuple[str, ...]:
+        return tuple(reference for point in self.points for reference in point.references)
+
+    def validated(self, human: "Human") -> "Human":
+        """A ValueError says why no one can give this question that mark."""
+        if not isinstance(human, HumanMark) or len(human.points) not in (0, len(self.points)):
+            raise ValueError("a mark is needed, for the whole question or for each of its points")
+        for point, mark in zip(self.points, human.points, strict=False):
+            within(mark or 0, point.max_score)
+        score = within(human.score, self.max_score)
+        return replace(human, score=self.total(human.points, score) if human.points else score)
+
+    def total(self, marks: tuple[float | None, ...], stated: float | None) -> float:
+        """Of marks by point. A ValueError says why they give none, or not the one stated."""
+        least = round(sum(mark or 0 for mark in marks), 9)
+        unmarked = [p for p, mark in zip(self.points, marks, strict=True) if mark is None]
+        if stated is None and unmarked:
+            name = unmarked[0].name
+            raise ValueError(f"the point {name!r} has no mark. Mark it, or give the total")
+        most = least + sum(point.max_score for point in unmarked)
+        if stated is not None and not least - _ROUNDING <= stated <= most + _ROUNDING:
+            sums = f"the marks by point add up to {plain(least)}"
+            raise ValueError(f"the mark is {plain(stated)}, but {sums}")
+        return least if stated is None else stated
+
+    def is_right(self, human: "Human", result: "Result") -> bool:
+        return agrees(float(result.value), float(human.value), self.max_score)
+
+    def change_since(self, before: "Subject") -> str | None:
+        if [p.references for p in before.points] != [p.references for p in self.points]:
+            return f"the reference of question {self.id!r} has changed"
+        changed = f"the text or the marks of question {self.id!r} have changed"
+        return None if before == self else changed
+
 
 class Label(Struct, frozen=True):
     name: str
@@ -38,11 +86,32 @@ class Label(Struct, frozen=True):
     description: str = ""
 
 
-class LabelSet(Struct, frozen=True, tag=True):
+class LabelSet(Struct, frozen=True, tag=True, dict=True):
     """To a classification job what a question is to a grading job. Its id is always empty."""
 
+    kind: ClassVar[ModelKind] = "classification"
+    text: ClassVar[str] = ""
+    points: ClassVar[tuple[Point, ...]] = ()
+    references: ClassVar[tuple[str, ...]] = ()
+    max_score: ClassVar[None] = None
     labels: tuple[Label, ...]
     id: str = ""
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(label.name for label in self.labels)
+
+    def validated(self, human: "Human") -> "Human":
+        if human.value not in self.names:
+            raise ValueError(f"{human.value!r} is not one of the labels")
+        return human
+
+    def is_right(self, human: "Human", result: "Result") -> bool:
+        return result.value == human.value
+
+    def change_since(self, before: "Subject") -> str | None:
+        same = isinstance(before, LabelSet) and set(before.labels) == set(self.labels)
+        return None if same else "the labels have changed"
 
 
 Subject = Question | LabelSet
@@ -56,18 +125,35 @@ class Text(Struct, frozen=True, order=True):
     concept: str = ""
 
 
-class HumanMark(Struct, frozen=True, tag=True):
+class _Scored(Struct, frozen=True):
+    score: float
+
+    @property
+    def value(self) -> float:
+        return self.score
+
+
+class _Labelled(Struct, frozen=True):
+    points: ClassVar[tuple[float, ...]] = ()
+    label: str
+
+    @property
+    def value(self) -> str:
+        return self.label
+
+
+class HumanMark(_Scored, frozen=True, tag=True):
     """`points` is empty, or holds a mark or None for each of the question's points."""
 
-    score: float
     points: tuple[float | None, ...] = ()
     marker: str = ""
     this_student_only: bool = False
     """It stands on its own row, and teaches nothing about any other."""
 
 
-class HumanLabel(Struct, frozen=True, tag=True):
-    label: str
+class HumanLabel(_Labelled, frozen=True, tag=True):
+    marker: ClassVar[str] = ""
+    this_student_only: ClassVar[bool] = False
 
 
 Human = HumanMark | HumanLabel
@@ -89,20 +175,18 @@ class Row(Struct, frozen=True):
         return Row(self.id, self.subject_id, self.text, self.human)
 
 
-class Mark(Struct, frozen=True, tag=True):
+class Mark(_Scored, frozen=True, tag=True):
     """The machine's mark. `points` is empty unless the question has several."""
 
-    score: float
     confidence: float
     review: bool
     evidence: tuple[AnyEvidence, ...]
     points: tuple[float, ...] = ()
 
 
-class Labelling(Struct, frozen=True, tag=True):
+class Labelling(_Labelled, frozen=True, tag=True):
     """The machine's label, with the entity and concept that counted, if any did."""
 
-    label: str
     confidence: float
     review: bool
     evidence: tuple[AnyEvidence, ...]
@@ -111,6 +195,14 @@ class Labelling(Struct, frozen=True, tag=True):
 
 
 Result = Mark | Labelling
+
+
+def within(mark: float, maximum: float) -> float:
+    """The mark, less any excess that is only rounding. A ValueError says what is wrong."""
+    if not 0 <= mark <= maximum + _ROUNDING:
+        cause = "below 0" if mark < 0 else f"above the maximum of {plain(maximum)}"
+        raise ValueError(f"{plain(mark)} is {cause}")
+    return min(mark, maximum)
 
 
 def agrees(score: float, human_score: float, max_score: float) -> bool:

@@ -21,7 +21,7 @@ from sqlalchemy import (
 from sqlalchemy.dialects.postgresql import JSON
 from sqlalchemy.orm import DeclarativeBase, Mapped, mapped_column
 
-from fewmark_shared import records
+from fewmark_shared import methods, records
 from fewmark_shared.agreement import Agreement
 from fewmark_shared.language import Language
 from fewmark_shared.options import Options, Pretrained
@@ -30,7 +30,6 @@ from fewmark_shared.queues import Action, Queue
 JobKind = Literal["grade", "classify", "train", "suggest", "compare"]
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
 TaskState = Literal["pending", "queued", "running", "done", "failed"]
-ModelKind = Literal["grading", "classification"]
 
 
 class Typed(TypeDecorator[Any]):
@@ -174,7 +173,7 @@ class Version(Base):
     id: Mapped[Serial]
     name: Mapped[str]
     number: Mapped[int | None]
-    kind: Mapped[ModelKind]
+    kind: Mapped[methods.ModelKind]
     options: Mapped[Options] = mapped_column(Typed(Options))
     base_id: Mapped[int | None] = mapped_column(BigInteger, ForeignKey("versions.id"))
     parent: Mapped[str] = mapped_column(default="")
@@ -191,6 +190,10 @@ class Version(Base):
     @property
     def label(self) -> str:
         return f"{self.name}:{self.number}"
+
+    @property
+    def method(self) -> methods.MethodSpec:
+        return methods.find(self.kind, self.options.method)
 
 
 class Holding(Base):

@@ -46,15 +46,17 @@ def test_a_stored_version_gives_a_text_one_result_whatever_its_neighbours(client
     assert results(client, alone) == results(client, together)[5:6]
 
 
-def test_a_version_is_refused_for_what_it_was_not_made_for(client, english, sums):
+def test_a_version_is_refused_for_what_it_was_not_made_for(run, client, english, sums):
     client.train(english.questions, english.answers, name="strict")
     reworded = [row | {"reference": "Distance from the sun."} for row in read(english.questions)]
     with pytest.raises(InputError, match="reference of question 'seasons' has changed"):
         client.grade(reworded, english.answers, model="strict")
     with pytest.raises(InputError, match="has no question 'q'"):
         client.grade(sums.questions, sums.answers, model="strict")
-    with pytest.raises(InputError, match="cannot go with --max-error"):
+    with pytest.raises(InputError, match="cannot go with max_error"):
         client.grade(english.questions, english.answers, model="strict", max_error=0.2)
+    given = (english.questions, english.answers, "--model", "strict", "--seed", 1, "--detach")
+    assert "use --base strict:1 in place of --model" in run("grade", *given, fails=True).stderr
     with pytest.raises(InputError, match="cannot learn from strict:1"):
         client.grade(english.questions, english.answers, base="strict", method="demonstrations")
     with pytest.raises(NotFoundError, match="no model strict:2"):

@@ -47,7 +47,7 @@ def test_the_demo_exam_is_reported_in_its_language(run, demo, tmp_path):
 
 def test_a_report_replaces_no_one_elses_file(client, demo, tmp_path):
     (tmp_path / "report.html").write_text("my notes")
-    with pytest.raises(InputError, match="--force"):
+    with pytest.raises(InputError, match="force it"):
         report(client, demo, tmp_path)
     with pytest.raises(InputError, match=r"ends in \.html"):
         client.report(demo.id, tmp_path / "marks.csv")

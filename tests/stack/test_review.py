@@ -26,14 +26,25 @@ def edited(path, changes, name="edited.csv"):
     return write(path.with_name(name), rows)
 
 
-def test_suggested_rows_go_back_in_as_marks(run, english, tmp_path):
-    unmarked = write(tmp_path / "a.csv", [r | {"score": ""} for r in read(english.answers)])
+def test_suggestions_cover_each_kind_of_answer_and_go_back_in_as_marks(run, english, tmp_path):
+    kinds = [
+        "The axis of the Earth is tilted, so sunlight falls more directly in summer",
+        "In winter our planet is much further away from the Sun",
+        "Thick clouds and cold winds blow in from the sea and bring snow",
+    ]
+    endings = [".", ", I think.", ", as we learnt.", ", of course.", " each year.", ", I believe."]
+    rows = [
+        {"answer_id": f"{k}-{e}", "question_id": "seasons", "answer": kind + ending}
+        for k, kind in enumerate(kinds)
+        for e, ending in enumerate(endings)
+    ]
+    unmarked = write(tmp_path / "a.csv", rows)
     picks, out = tmp_path / "picks.csv", tmp_path / "marks.csv"
-    run("suggest", english.questions, unmarked, "--count", 50, "--out", picks)
+    run("suggest", english.questions, unmarked, "--count", 3, "--out", picks)
     chosen = read(picks)
-    assert sorted(row["answer"] for row in chosen) == sorted({r["answer"] for r in read(unmarked)})
+    assert sorted(row["answer_id"][0] for row in chosen) == ["0", "1", "2"]
     assert {row["score"] for row in chosen} == {""}
-    marks = {row["answer_id"]: {"score": "1"} for row in chosen[:3]}
+    marks = {row["answer_id"]: {"score": "1"} for row in chosen[:2]}
     run("grade", english.questions, unmarked, "--marks", edited(picks, marks), "--out", out)
     assert {row["answer_id"] for row in read(out) if row["status"] == "human"} == set(marks)
 
@@ -94,7 +105,7 @@ def test_a_markers_sheet_sent_again_undoes_no_moderation(client, sums):
     regrade = client.jobs.correct(job.id, [row | {"score": 1}]).regrade
     client.jobs.correct(regrade.id, [row | {"score": 0}])
     assert client.jobs.correct(job.id, [row | {"score": 1}]).outdated == ("000",)
-    with pytest.raises(JobError, match=f"jobs delete {job.id}"):
+    with pytest.raises(JobError, match=f"human marks with job {job.id}"):
         client.jobs.delete(regrade.id)
     assert client.jobs.trail(job.id, "000").outcome.row.human.score == 0
 

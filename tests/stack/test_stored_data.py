@@ -59,7 +59,7 @@ def test_a_backup_restores_whole_and_over_nothing(run, client, spare, sums, tmp_
     spare.restore(tmp_path / "backup.zip", force=True)
     assert spare.models.list() == client.models.list()
     assert list(spare.jobs.results(job.id)) == list(client.jobs.results(job.id))
-    with pytest.raises(InputError, match="--force"):
+    with pytest.raises(InputError, match="would all be lost"):
         spare.restore(tmp_path / "backup.zip")
 
     with ZipFile(tmp_path / "backup.zip") as good, ZipFile(tmp_path / "cut.zip", "w") as cut:

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from fewmark.cli import jobs, marking, models, reports, stack
+from fewmark.cli import jobs, marking, models, remedies, reports, stack
 from fewmark_shared.errors import FewmarkError
 
 app = typer.Typer(
@@ -28,4 +28,4 @@ def main() -> None:
     try:
         app(prog_name="fewmark")
     except FewmarkError as error:
-        sys.exit(f"error: {error}")
+        sys.exit(remedies.worded(error))

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from fewmark.cli.session import note
-from fewmark.terminal import harmless
+from fewmark.terminal import escape_controls
 
 if TYPE_CHECKING:
     from fewmark.jobs.audit import AuditInfo
@@ -30,7 +30,7 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
 
     grid = Table(*header, box=None, pad_edge=False, show_header=any(header))
     for row in rows:
-        grid.add_row(*(Text(harmless(_cell(value))) for value in row))
+        grid.add_row(*(Text(escape_controls(_cell(value))) for value in row))
     # Piped output is not wrapped, so that each row stays one line.
     Console(width=None if sys.stdout.isatty() else 10_000).print(grid)
 

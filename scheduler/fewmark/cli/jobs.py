@@ -183,8 +183,8 @@ def audit(
 
 def _show_changes(changed: "list[Change]") -> None:
     rows = [
-        (c.after.row.id, c.after.row.subject_id, c.before.verdict, c.after.verdict, c.after.status)
-        for c in changed
+        (new.row.id, new.row.subject_id, old.machine_value, new.machine_value, new.status)
+        for old, new in changed
     ]
     if rows:
         display.table(("id", "question", "before", "after", "status"), rows)

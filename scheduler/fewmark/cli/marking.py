@@ -38,9 +38,9 @@ def demo(
         rows = reversed(list(fewmark.jobs.results(job.id)))
         firsts = {(o.row.subject_id, o.status): o for o in rows if o.status != "human"}
     print("The exam is model-written and model-labelled. Some of its marks:\n")
-    for shown in sorted(firsts.values(), key=lambda outcome: outcome.row.id):
-        print(f"{shown.row.subject_id}: {' '.join(shown.row.text.text.split())}")
-        print(f"    {shown.score:g} ({shown.status})  {shown.explanation}\n")
+    for first in sorted(firsts.values(), key=lambda outcome: outcome.row.id):
+        print(f"{first.row.subject_id}: {' '.join(first.row.text.text.split())}")
+        print(f"    {first.score:g} ({first.status})  {first.explanation}\n")
     display.outcome(job, folder / "marks.csv")
     print(f"Copy the shape of {folder / 'questions.csv'} and {folder / 'answers.csv'}.")
 

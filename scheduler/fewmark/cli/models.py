@@ -10,7 +10,7 @@ from fewmark.cli.options import Force, Json, ModelName
 from fewmark.cli.session import client
 
 if TYPE_CHECKING:
-    from fewmark.models.comparison import Comparison
+    from fewmark.jobs.comparison import Comparison
 
 app = Typer(help="Trace, compare, promote and move model versions.", no_args_is_help=True)
 

@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import fewmark
-from fewmark.terminal import harmless
+from fewmark.terminal import escape_controls
 
 if TYPE_CHECKING:
     from fewmark.jobs.info import JobInfo
@@ -32,7 +32,7 @@ def client() -> Iterator["fewmark.Client"]:
 
 
 def note(message: str) -> None:
-    print(harmless(message), file=sys.stderr)
+    print(escape_controls(message), file=sys.stderr)
 
 
 class _Bar:

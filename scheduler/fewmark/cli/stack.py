@@ -8,7 +8,7 @@ from typer import BadParameter, Exit, Option, Typer
 from fewmark.cli import display
 from fewmark.cli.options import Force, Json
 from fewmark.cli.session import client
-from fewmark.dispatch import parts
+from fewmark.dispatch import launch
 from fewmark_shared.queues import QUEUES
 
 app = Typer()
@@ -100,13 +100,13 @@ def scheduler(
     metrics_port: Annotated[
         int | None, Option(min=1, max=65535, help="Offer metrics to Prometheus on this port.")
     ] = None,
-    address: _Address = parts.LOOPBACK,
+    address: _Address = launch.LOOPBACK,
 ) -> None:
     """Run a scheduler."""
     from fewmark.dispatch.scheduler import Scheduler
     from fewmark_shared.settings import Settings
 
-    running = Scheduler(parts.process_name("scheduler", name), Settings.read())
+    running = Scheduler(launch.process_name("scheduler", name), Settings.read())
     if metrics_port:
         from fewmark.dispatch import metrics
 
@@ -124,13 +124,13 @@ def worker(
     served = [queue.strip() for queue in queues.split(",")]
     if not set(served) <= set(QUEUES):
         raise BadParameter(f"the queues are {', '.join(QUEUES)}", param_hint="--queues")
-    parts.become_worker(name, served, threads)
+    launch.become_worker(name, served, threads)
 
 
 @app.command(rich_help_panel="Deployment")
 def flower(
-    port: Annotated[int, Option(min=1, max=65535)] = parts.FLOWER_PORT,
-    address: _Address = parts.LOOPBACK,
+    port: Annotated[int, Option(min=1, max=65535)] = launch.FLOWER_PORT,
+    address: _Address = launch.LOOPBACK,
 ) -> None:
     """Run Flower, read-only, behind FEWMARK_FLOWER_PASSWORD."""
-    parts.become_flower(address, port)
+    launch.become_flower(address, port)

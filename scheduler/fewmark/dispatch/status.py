@@ -31,7 +31,7 @@ class WorkerStatus(Struct, frozen=True):
     job: int | None
 
 
-class Status(Struct, frozen=True):
+class SystemStatus(Struct, frozen=True):
     """`local` holds the private stack's parts with their pids, and is empty for a deployment."""
 
     schedulers: tuple[str, ...] = ()
@@ -40,11 +40,11 @@ class Status(Struct, frozen=True):
     local: dict[str, int | None] = {}
 
 
-def read(session: Session) -> Status:
+def read(session: Session) -> SystemStatus:
     alive = processes.alive(session)
     running = select(Task.worker, Task.job_id).where(tasks.OUT, Task.state == "running")
     jobs = {worker: job for worker, job in session.execute(running)}  # noqa: C416
-    return Status(
+    return SystemStatus(
         tuple(p.name for p in alive if p.role == "scheduler"),
         tuple(
             WorkerStatus(p.name, p.queues, p.device, p.warm, jobs.get(p.name))

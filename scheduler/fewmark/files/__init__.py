@@ -1,21 +1,23 @@
 """Read and write users' files: CSV, TSV, xlsx and JSON Lines. docs/files.md has the columns."""
 
-from fewmark.files.answers import read_answers
-from fewmark.files.gradebook import write_gradebook
-from fewmark.files.grids import Source, check_format
-from fewmark.files.marking import write_for_marking, write_results
-from fewmark.files.sheets import Sheet, read_texts
-from fewmark.files.subjects import read_knowledge, read_labels, read_questions
+from fewmark.files.answers import read_answers, read_rows
+from fewmark.files.formats import Source, check_format, name_of
+from fewmark.files.platforms.gradebook import write_gradebook
+from fewmark.files.read.sheets import Sheet, read_texts
+from fewmark.files.read.subjects import read_knowledge, read_labels, read_questions
 from fewmark.files.template import write_questions_template
+from fewmark.files.write.marking import write_for_marking, write_results
 
 __all__ = [
     "Sheet",
     "Source",
     "check_format",
+    "name_of",
     "read_answers",
     "read_knowledge",
     "read_labels",
     "read_questions",
+    "read_rows",
     "read_texts",
     "write_for_marking",
     "write_gradebook",

@@ -1,17 +1,24 @@
-"""Recognise the layout of a file of answers, and read it."""
+"""Recognise the layout of a file of answers or texts, and read it."""
 
 from collections.abc import Mapping, Sequence
+from typing import cast
 
-from fewmark.files.exports import Export, export_with
-from fewmark.files.grids import Source
+from fewmark.files.formats import Source
 from fewmark.files.headers import ANSWERS, PERSONAL, Schema, key
-from fewmark.files.sheets import Sheet, read_listed
-from fewmark.files.tables import Table, only, tables_in
-from fewmark.files.wide import read_wide
-from fewmark_shared.records import Question
+from fewmark.files.platforms.exports import Export, export_with
+from fewmark.files.platforms.wide import read_wide
+from fewmark.files.read.sheets import Sheet, read_listed, read_texts
+from fewmark.files.read.tables import Table, only, tables_in
+from fewmark_shared.records import LabelSet, Question, Subject
 
 _TIER = 10_000
 """More than any count of known headers: a layout outranks those that are less certain."""
+
+
+def read_rows(source: Source, subjects: Sequence[Subject], columns: Mapping[str, str]) -> Sheet:
+    if isinstance(subjects[0], LabelSet):
+        return read_texts(source, subjects[0], columns)
+    return read_answers(source, cast(Sequence[Question], subjects), columns)
 
 
 def read_answers(

@@ -12,6 +12,9 @@ from fewmark_shared.errors import InputError
 ABSENT = -1
 """The place of a column that a table lacks. Every record ends in an empty cell for it."""
 
+REVIEW = "Review"
+"""The workbook's sheet of rows to review."""
+
 _IGNORED = re.compile(r"[\s_\-*\ufeff\u200b]+|[.:]\s*$")
 
 
@@ -51,8 +54,8 @@ class Schema:
             places.setdefault(key(name), []).append(i)
         found = {}
         for name, title in self.chosen.items():
-            alike = places.get(key(title), [])
-            found[name] = [i for i in alike if header[i] == title] or alike
+            matching = places.get(key(title), [])
+            found[name] = [i for i in matching if header[i] == title] or matching
         for title in self.chosen.values():
             places.pop(key(title), None)
         for name, aliases in self._keys.items():

@@ -6,13 +6,13 @@ from pathlib import Path
 
 from fewmark.files.answers import layout_of
 from fewmark.files.cells import folded, unguard
-from fewmark.files.exports import Export
-from fewmark.files.grids import Source
+from fewmark.files.formats import Source
 from fewmark.files.headers import ANSWERS, Schema, keys, place_of
-from fewmark.files.matching import Asked, number_of, survey
-from fewmark.files.output import write_table
-from fewmark.files.sheets import LISTED
-from fewmark.files.tables import Table, only
+from fewmark.files.platforms.exports import Export
+from fewmark.files.platforms.matching import QuizQuestion, number_of, survey
+from fewmark.files.read.sheets import LISTED
+from fewmark.files.read.tables import Table, only
+from fewmark.files.write.plain import write_table
 
 _HEADER = ("question_id", "question", "reference", "max_score")
 _LONGEST_ID = 12
@@ -67,7 +67,7 @@ def _from_wide(table: Table, export: Export, schema: Schema) -> Iterator[list[st
         yield [name, asked.text if asked.text != name else "", unguard(reference), maximum]
 
 
-def _name(asked: Asked, position: int) -> str:
+def _name(asked: QuizQuestion, position: int) -> str:
     """A platform's own id, or a header such as `第3题`, or else one made from its number."""
     number = number_of(asked.id)
     if asked.id.isdecimal() or (number and asked.id == asked.text and len(asked.id) <= _LONGEST_ID):

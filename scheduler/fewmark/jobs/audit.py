@@ -7,8 +7,7 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from fewmark.jobs import reading
-from fewmark.results import Outcome
-from fewmark_shared.agreement import is_right
+from fewmark.results import RowOutcome
 from fewmark_shared.errors import InputError, JobError
 from fewmark_shared.records import Row
 from fewmark_shared.store import decisions, results
@@ -38,7 +37,7 @@ def draw(session: Session, job: Job, count: int) -> list[Row]:
     if earlier := session.get(Audit, job.id):
         if left := [o.row for o in _drawn(session, job, earlier) if not o.row.human]:
             return left
-        raise JobError(f"job {job.id} has been audited: `fewmark jobs show {job.id}` has its bound")
+        raise JobError(f"job {job.id} has been audited", "show_audit", job=job.id)
     automatic = select(InputRow.position, func.count().over()).where(
         InputRow.input_id == job.input_id,
         decisions.standing(job.input_id).is_(None),
@@ -56,7 +55,7 @@ def describe(session: Session, job: Job) -> AuditInfo | None:
         return None
     subjects, drawn = reading.subjects(session, job), _drawn(session, job, audit)
     right = [
-        is_right(subjects[o.row.subject_id], o.row.human, o.result) for o in drawn if o.row.human
+        subjects[o.row.subject_id].is_right(o.row.human, o.result) for o in drawn if o.row.human
     ]
     wrong = right.count(False)
     bound = upper_bound(audit.population, len(drawn), wrong) if len(right) == len(drawn) else None
@@ -76,5 +75,5 @@ def upper_bound(population: int, drawn: int, wrong: int) -> float:
     return (bisect_left(range(population + 1), True, key=too_many) - 1) / population
 
 
-def _drawn(session: Session, job: Job, audit: Audit) -> list[Outcome]:
+def _drawn(session: Session, job: Job, audit: Audit) -> list[RowOutcome]:
     return list(reading.outcomes(session, job, InputRow.position.in_(audit.positions)))

@@ -7,7 +7,6 @@ from sqlalchemy.orm import Session
 
 from fewmark.jobs import reading
 from fewmark_shared.evidence.grading import SampleContradicted
-from fewmark_shared.records import HumanMark
 from fewmark_shared.store import decisions, inputs, results
 from fewmark_shared.tables import InputRow, Job
 
@@ -30,11 +29,11 @@ def find(session: Session, job: Job) -> tuple[ContradictedMark, ...]:
     positions = session.scalars(select(judged.c.position).where(mentioned)).all()
     among = InputRow.position == any_(cast(positions, ARRAY(Integer)))
     return tuple(
-        ContradictedMark(outcome.row.id, outcome.row.subject_id, mark.score)
+        ContradictedMark(outcome.row.id, outcome.row.subject_id, outcome.score)
         for outcome in reading.outcomes(session, job, among)
-        if isinstance(mark := outcome.row.human, HumanMark) and not mark.this_student_only
+        if (mark := outcome.row.human) and not mark.this_student_only
         if any(
-            isinstance(fact, SampleContradicted) and fact.score == mark.score
+            isinstance(fact, SampleContradicted) and fact.score == mark.value
             for fact in outcome.result.evidence
         )
     )

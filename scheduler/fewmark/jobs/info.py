@@ -69,16 +69,16 @@ class JobInfo(Struct, frozen=True, kw_only=True):
 def find(session: Session, job_id: int) -> Job:
     if job := session.get(Job, job_id) if 0 < job_id < 2**63 else None:
         return job
-    raise NotFoundError(f"there is no job {job_id}: `fewmark jobs list` shows them all")
+    raise NotFoundError(f"there is no job {job_id}", "list_jobs")
 
 
-def finished(session: Session, job_id: int, *kinds: str) -> Job:
+def finished(session: Session, job_id: int, kinds: tuple[str, ...] = MARKING_KINDS) -> Job:
     job = find(session, job_id)
     if job.kind not in kinds:
         raise JobError(f"job {job_id} is a {job.kind} job: this is for {' and '.join(kinds)} jobs")
     if job.state != "done":
-        step = "wait" if job.state in ("queued", "running") else "retry"
-        raise JobError(f"job {job_id} is {job.state}: `fewmark jobs {step} {job_id}` finishes it")
+        remedy = "wait_for_job" if job.state in ("queued", "running") else "retry_job"
+        raise JobError(f"job {job_id} is {job.state}", remedy, job=job_id)
     return job
 
 

@@ -35,8 +35,9 @@ def remove(session: Session, job: Job) -> list[str]:
     if job.parent_id is not None:
         first = session.scalar(select(func.min(Job.id)).where(family))
         raise JobError(
-            f"job {job.id} is a regrade, and shares its rows and human marks with job {first}: "
-            f"`fewmark jobs delete {first}` deletes them all"
+            f"job {job.id} is a regrade, and shares its rows and human marks with job {first}",
+            "delete_job",
+            job=first,
         )
     if busy := session.scalar(select(Job.id).where(family, tasks.ACTIVE)):
         raise JobError(f"job {busy} is still at work on these rows: cancel it, or wait for it")

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import ColumnElement, select
 from sqlalchemy.orm import Session
 
-from fewmark.results import Outcome
+from fewmark.results import RowOutcome
 from fewmark_shared.errors import NotFoundError
 from fewmark_shared.records import Human, Result, Row, Subject
 from fewmark_shared.store import decisions, inputs, results
@@ -17,14 +18,14 @@ from fewmark_shared.tables import InputRow, Job, Pick, Version
 _ROWS_AT_A_TIME = 2000
 
 
-class Change(Struct, frozen=True):
+class Change(NamedTuple):
     """A row that no person has judged, whose mark or label a regrade changed."""
 
-    before: Outcome
-    after: Outcome
+    before: RowOutcome
+    after: RowOutcome
 
 
-class Step(Struct, frozen=True):
+class TrailEntry(Struct, frozen=True):
     """A result of the machine's, by a model version, or a person's decision, from a file."""
 
     at: datetime
@@ -38,8 +39,8 @@ class Trail(Struct, frozen=True):
     job_id: int
     model_version: str
     subject: Subject
-    outcome: Outcome
-    steps: tuple[Step, ...]
+    outcome: RowOutcome
+    steps: tuple[TrailEntry, ...]
 
 
 def subjects(session: Session, job: Job) -> dict[str, Subject]:
@@ -48,7 +49,7 @@ def subjects(session: Session, job: Job) -> dict[str, Subject]:
 
 def outcomes(
     session: Session, job: Job, *only: ColumnElement[bool], version_id: int | None = None
-) -> Iterator[Outcome]:
+) -> Iterator[RowOutcome]:
     """In input order, under the job's own version unless another is given."""
     languages = [each.language for each in inputs.subjects(session, job.input_id)]
     result = results.of(version_id or job.version_id, InputRow.key)
@@ -60,12 +61,12 @@ def outcomes(
     )
     with session.connection().execute(found) as cursor:
         for row, subject, human, given in cursor:
-            yield Outcome(replace(row, human=human) if human else row, given, languages[subject])
+            yield RowOutcome(replace(row, human=human) if human else row, given, languages[subject])
 
 
 def changes(session: Session, job: Job, parent: Job) -> Iterator[Change]:
     for before, after in zip(outcomes(session, parent), outcomes(session, job), strict=True):
-        if after.row.human is None and before.verdict != after.verdict:
+        if after.row.human is None and before.machine_value != after.machine_value:
             yield Change(before, after)
 
 
@@ -83,7 +84,7 @@ def trail(session: Session, job: Job, row_id: str) -> Trail:
         raise NotFoundError(f"job {job.id} has no row with id {row_id!r}")
     this_row = InputRow.position == position
     steps = [
-        Step(decision.created_at, decision.source, decision.human)
+        TrailEntry(decision.created_at, decision.source, decision.human)
         for decision in decisions.history(session, job.input_id, position)
     ]
     family = select(Job, Version).join(Version, Version.id == Job.version_id)
@@ -91,7 +92,7 @@ def trail(session: Session, job: Job, row_id: str) -> Trail:
         family.where(Job.input_id == job.input_id, Job.state == "done")
     ):
         (then,) = outcomes(session, each, this_row)
-        steps.append(Step(each.finished_at or each.created_at, version.label, then.result))
+        steps.append(TrailEntry(each.finished_at or each.created_at, version.label, then.result))
     (outcome,) = outcomes(session, job, this_row)
     return Trail(
         job.id,

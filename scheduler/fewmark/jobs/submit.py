@@ -1,47 +1,47 @@
 """Make a job in one transaction: all of it, or nothing."""
 
 import hashlib
-import os
-from collections.abc import Mapping, Sequence
-from pathlib import Path
+from collections.abc import Iterator, Sequence
 
 import msgspec
+from msgspec.structs import replace
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
-from fewmark import files
-from fewmark.files import Sheet, Source
-from fewmark.jobs import corrections
-from fewmark.jobs.orders import Order
-from fewmark.jobs.plans import Stage, plan
-from fewmark.models import settings as fit_settings
+from fewmark.jobs import marks
+from fewmark.jobs.chunking import Stage, add_tasks
+from fewmark.jobs.requests import JobRequest
+from fewmark.models import settings
 from fewmark_shared.errors import InputError
-from fewmark_shared.records import LabelSet, Question, Subject
+from fewmark_shared.records import Row
 from fewmark_shared.store import blobs, decisions, inputs, tasks, versions
-from fewmark_shared.tables import Input, Job, ModelKind, Task, Version
+from fewmark_shared.tables import Input, Job, Task, Version
 
 
-def submit(session: Session, order: Order, sheet: Sheet, chunk_scale: float) -> int:
-    """The id of the new job, or of the one that was already submitted under the order's key."""
+def submit(session: Session, request: JobRequest, chunk_scale: float) -> int:
+    """The id of the new job, or of the one that was already submitted under the request's key."""
     attempt = session.begin_nested()
-    version = _stored_version(session, order) if order.model else _new_version(session, order)
-    stored = Input(name=name_of(order.source), layout=sheet.layout, columns=sheet.columns)
-    inputs.load(session, stored, order.subjects, sheet.rows)
+    version = (_stored_version if request.model else _new_version)(session, request)
+    stored = Input(name=request.source, layout=request.layout, columns=request.columns)
+    inputs.load(session, stored, request.subjects, _validated_rows(request))
     if not stored.total:
         raise InputError(f"{stored.name} has no rows")
-    added = [_add_marks(session, stored, marks, order) for marks in order.marks]
-    asked = (order.kind, order.model, order.base, order.name, order.picks, stored.digest, added)
-    encoded = msgspec.json.encode((asked, None if order.model else version.options))
-    job = Job(kind=order.kind, key=order.key, priority=order.priority, picks=order.picks)
+    further = []
+    for batch in request.marks:
+        marks.record(session, stored.id, batch)
+        further.append(batch.marks)
+    asked = (request.kind, request.model, request.base, request.name, request.picks, stored.digest)
+    encoded = msgspec.json.encode(((*asked, further), None if request.model else version.options))
+    job = Job(kind=request.kind, key=request.key, priority=request.priority, picks=request.picks)
     job.fingerprint = hashlib.sha256(encoded).hexdigest()
     if earlier := _earlier(session, job):
         attempt.rollback()
         return earlier
     stages: list[Stage] = [("apply", version)]
-    if order.model:
+    if request.model:
         _check_subjects(session, version, stored)
-    elif order.kind in ("train", "suggest"):
-        stages = [("fit" if order.kind == "train" else "suggest", version)]
+    elif request.kind in ("train", "suggest"):
+        stages = [("fit" if request.kind == "train" else "suggest", version)]
     else:
         stages = [("fit", version), *stages]
     queue(session, job, stored, stages, chunk_scale)
@@ -83,64 +83,40 @@ def queue(
     job.last_decision = decisions.latest_id(session, stored.id)
     session.add(job)
     session.flush()
-    plan(session, job, stages, chunk_scale)
+    add_tasks(session, job, stages, chunk_scale)
     tasks.wake_schedulers(session)
 
 
-def read_rows(source: Source, subjects: Sequence[Subject], columns: Mapping[str, str]) -> Sheet:
-    if isinstance(subjects[0], LabelSet):
-        return files.read_texts(source, subjects[0], columns)
-    return files.read_answers(source, [s for s in subjects if isinstance(s, Question)], columns)
+def _validated_rows(request: JobRequest) -> Iterator[Row]:
+    subjects = {subject.id: subject for subject in request.subjects}
+    for row in request.rows:
+        if row.human:
+            human = marks.validated(subjects[row.subject_id], row.human, request.source, row.id)
+            row = replace(row, human=human)
+        yield row
 
 
-def name_of(source: Source) -> str:
-    if not isinstance(source, str | os.PathLike):
-        return "the rows given"
-    return os.fsencode(Path(source).name).decode(errors="replace")
-
-
-def _add_marks(session: Session, stored: Input, marks: Source, order: Order) -> str:
-    """The sheet may have the user's own headers, or ours if we wrote it. Returns its digest."""
-    try:
-        sheet = read_rows(marks, order.subjects, order.columns)
-    except InputError:
-        sheet = read_rows(marks, order.subjects, {})
-    recorded = corrections.record(session, stored, name_of(marks), sheet.rows, sheet.states_scope)
-    if not recorded.marked:
-        raise InputError(f"{name_of(marks)} holds no mark or label of a person's: was it saved?")
-    return recorded.digest
-
-
-def _kind(order: Order) -> ModelKind:
-    return "grading" if isinstance(order.subjects[0], Question) else "classification"
-
-
-def _stored_version(session: Session, order: Order) -> Version:
-    extra = [*fit_settings.given(order.settings), *["base"] * bool(order.base)]
-    version = versions.find(session, order.model or "", _kind(order))
-    if order.settings.get("method") == version.options.method:
+def _stored_version(session: Session, request: JobRequest) -> Version:
+    extra = [*request.settings, *["base"] * bool(request.base)]
+    version = versions.find(session, request.model or "", request.subjects[0].kind)
+    if request.settings.get("method") == version.options.method:
         extra.remove("method")
     if extra:
-        raise InputError(
-            "--model applies a version as it is, so it cannot go with "
-            f"--{extra[0].replace('_', '-')}: use --base in its place to learn from that version"
-        )
+        cause = f"a stored version is applied as it is, so it cannot go with {extra[0]}"
+        raise InputError(cause, "use_as_base", version=version.label)
     return version
 
 
-def _new_version(session: Session, order: Order) -> Version:
-    kind = _kind(order)
-    base = versions.find(session, order.base, kind) if order.base else None
-    options = fit_settings.options(session, kind, order.settings, base)
-    if order.kind == "suggest" and options.method != "default":
+def _new_version(session: Session, request: JobRequest) -> Version:
+    kind = request.subjects[0].kind
+    base = versions.find(session, request.base, kind) if request.base else None
+    options = settings.options(session, kind, request.settings, base)
+    version = Version(kind=kind, options=options)
+    if request.kind == "suggest" and not version.method.suggests:
         raise InputError(f"suggestions come from the default method, not from {options.method}")
-    return Version(
-        name="" if order.name is None else versions.check_name(order.name),
-        kind=kind,
-        options=options,
-        base_id=base.id if base else None,
-        parent=base.label if base else "",
-    )
+    version.name = "" if request.name is None else versions.check_name(request.name)
+    version.base_id, version.parent = (base.id, base.label) if base else (None, "")
+    return version
 
 
 def _earlier(session: Session, job: Job) -> int | None:
@@ -156,21 +132,11 @@ def _earlier(session: Session, job: Job) -> int | None:
 def _check_subjects(session: Session, version: Version, stored: Input) -> None:
     """A version is applied only to what it was made for."""
     parts = versions.parts(session, version.id)
-    remedy = f"use --base {version.label} to learn from that version instead"
     for subject in (each.subject for each in inputs.subjects(session, stored.id) if each.rows):
         if subject.id not in parts:
-            raise InputError(f"{version.label} has no question {subject.id!r}: {remedy}")
-        if change := _change(parts[subject.id].subject, subject):
-            raise InputError(f"{change} changed since {version.label} was made: {remedy}")
-
-
-def _change(before: Subject, now: Subject) -> str | None:
-    if not isinstance(before, Question) or not isinstance(now, Question):
-        return None if _labels(before) == _labels(now) else "the labels have"
-    if [p.references for p in before.points] != [p.references for p in now.points]:
-        return f"the reference of question {now.id!r} has"
-    return None if before == now else f"the text or the marks of question {now.id!r} have"
-
-
-def _labels(subject: Subject) -> object:
-    return None if isinstance(subject, Question) else set(subject.labels)
+            cause = f"{version.label} has no question {subject.id!r}"
+        elif change := subject.change_since(parts[subject.id].subject):
+            cause = f"{change} since {version.label} was made"
+        else:
+            continue
+        raise InputError(cause, "use_as_base", version=version.label)

@@ -39,8 +39,9 @@ def wait(connection: Connection, job_id: int, progress: Progress, timeout: float
             progress(replace(job, waiting_for=None) if outage else job)
             if not job.active:
                 return _check(job)
-            if reached != (reached := (job.stage, job.share)):
-                restarts = 0
+            has_advanced = (job.stage, job.share) != reached
+            if has_advanced:
+                restarts, reached = 0, (job.stage, job.share)
             if connection.stack and (restarted := connection.stack.serve()):
                 restarts += 1
                 if restarts > _MOST_RESTARTS:
@@ -65,4 +66,4 @@ def _pause(connection: Connection, job_id: int, start: float) -> None:
 def _check(job: JobInfo) -> None:
     if job.state != "done":
         ending = f"failed: {job.error}" if job.error else "was cancelled"
-        raise JobError(f"job {job.id} {ending}\n`fewmark jobs retry {job.id}` takes it up again.")
+        raise JobError(f"job {job.id} {ending}", "retry_job", job=job.id)

@@ -14,7 +14,7 @@ import psutil
 from fewmark.local.locks import is_held, lock
 from fewmark_shared.errors import ServerError
 
-_PATIENCE_SECONDS = 120
+_TIMEOUT_SECONDS = 120
 _LOG_BYTES = 2**22
 _children: list[subprocess.Popen[bytes]] = []
 
@@ -84,7 +84,7 @@ class Daemon:
         return int(self._pid_file.read_text() or 0) if is_held(self._pid_file) else 0
 
     def _wait(self, done: Callable[[], bool], otherwise: str) -> None:
-        deadline = time.monotonic() + _PATIENCE_SECONDS
+        deadline = time.monotonic() + _TIMEOUT_SECONDS
         while not done():
             if time.monotonic() > deadline:
                 raise self.error(otherwise)

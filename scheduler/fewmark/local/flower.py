@@ -9,7 +9,7 @@ from pathlib import Path
 import msgspec
 from msgspec import Struct
 
-from fewmark.dispatch.parts import FLOWER_PORT, FLOWER_USER, LOOPBACK
+from fewmark.dispatch.launch import FLOWER_PORT, FLOWER_USER, LOOPBACK
 from fewmark.local.daemon import Daemon
 
 

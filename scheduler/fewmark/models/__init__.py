@@ -1,1 +1,1 @@
-"""Model versions as the user sees them: settings, comparing, promoting and moving."""
+"""Model versions: their settings, aliases, export and deletion. Nothing here runs a job."""

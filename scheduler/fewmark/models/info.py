@@ -1,5 +1,6 @@
 """What there is to know about a model version."""
 
+from collections.abc import Mapping
 from datetime import datetime
 
 from msgspec import Struct
@@ -8,8 +9,14 @@ from sqlalchemy.dialects.postgresql import distinct_on
 from sqlalchemy.orm import Session
 
 from fewmark_shared.agreement import Agreement
+from fewmark_shared.methods import ModelKind
 from fewmark_shared.options import Options, Pretrained
-from fewmark_shared.tables import Alias, Blob, Holding, ModelKind, Part, Version, VersionSample
+from fewmark_shared.records import Result, Text
+from fewmark_shared.store import versions
+from fewmark_shared.tables import Alias, Blob, Holding, Part, Version, VersionSample
+
+HeldOutResults = Mapping[tuple[str, Text], Result | None]
+"""What a version or its ancestors learnt from, by subject id and text, with any held-out result."""
 
 
 class VersionInfo(Struct, frozen=True, kw_only=True):
@@ -62,3 +69,18 @@ def aliases(session: Session, version: Version) -> tuple[str, ...]:
     in_force = select(Alias).where(Alias.name == version.name).ext(distinct_on(Alias.alias))
     found = session.scalars(in_force.order_by(Alias.alias, Alias.id.desc()))
     return tuple(each.alias for each in found if each.version_id == version.id)
+
+
+def learnt_texts(session: Session, version: Version) -> HeldOutResults:
+    results: dict[tuple[str, Text], Result | None] = {}
+    ancestor: Version | None = version
+    while ancestor:
+        for sample in versions.samples(session, ancestor.id):
+            key = sample.row.subject_id, sample.row.text
+            if ancestor is version:
+                results.setdefault(key, sample.held_out)
+            elif key not in results or version.method.fine_tunes:
+                # The default methods refit from samples; tuned weights cannot hold one out again.
+                results[key] = None
+        ancestor = session.get(Version, ancestor.base_id) if ancestor.base_id else None
+    return results

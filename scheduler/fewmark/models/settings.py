@@ -1,78 +1,46 @@
 """Turn the settings that a user gives into a new version's options, storing what they name."""
 
 import os
+from collections.abc import Mapping
 from io import BytesIO
 from pathlib import Path
-from typing import Any, TypedDict, get_args
+from typing import Any
 
 import msgspec
 from sqlalchemy.orm import Session
 
-from fewmark import files
-from fewmark_shared import knowledge
+from fewmark_shared import knowledge, methods
 from fewmark_shared.errors import InputError
-from fewmark_shared.options import (
-    MODEL_FILES,
-    ClassificationMethod,
-    GradingMethod,
-    Options,
-    Pretrained,
-)
+from fewmark_shared.methods import COMMON_SETTINGS, ModelKind
+from fewmark_shared.options import MODEL_FILES, Options, Pretrained
 from fewmark_shared.store import blobs
-from fewmark_shared.tables import ModelKind, Version
-
-_METHODS = {"grading": get_args(GradingMethod), "classification": get_args(ClassificationMethod)}
-_OF_PROMPTS = ("lm", "template", "concept_template")
-_OF_TUNING = ("epochs", "learning_rate", "lora_rank")
-_UNUSED: dict[tuple[ModelKind, bool], tuple[str, ...]] = {
-    ("grading", False): (*_OF_PROMPTS, *_OF_TUNING, "markup", "knowledge"),
-    ("grading", True): ("template", "concept_template", "knowledge"),
-    ("classification", False): (*_OF_TUNING, "markup", "concept_template"),
-    ("classification", True): ("markup", "encoder"),
-}
+from fewmark_shared.tables import Version
 
 
-class FitSettings(TypedDict, total=False):
-    """How to learn. docs/reference.md gives each one's meaning; None is the same as absent."""
-
-    method: str | None
-    encoder: str | os.PathLike[str] | None
-    lm: str | os.PathLike[str] | None
-    trust_remote_code: bool | None
-    knowledge: files.Source | None
-    max_error: float | None
-    seed: int | None
-    full: bool | None
-    epochs: int | None
-    learning_rate: float | None
-    lora_rank: int | None
-    markup: bool | None
-    template: str | None
-    concept_template: str | None
-
-
-def given(settings: FitSettings) -> dict[str, Any]:
-    if unknown := settings.keys() - FitSettings.__annotations__.keys():
+def check_known(settings: Mapping[str, Any]) -> None:
+    if unknown := settings.keys() - {*COMMON_SETTINGS, *Options.__struct_fields__}:
         raise InputError(f"there is no setting called {min(unknown)}")
-    return {name: value for name, value in settings.items() if value is not None}
 
 
 def options(
-    session: Session, kind: ModelKind, settings: FitSettings, base: Version | None
+    session: Session, kind: ModelKind, settings: Mapping[str, Any], base: Version | None
 ) -> Options:
-    """What is not given is the base's, except how long and how fast to train."""
-    chosen = given(settings)
+    """What is not given is the base's, except how long and how fast to train.
+
+    `knowledge` is given as pairs of an entity and a concept.
+    """
+    chosen = dict(settings)
     inherited = msgspec.structs.asdict(base.options if base else Options())
     inherited |= {"epochs": None, "learning_rate": None}
     _check_method(kind, chosen.get("method", inherited["method"]), chosen, base)
     trust = chosen.pop("trust_remote_code", False)
     named = chosen.keys() & {"encoder", "lm"}
     if trust and not named and not base:
-        raise InputError("--trust-remote-code is for a model named by --encoder or --lm")
+        raise InputError("no model is named whose code could be trusted", "name_model")
     for name in named:
         chosen[name] = _pretrained(session, chosen[name], trust)
     if "knowledge" in chosen:
-        packed = knowledge.pack(files.read_knowledge(chosen["knowledge"]))
+        packed = knowledge.pack(chosen["knowledge"])
         chosen["knowledge"] = blobs.put(session, BytesIO(packed))
     try:
         return msgspec.convert(inherited | chosen, Options)
@@ -83,14 +51,13 @@ def options(
 def _check_method(
     kind: ModelKind, method: str, chosen: dict[str, Any], base: Version | None
 ) -> None:
-    if method not in _METHODS[kind]:
-        raise InputError(f"{kind} has no method {method!r}: use {', '.join(_METHODS[kind])}")
+    known = methods.find(kind, method)
     if base and base.options.method != method:
         raise InputError(
             f"the method {method} cannot learn from {base.label}, "
             f"which was made by the method {base.options.method}"
         )
-    if unused := chosen.keys() & _UNUSED[kind, method != "default"]:
+    if unused := chosen.keys() - {*COMMON_SETTINGS, *known.settings}:
         raise InputError(f"the setting {min(unused)} has no effect on the {method} {kind} method")
 
 

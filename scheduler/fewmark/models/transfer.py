@@ -11,17 +11,18 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from fewmark import archives
-from fewmark.output import PathLike
+from fewmark.archives import PathLike
+from fewmark_shared import methods
 from fewmark_shared.errors import InputError
 from fewmark_shared.options import Options, Pretrained
 from fewmark_shared.records import Result, Row, Subject
 from fewmark_shared.store import blobs, versions
-from fewmark_shared.tables import Holding, ModelKind, Part, Version, VersionSample
+from fewmark_shared.tables import Holding, Part, Version, VersionSample
 
 
-class _Version(Struct):
+class _ExportedVersion(Struct):
     name: str
-    kind: ModelKind
+    kind: methods.ModelKind
     options: Options
     parent: str
     data_name: str
@@ -30,7 +31,7 @@ class _Version(Struct):
     created_at: datetime
 
 
-class _Part(Struct):
+class _ExportedPart(Struct):
     subject_id: str
     subject: Subject
     artifact: str
@@ -38,17 +39,17 @@ class _Part(Struct):
     batch: int
 
 
-class _Sample(Struct):
+class _ExportedSample(Struct):
     id: str
     row: Row
     held_out: Result | None
 
 
-class _Manifest(Struct):
+class _ModelManifest(Struct):
     format: Literal["fewmark model 1"]
-    version: _Version
-    parts: list[_Part]
-    samples: list[_Sample]
+    version: _ExportedVersion
+    parts: list[_ExportedPart]
+    samples: list[_ExportedSample]
 
 
 def export(session: Session, version: Version, path: Path) -> None:
@@ -58,7 +59,7 @@ def export(session: Session, version: Version, path: Path) -> None:
         "parts": list(versions.parts(session, version.id).values()),
         "samples": versions.samples(session, version.id),
     }
-    manifest = msgspec.convert(described, _Manifest, from_attributes=True)
+    manifest = msgspec.convert(described, _ModelManifest, from_attributes=True)
     with ZipFile(path, "w") as archive:
         archive.writestr(archives.MANIFEST, msgspec.json.encode(manifest))
         for name in session.scalars(select(Holding.blob).where(Holding.version_id == version.id)):
@@ -66,15 +67,16 @@ def export(session: Session, version: Version, path: Path) -> None:
                 file.writelines(blobs.chunks(session, name))
 
 
-def take_in(session: Session, path: PathLike, name: str | None, trust_remote_code: bool) -> Version:
+def import_(session: Session, path: PathLike, name: str | None, trust_remote_code: bool) -> Version:
     with archives.opened(path, "a model exported by this or an earlier fewmark") as archive:
-        manifest = msgspec.json.decode(archive.read(archives.MANIFEST), type=_Manifest)
+        manifest = msgspec.json.decode(archive.read(archives.MANIFEST), type=_ModelManifest)
         options = manifest.version.options
+        methods.find(manifest.version.kind, options.method)  # Refuses an unknown one.
         used = [model for part in manifest.parts for model in part.pretrained]
         runs_code = any(m and m.trust_remote_code for m in (options.encoder, options.lm, *used))
         if runs_code and not trust_remote_code:
             raise InputError(
-                f"{path} runs its model's own code: allow that with --trust-remote-code"
+                f"{path} runs its model's own code, which you have not allowed", "trust_code"
             )
         needed = {*(part.artifact for part in manifest.parts), *versions.blobs_named(options, used)}
         for blob in sorted(needed):

@@ -8,22 +8,14 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from fewmark.jobs.reading import Step, Trail
+from fewmark.jobs.reading import Trail, TrailEntry
 from fewmark.reports.words import Words
 from fewmark.results import Status
-from fewmark.terminal import harmless
+from fewmark.terminal import escape_controls
 from fewmark_shared.evidence import Span
 from fewmark_shared.explanations import explain, plain
 from fewmark_shared.language import Language
-from fewmark_shared.records import (
-    Human,
-    HumanLabel,
-    HumanMark,
-    Labelling,
-    Mark,
-    Question,
-    Result,
-)
+from fewmark_shared.records import Human, Result
 
 
 class Reason(Struct, frozen=True):
@@ -75,24 +67,22 @@ class Appeal(Struct, frozen=True, kw_only=True):
     @staticmethod
     def of(trail: Trail, *, for_student: bool = True) -> "Appeal":
         """`for_student` leaves out other students' answers, references, markers and files."""
-        outcome = trail.outcome
-        question = trail.subject if isinstance(trail.subject, Question) else None
-        points = question.points if question else ()
-        names = [point.name for point in points]
+        outcome, subject = trail.outcome, trail.subject
+        names = [point.name for point in subject.points]
         evidence = [f for f in outcome.result.evidence if not (f.private and for_student)]
         reasons = [Reason(explain([fact], outcome.language), fact.spans) for fact in evidence]
         if len(evidence) < len(outcome.result.evidence):
-            reasons.append(Reason(Words(outcome.language, of_labels=not question)("withheld")))
+            reasons.append(Reason(Words(outcome.language, of_labels=not subject.id)("withheld")))
         return Appeal(
             job=trail.job_id,
             id=outcome.row.id,
             language=outcome.language,
             question_id=outcome.row.subject_id,
-            question=question.text if question else "",
-            references=() if for_student else tuple(r for p in points for r in p.references),
+            question=subject.text,
+            references=() if for_student else subject.references,
             text=outcome.row.text.text,
             standing=_given(outcome.row.human or outcome.result, names),
-            max_score=question.max_score if question else None,
+            max_score=subject.max_score,
             status=outcome.status,
             machine=_given(outcome.result, names),
             confidence=outcome.result.confidence,
@@ -102,12 +92,12 @@ class Appeal(Struct, frozen=True, kw_only=True):
         )
 
     def as_text(self) -> str:
-        return harmless(
+        return escape_controls(
             "\n".join(self._lines(Words(self.language, of_labels=not self.question_id)))
         )
 
     def as_json(self) -> str:
-        return harmless(msgspec.json.format(msgspec.json.encode(self)).decode())
+        return escape_controls(msgspec.json.format(msgspec.json.encode(self)).decode())
 
     def _lines(self, say: Words) -> Iterator[str]:
         yield _one_line(say("appeal", id=self.id, question=self.question_id, job=self.job))
@@ -134,19 +124,18 @@ class Appeal(Struct, frozen=True, kw_only=True):
 
 
 def _given(given: Human | Result, names: Sequence[str]) -> Given:
-    if isinstance(given, HumanLabel | Labelling):
-        return Given(label=given.label)
-    return Given(given.score, points=dict(zip(names, given.points, strict=False)))
+    if isinstance(given.value, str):
+        return Given(label=given.value)
+    return Given(given.value, points=dict(zip(names, given.points, strict=False)))
 
 
-def _event(step: Step, names: Sequence[str], for_student: bool) -> Event:
+def _event(step: TrailEntry, names: Sequence[str], for_student: bool) -> Event:
     given = _given(step.given, names)
-    if isinstance(step.given, Mark | Labelling):
+    if isinstance(step.given, Result):
         return Event(step.at, "machine", given, step.source)
-    mark = step.given if isinstance(step.given, HumanMark) else HumanMark(0)
     # A file may well be named after another student.
-    source, marker = ("", "") if for_student else (step.source, mark.marker)
-    return Event(step.at, "person", given, source, marker, mark.this_student_only)
+    source, marker = ("", "") if for_student else (step.source, step.given.marker)
+    return Event(step.at, "person", given, source, marker, step.given.this_student_only)
 
 
 def _history(events: Sequence[Event], say: Words) -> Iterator[str]:

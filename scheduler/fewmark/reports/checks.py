@@ -5,16 +5,16 @@ from typing import Literal
 
 from msgspec import Struct
 
-from fewmark.models.comparison import Learnt
-from fewmark.results import Outcome
+from fewmark.models.info import HeldOutResults
+from fewmark.results import RowOutcome
 from fewmark_shared.records import Human, Result, Row, Text
 
-Source = Literal["audited", "unseen", "held_out", "reviewed"]
-SOURCES: tuple[Source, ...] = ("audited", "unseen", "held_out", "reviewed")
+CheckSource = Literal["audited", "unseen", "held_out", "reviewed"]
+SOURCES: tuple[CheckSource, ...] = ("audited", "unseen", "held_out", "reviewed")
 
 
 class Check(Struct, frozen=True):
-    source: Source
+    source: CheckSource
     row: Row
     human: Human
     result: Result
@@ -24,7 +24,7 @@ class Checker:
     """`later` are the positions decided after the job began, and `audited` those drawn for it."""
 
     def __init__(
-        self, learnt: Learnt, rows: int, later: Iterable[int], audited: Iterable[int]
+        self, learnt: HeldOutResults, rows: int, later: Iterable[int], audited: Iterable[int]
     ) -> None:
         self._learnt, self._audited = learnt, set(audited)
         self._later = bytearray(rows)
@@ -35,7 +35,7 @@ class Checker:
         self.left_out = 0
         """Marks that the model learnt from, and has no cross-validated result for."""
 
-    def check(self, position: int, outcome: Outcome) -> Check | None:
+    def check(self, position: int, outcome: RowOutcome) -> Check | None:
         row = outcome.row
         if row.human is None:
             return None
@@ -43,7 +43,7 @@ class Checker:
             # An audit is of the results as they were given, copies of samples included.
             return Check("audited", row, row.human, outcome.result)
         key = row.subject_id, row.text
-        source: Source = "unseen"
+        source: CheckSource = "unseen"
         if key in self._learnt:
             source = "held_out"
             self._met.add(key)

@@ -2,12 +2,12 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 
 from msgspec import Struct
 
 from fewmark.reports import measures
-from fewmark.reports.tally import Counts, SubjectTally
+from fewmark.reports.tally import LevelCounts
 from fewmark_shared.records import Question
 
 
@@ -18,7 +18,7 @@ class Group(Struct, frozen=True):
     """
 
     name: str
-    counts: Counts
+    counts: LevelCounts
     typical: float | str
     gap: float | None
 
@@ -27,15 +27,16 @@ class Group(Struct, frozen=True):
         return measures.is_wide(self.gap, self.counts.checked.total())
 
 
-def of_subject(tally: SubjectTally) -> list[Group]:
-    named = {name: counts for name, counts in tally.by_group.items() if name is not None}
-    if isinstance(tally.subject, Question):
-        gaps = measures.group_gaps({name: counts.pairs for name, counts in named.items()})
-        return _in_order(
-            Group(name, counts, share_earned(counts, tally.subject), gaps.get(name))
-            for name, counts in named.items()
-        )
-    overall = Counts.sum(named.values()).accuracy or 0
+def of_question(named: Mapping[str, LevelCounts], question: Question) -> list[Group]:
+    gaps = measures.group_gaps({name: counts.pairs for name, counts in named.items()})
+    return _in_order(
+        Group(name, counts, share_earned(counts, question), gaps.get(name))
+        for name, counts in named.items()
+    )
+
+
+def of_labels(named: Mapping[str, LevelCounts]) -> list[Group]:
+    overall = LevelCounts.sum(named.values()).accuracy or 0
     return _in_order(
         Group(
             name, each, _commonest(each), None if each.accuracy is None else each.accuracy - overall
@@ -53,7 +54,7 @@ def of_exam(questions: Iterable[Sequence[Group]]) -> list[Group]:
     return _in_order(
         Group(
             name,
-            Counts.sum(g.counts for g in own),
+            LevelCounts.sum(g.counts for g in own),
             measures.weighted_mean((float(g.typical), g.counts.rows) for g in own) or 0.0,
             measures.weighted_mean(
                 (g.gap, g.counts.checked.total()) for g in own if g.gap is not None
@@ -63,12 +64,12 @@ def of_exam(questions: Iterable[Sequence[Group]]) -> list[Group]:
     )
 
 
-def share_earned(counts: Counts, question: Question) -> float:
+def share_earned(counts: LevelCounts, question: Question) -> float:
     mean = measures.weighted_mean((mark, rows) for (mark, _), rows in counts.standing.items())
     return mean / question.max_score if mean else 0.0
 
 
-def _commonest(counts: Counts) -> str:
+def _commonest(counts: LevelCounts) -> str:
     labels: Counter[str] = Counter()
     for (label, _), rows in counts.standing.items():
         labels[label] += rows

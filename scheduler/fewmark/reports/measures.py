@@ -16,7 +16,7 @@ MOST_GROUP_GAP = 0.10
 FEWEST_CHECKS = 20
 """On fewer, a measure says more about chance than about the model."""
 
-Verdict = Literal["flagged", "meets", "few"]
+Rating = Literal["flagged", "meets", "few"]
 MarkPairs = Counter[tuple[float, float]]
 """How often a person gave the first mark, and the machine the second."""
 
@@ -41,7 +41,7 @@ class MarkAgreement(Struct, frozen=True):
         return [name for name, flagged in beyond.items() if flagged and self.count >= FEWEST_CHECKS]
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Rating:
         return _verdict(bool(self.flags), self.count, self.qwk)
 
 
@@ -64,7 +64,7 @@ class LabelAgreement(Struct, frozen=True):
         return fmean(score.f1 for score in self.by_label.values())
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Rating:
         low = self.kappa is not None and _exceeds(LEAST_AGREEMENT, self.kappa)
         return _verdict(low, self.count, self.kappa)
 
@@ -133,7 +133,7 @@ def weighted_mean(values: Iterable[tuple[float, int]]) -> float | None:
     return fmean(both[0], both[1]) if both else None
 
 
-def _verdict(flagged: bool, count: int, kappa: float | None) -> Verdict:
+def _verdict(flagged: bool, count: int, kappa: float | None) -> Rating:
     if count < FEWEST_CHECKS or kappa is None:
         return "few"
     return "flagged" if flagged else "meets"

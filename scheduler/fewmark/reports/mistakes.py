@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from fewmark.files.cells import folded
 from fewmark.reports.frequent import Frequent
-from fewmark.results import Outcome
+from fewmark.results import RowOutcome
 from fewmark_shared.evidence import Evidence, arithmetic
 from fewmark_shared.evidence.grading import LacksFromReference, SameAsSample
 from fewmark_shared.records import Result
@@ -49,7 +49,7 @@ class Mistakes:
         self.slips: Frequent[Evidence] = Frequent(capacity)
         self.missing_words: Frequent[str] = Frequent(capacity)
 
-    def add(self, outcome: Outcome) -> None:
+    def add(self, outcome: RowOutcome) -> None:
         text = outcome.row.text.text
         if not (gist := folded(text)):
             self.blank += 1

@@ -13,12 +13,11 @@ from fewmark.reports import groups, measures
 from fewmark.reports.checks import SOURCES
 from fewmark.reports.measures import MarkAgreement
 from fewmark.reports.sections import section
-from fewmark.reports.tally import Counts, Tally
+from fewmark.reports.tally import LevelCounts, Tally
 from fewmark.reports.tradeoff import trade_off
 from fewmark.reports.words import Words
 from fewmark_shared.explanations import explain, plain
 from fewmark_shared.language import Language
-from fewmark_shared.records import LabelSet
 
 
 class Heading(Struct, frozen=True):
@@ -37,7 +36,7 @@ def render(heading: Heading, tally: Tally, language: Language) -> Iterator[str]:
     """The page, a piece at a time."""
     tallies = [each for each in tally.subjects.values() if each.by_group.keys() - {None}]
     sections = [section(each, grouped=tally.column is not None) for each in tallies]
-    of_labels = isinstance(tallies[0].subject, LabelSet)
+    of_labels = tallies[0].subject.max_score is None
     agreements = [s.agreement for s in sections if isinstance(s.agreement, MarkAgreement)]
     kappas = [each.qwk for each in agreements if each.qwk is not None]
     environment = Environment(
@@ -64,7 +63,7 @@ def render(heading: Heading, tally: Tally, language: Language) -> Iterator[str]:
     }
     return environment.get_template("labels.html" if of_labels else "marks.html").generate(
         sections=sections,
-        counts=Counts.sum(each.counts for each in sections),
+        counts=LevelCounts.sum(each.counts for each in sections),
         verdicts=Counter(each.verdict for each in sections),
         mean_qwk=fmean(kappas) if kappas else None,
         trade_off=trade_off(each.bands for each in tallies),

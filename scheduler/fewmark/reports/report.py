@@ -1,15 +1,14 @@
-"""Read a finished job from the store, and write its report."""
+"""Read a finished job from the store, and make its report."""
 
 from collections import Counter
+from collections.abc import Iterator
 from typing import get_args
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from fewmark.connection import Connection
 from fewmark.jobs import audit, info, reading
-from fewmark.models.comparison import learnt_texts
-from fewmark.output import Destination
+from fewmark.models.info import learnt_texts
 from fewmark.reports import page
 from fewmark.reports.checks import Checker
 from fewmark.reports.page import Heading
@@ -20,23 +19,15 @@ from fewmark_shared.store import inputs, versions
 from fewmark_shared.tables import Audit, Decision, Input, Job, Version
 
 
-def write(
-    connection: Connection,
-    job_id: int,
-    destination: Destination,
-    group: str | None,
-    language: Language | None,
-) -> None:
-    if destination.path.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"cannot write {destination.path}: a report's name ends in .html")
+def render(
+    session: Session, job_id: int, group: str | None, language: Language | None
+) -> Iterator[str]:
+    """The page, a piece at a time. The pieces need the session no longer."""
     if language not in (None, *get_args(Language)):
         raise InputError(f"a report is in zh or en, not in {language!r}")
-    with connection.transaction() as session:
-        job = info.finished(session, job_id, *info.MARKING_KINDS)
-        heading, tally = _read(session, job, group)
-        language = language or _language_of_most_rows(session, job)
-    with destination.replacing() as path, path.open("w", encoding="utf-8") as file:
-        file.writelines(page.render(heading, tally, language))
+    job = info.finished(session, job_id)
+    heading, tally = _read(session, job, group)
+    return page.render(heading, tally, language or _language_of_most_rows(session, job))
 
 
 def _read(session: Session, job: Job, group: str | None) -> tuple[Heading, Tally]:

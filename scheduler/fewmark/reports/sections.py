@@ -7,8 +7,8 @@ from typing import Any
 
 from fewmark.reports import groups, measures
 from fewmark.reports.groups import Group
-from fewmark.reports.measures import LabelAgreement, MarkAgreement, Verdict
-from fewmark.reports.tally import Counts, SubjectTally
+from fewmark.reports.measures import LabelAgreement, MarkAgreement, Rating
+from fewmark.reports.tally import LevelCounts, SubjectTally
 from fewmark.reports.tradeoff import TradeOff, trade_off
 from fewmark.results import Status
 from fewmark_shared.explanations import plain
@@ -35,7 +35,7 @@ class Section:
     """`confusion` is by the names of a person's level and the machine's."""
 
     tally: SubjectTally
-    counts: Counts
+    counts: LevelCounts
     spread: Sequence[Level]
     confusion: Counter[tuple[str, str]]
     agreement: MarkAgreement | LabelAgreement | None
@@ -44,33 +44,33 @@ class Section:
     mean: float | None
 
     @property
-    def verdict(self) -> Verdict:
+    def verdict(self) -> Rating:
         return self.agreement.verdict if self.agreement else "few"
 
 
 def section(tally: SubjectTally, *, grouped: bool) -> Section:
-    counts, subject = Counts.sum(tally.by_group.values()), tally.subject
+    counts, subject = LevelCounts.sum(tally.by_group.values()), tally.subject
+    named = {name: each for name, each in tally.by_group.items() if grouped and name is not None}
     agreement: MarkAgreement | LabelAgreement | None
     level: Callable[[Any], str]
     if isinstance(subject, Question):
         levels, level = _scale(subject, counts)
-        agreement = measures.of_marks(counts.pairs)
+        agreement, compared = measures.of_marks(counts.pairs), groups.of_question(named, subject)
         mean = groups.share_earned(counts, subject) * subject.max_score
     else:
         levels, level = [label.name for label in subject.labels], str
-        agreement, mean = measures.of_labels(counts.pairs), None
+        agreement, compared, mean = measures.of_labels(counts.pairs), groups.of_labels(named), None
     spread = {name: Level(name, Counter()) for name in levels}
     for (value, status), rows in counts.standing.items():
         spread[level(value)].by_status[status] += rows
     confusion: Counter[tuple[str, str]] = Counter()
     for (human, machine), rows in counts.pairs.items():
         confusion[level(human), level(machine)] += rows
-    compared = groups.of_subject(tally) if grouped else []
     curves = trade_off([tally.bands])
     return Section(tally, counts, [*spread.values()], confusion, agreement, curves, compared, mean)
 
 
-def _scale(question: Question, counts: Counts) -> tuple[list[str], Callable[[float], str]]:
+def _scale(question: Question, counts: LevelCounts) -> tuple[list[str], Callable[[float], str]]:
     """Every mark where they are few, and else tenths of the maximum, each named by its start."""
     top = question.max_score
     marks = {0.0, top, *(mark for mark, _ in counts.standing)}

@@ -6,33 +6,32 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from fewmark.files.headers import key
-from fewmark.reports.checks import Check, Source
+from fewmark.reports.checks import Check, CheckSource
 from fewmark.reports.frequent import Frequent
 from fewmark.reports.mistakes import Mistakes, quote
 from fewmark.reports.tradeoff import Bands
-from fewmark.results import Outcome, Status
-from fewmark_shared.agreement import is_right
+from fewmark.results import RowOutcome, Status
 from fewmark_shared.errors import InputError
-from fewmark_shared.records import Human, HumanMark, Mark, Question, Result, Subject
+from fewmark_shared.records import Result, Subject
 
 _MOST_GROUPS = 100
-_TEXTS_IN_MIND = 30_000
+_TEXTS_TRACKED = 30_000
 """Shared between the questions."""
 _TEXTS_A_QUESTION = 30
 
 
 @dataclass(slots=True)
-class Counts:
+class LevelCounts:
     """Of marks or of labels: those that stand, and the checked `pairs` of person and machine."""
 
     standing: Counter[tuple[Any, Status]] = field(default_factory=Counter)
     pairs: Counter[tuple[Any, Any]] = field(default_factory=Counter)
-    checked: Counter[Source] = field(default_factory=Counter)
-    right: Counter[Source] = field(default_factory=Counter)
+    checked: Counter[CheckSource] = field(default_factory=Counter)
+    right: Counter[CheckSource] = field(default_factory=Counter)
 
     @staticmethod
-    def sum(parts: "Iterable[Counts]") -> "Counts":
-        whole = Counts()
+    def sum(parts: "Iterable[LevelCounts]") -> "LevelCounts":
+        whole = LevelCounts()
         for part in parts:
             whole.standing.update(part.standing)
             whole.pairs.update(part.pairs)
@@ -61,15 +60,15 @@ class SubjectTally:
 
     def __init__(self, subject: Subject, capacity: int, held_out: Mapping[str, Result]) -> None:
         self.subject = subject
-        self.by_group: dict[str | None, Counts] = defaultdict(Counts)
+        self.by_group: dict[str | None, LevelCounts] = defaultdict(LevelCounts)
         self.bands = Bands()
         self.mistakes = Mistakes(capacity, held_out)
         self.confusions: Frequent[tuple[str, str, str]] = Frequent(capacity)
         """A person's label, the machine's other label, and a text that had both."""
-        self._full_marks = subject.max_score if isinstance(subject, Question) else None
+        self._full_marks = subject.max_score
 
-    def count(self, outcome: Outcome, check: Check | None, group: str) -> None:
-        standing = value_of(outcome.row.human or outcome.result)
+    def count(self, outcome: RowOutcome, check: Check | None, group: str) -> None:
+        standing = (outcome.row.human or outcome.result).value
         self.by_group[group].standing[standing, outcome.status] += 1
         self.bands.count(check.result if check else outcome.result)
         if self._full_marks is not None and outcome.score < self._full_marks - 1e-9:
@@ -78,8 +77,8 @@ class SubjectTally:
             self.check(check, group)
 
     def check(self, check: Check, group: str | None) -> None:
-        right, counts = is_right(self.subject, check.human, check.result), self.by_group[group]
-        human, machine = pair = value_of(check.human), value_of(check.result)
+        right, counts = self.subject.is_right(check.human, check.result), self.by_group[group]
+        human, machine = pair = check.human.value, check.result.value
         counts.pairs[pair] += 1
         counts.checked[check.source] += 1
         counts.right[check.source] += right
@@ -98,7 +97,7 @@ class Tally:
         columns: Sequence[str],
         group: str | None,
     ) -> None:
-        capacity = max(_TEXTS_A_QUESTION, _TEXTS_IN_MIND // len(subjects))
+        capacity = max(_TEXTS_A_QUESTION, _TEXTS_TRACKED // len(subjects))
         self.subjects = {
             name: SubjectTally(each, capacity, held_out) for name, each in subjects.items()
         }
@@ -106,23 +105,19 @@ class Tally:
         self.column = None if self._place is None else columns[self._place]
         self._groups: set[str] = set()
 
-    def count(self, outcome: Outcome, check: Check | None) -> None:
+    def count(self, outcome: RowOutcome, check: Check | None) -> None:
         group = "" if self._place is None else outcome.row.cells[self._place].strip()
         self._groups.add(group)
         if len(self._groups) > _MOST_GROUPS:
             raise InputError(
                 f"the column {self.column!r} has more than {_MOST_GROUPS} different values: "
-                "--group is for a column such as class or school"
+                "group by a column such as class or school"
             )
         self.subjects[outcome.row.subject_id].count(outcome, check, group)
 
     def stand_in(self, check: Check) -> None:
         if subject := self.subjects.get(check.row.subject_id):
             subject.check(check, None)
-
-
-def value_of(given: Human | Result) -> float | str:
-    return given.score if isinstance(given, HumanMark | Mark) else given.label
 
 
 def _place_of(group: str, columns: Sequence[str]) -> int:

@@ -25,7 +25,7 @@ class Band:
     checked: int = 0
     wrong: int = 0
 
-    def take_in(self, other: "Band") -> None:
+    def add(self, other: "Band") -> None:
         self.rows += other.rows
         self.doubt += other.doubt
         self.checked += other.checked
@@ -70,12 +70,12 @@ def trade_off(of: Iterable[Bands]) -> TradeOff:
     ranked: dict[tuple[bool, int], Band] = defaultdict(Band)
     for bands in of:
         for rank, band in bands.by_rank.items():
-            ranked[rank].take_in(band)
+            ranked[rank].add(band)
     total = sum(band.rows for band in ranked.values())
     automatic, to_review = Band(), Band()
     expected, measured = {}, {}
     for (review, _), band in sorted(ranked.items()):
-        (to_review if review else automatic).take_in(band)
+        (to_review if review else automatic).add(band)
         if not (kinds := [kind for kind in (automatic, to_review) if kind.rows]):
             continue
         rows = sum(kind.rows for kind in kinds)

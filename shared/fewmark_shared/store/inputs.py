@@ -15,7 +15,7 @@ from sqlalchemy import ScalarSelect, SQLColumnExpression, delete, func, insert, 
 from sqlalchemy.orm import Session
 
 from fewmark_shared.language import HAN, Language, language_of
-from fewmark_shared.records import Question, Row, Subject, Text
+from fewmark_shared.records import Row, Subject, Text
 from fewmark_shared.store.database import driver
 from fewmark_shared.tables import Decision, Input, InputRow, InputSubject, Item
 
@@ -29,12 +29,7 @@ def key_of(subject_id: str, text: Text) -> bytes:
     return hashlib.blake2b(seen.encode(), digest_size=16).digest()
 
 
-def load(
-    session: Session,
-    stored: Input,
-    subjects: Sequence[Subject],
-    rows: Iterable[Row],
-) -> None:
+def load(session: Session, stored: Input, subjects: Sequence[Subject], rows: Iterable[Row]) -> None:
     """Store a new input's rows as they stream past. Human marks and labels become decisions."""
     session.add(stored)
     session.flush()
@@ -119,8 +114,5 @@ def _describe_subjects(
 
 def _language(subject: Subject, texts: Sequence[str]) -> Language:
     """The question's own language or, where it has no words, that of the texts."""
-    if isinstance(subject, Question):
-        own = [subject.text, *(r for point in subject.points for r in point.references)]
-        if any(map(_WORD.search, own)):
-            return language_of(own)
-    return language_of(texts)
+    own = [subject.text, *subject.references]
+    return language_of(own if any(map(_WORD.search, own)) else texts)

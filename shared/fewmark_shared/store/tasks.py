@@ -157,7 +157,7 @@ def _lock_job(session: Session, task: Task) -> Job:
 
 
 def _learns_jointly(session: Session, task: Task) -> bool:
-    return task.action == "fit" and session.get_one(Version, task.version_id).options.joint
+    return task.action == "fit" and session.get_one(Version, task.version_id).method.joint
 
 
 def _split(session: Session, task: Task, input_id: int) -> None:

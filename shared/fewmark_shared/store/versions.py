@@ -8,8 +8,9 @@ from sqlalchemy.orm import Session
 
 from fewmark_shared.agreement import measure
 from fewmark_shared.errors import InputError, NotFoundError
+from fewmark_shared.methods import ModelKind
 from fewmark_shared.options import Options, Pretrained
-from fewmark_shared.tables import Alias, ModelKind, Part, Version, VersionSample
+from fewmark_shared.tables import Alias, Part, Version, VersionSample
 
 _NAME = r"\w[\w.-]{0,99}"
 _REFERENCE = re.compile(rf"(?P<name>{_NAME})(?::(?P<number>[0-9]{{1,9}})|@(?P<alias>{_NAME}))?")
@@ -36,7 +37,7 @@ def find(session: Session, reference: str, kind: ModelKind | None = None) -> Ver
         in_force = promotions(parts["name"], parts["alias"]).with_only_columns(Alias.version_id)
         found = found.where(Version.id == in_force.limit(1).scalar_subquery())
     if not (version := session.scalar(found.order_by(Version.number.desc()).limit(1))):
-        raise NotFoundError(f"there is no model {reference}: `fewmark models list` shows them all")
+        raise NotFoundError(f"there is no model {reference}", "list_models")
     if kind not in (None, version.kind):
         raise InputError(f"{version.label} is a model for {version.kind}, not for {kind}")
     return version

@@ -1,6 +1,6 @@
 import pytest
 
-from fewmark.results import Outcome, Results
+from fewmark.results import Results, RowOutcome
 from fewmark_shared.records import Label, LabelSet, Point, Question
 
 
@@ -30,7 +30,7 @@ def file(tmp_path):
 @pytest.fixture(scope="session")
 def results_of():
     def make(subjects, pairs, columns=()):
-        outcomes = [Outcome(row, result, "en") for row, result in pairs]
+        outcomes = [RowOutcome(row, result, "en") for row, result in pairs]
         by_id = {subject.id: subject for subject in subjects}
         return Results(1, "exam:1", by_id, columns, lambda: iter(outcomes))
 

@@ -9,7 +9,7 @@ from fewmark.reports import page
 from fewmark.reports.checks import Checker
 from fewmark.reports.page import Heading
 from fewmark.reports.tally import Tally
-from fewmark.results import Outcome
+from fewmark.results import RowOutcome
 from fewmark_shared.records import (
     HumanLabel,
     HumanMark,
@@ -28,12 +28,12 @@ def question(name="q", max_score=2.0, text="Why?"):
 
 def answer(machine, human=None, *, text="text", of="q", review=False, sure=0.9, why=(), group=""):
     row = Row("a", of, Text(text), None if human is None else HumanMark(human), cells=(group,))
-    return Outcome(row, Mark(machine, sure, review, why), "en")
+    return RowOutcome(row, Mark(machine, sure, review, why), "en")
 
 
 def labelled(machine, human=None, *, text="text", group=""):
     row = Row("t", "", Text(text), human and HumanLabel(human), cells=(group,))
-    return Outcome(row, Labelling(machine, 0.9, False, ()), "en")
+    return RowOutcome(row, Labelling(machine, 0.9, False, ()), "en")
 
 
 def tally(subjects, outcomes, *, group=None, later=(), held_out={}):  # noqa: B006

@@ -5,7 +5,7 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from fewmark.jobs.reading import Step, Trail
+from fewmark.jobs.reading import Trail, TrailEntry
 from fewmark.reports.appeal import Appeal
 from fewmark_shared.evidence.arithmetic import FalseStep, WrongResult
 from fewmark_shared.evidence.classification import NearestExamples, TellingWords
@@ -15,7 +15,9 @@ from fewmark_shared.records import HumanMark, Label, LabelSet
 
 def trail(subject, outcome, *later):
     steps = [("m:1", outcome.result), *later]
-    dated = (Step(datetime(2026, 1, day, tzinfo=UTC), *step) for day, step in enumerate(steps, 1))
+    dated = (
+        TrailEntry(datetime(2026, 1, day, tzinfo=UTC), *step) for day, step in enumerate(steps, 1)
+    )
     return Trail(1, "m:1", subject, outcome, tuple(dated))
 
 

@@ -9,9 +9,10 @@ import msgspec
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
+from fewmark_shared.methods import ModelKind
 from fewmark_shared.records import Row, Text
 from fewmark_shared.store import decisions, inputs, versions
-from fewmark_shared.tables import InputSubject, Item, Job, ModelKind, Version
+from fewmark_shared.tables import InputSubject, Item, Job, Version
 from fewmark_worker.method import Artifact, Context, Lesson, Sample
 from fewmark_worker.stages.assignment import Assignment
 

@@ -27,11 +27,7 @@ _META = "__meta__"
 
 def method_of(version: Version) -> Method[Any, Any, Any]:
     """Imported on demand: each method's libraries take seconds that the others need not pay."""
-    if version.options.method == "default":
-        package: str = version.kind
-    else:
-        package = "demonstrations" if version.kind == "grading" else "prompting"
-    return cast(Method[Any, Any, Any], import_module(f"fewmark_worker.{package}"))
+    return cast(Method[Any, Any, Any], import_module(f"fewmark_worker.{version.method.package}"))
 
 
 def to_bytes(artifact: Artifact) -> bytes:

@@ -1,0 +1,30 @@
+"""What the user can do about an error, in the command line's own terms."""
+
+from fewmark_shared.errors import FewmarkError
+
+REMEDIES = {
+    "all_human": "If all in that column are people's, pass --column {name}={name}",
+    "choose_attempt": "Pass --attempt last, best or first.",
+    "correct_job": "`fewmark jobs correct` makes one.",
+    "delete_job": "`fewmark jobs delete {job}` deletes that job, with all its regrades.",
+    "draw_audit": "`fewmark jobs audit {job} --out FILE` draws one.",
+    "force": "--force does it all the same.",
+    "give_labels": "Give them with --labels FILE.",
+    "give_marks": "Give them with --marks FILE.",
+    "keep_text": "If a spreadsheet rewrote the cell, use xlsx instead of CSV.",
+    "list_jobs": "`fewmark jobs list` shows them all.",
+    "list_models": "`fewmark models list` shows them all.",
+    "name_column": 'Name its column with --column "{name}=HEADER"',
+    "name_model": "--trust-remote-code is for a model named by --encoder or --lm.",
+    "retry_job": "`fewmark jobs retry {job}` takes it up again.",
+    "show_audit": "`fewmark jobs show {job}` has its bound.",
+    "trust_code": "Allow that with --trust-remote-code.",
+    "use_as_base": "To learn from that version, use --base {version} in place of --model.",
+    "wait_for_job": "`fewmark jobs wait {job}` waits for it.",
+    "write_again": "`fewmark jobs results {job} --out FILE` writes them again.",
+}
+
+
+def worded(error: FewmarkError) -> str:
+    remedy = REMEDIES[error.remedy].format_map(error.details) if error.remedy else ""
+    return f"error: {error}\n{remedy}".rstrip()

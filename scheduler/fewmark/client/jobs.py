@@ -1,0 +1,213 @@
+"""`Client.jobs`."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from typing import Literal
+
+from msgspec import Struct
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from fewmark import files
+from fewmark.archives import PathLike
+from fewmark.client.destination import Destination
+from fewmark.client.inputs import mark_batch
+from fewmark.connection import Connection
+from fewmark.files import Source
+from fewmark.jobs import audit, info, lifecycle, reading, submit, waiting
+from fewmark.jobs.audit import AuditInfo
+from fewmark.jobs.info import JobInfo
+from fewmark.jobs.marks import MarkBatch, record
+from fewmark.jobs.reading import Change, Trail
+from fewmark.jobs.waiting import Progress
+from fewmark.results import Results, RowOutcome
+from fewmark_shared.errors import FewmarkError, JobError
+from fewmark_shared.records import Row
+from fewmark_shared.tables import Input, Job, Version
+
+
+class Correction(Struct, frozen=True):
+    """`regrade` is None if there was nothing new to learn. `outdated` rows were left alone."""
+
+    added: int
+    outdated: tuple[str, ...]
+    regrade: JobInfo | None
+
+
+class JobsClient:
+    def __init__(self, connection: Connection, progress: Progress) -> None:
+        self._connection, self._progress = connection, progress
+
+    def list(self, limit: int = 20) -> Sequence[JobInfo]:
+        """The newest first."""
+        with self._connection.transaction() as session:
+            newest = session.scalars(select(Job).order_by(Job.id.desc()).limit(limit)).all()
+            return [info.describe(session, job) for job in newest]
+
+    def show(self, job: int) -> JobInfo:
+        with self._connection.transaction() as session:
+            return info.describe(session, info.find(session, job), count=True)
+
+    def wait(self, job: int, timeout: float | None = None) -> JobInfo:
+        """Raises `JobError` if the job fails, is cancelled, or outlasts the timeout."""
+        waiting.wait(self._connection, job, self._progress, timeout)
+        return self.show(job)
+
+    def cancel(self, job: int) -> None:
+        with self._connection.transaction() as session:
+            lifecycle.cancel(session, info.find(session, job))
+
+    def retry(self, job: int, *, detach: bool = False) -> JobInfo:
+        """Redo what is missing of a failed or cancelled job."""
+        with self._connection.transaction() as session:
+            lifecycle.retry(session, info.find(session, job))
+        self._connection.expect_work()
+        return self.follow(job, detach, None)
+
+    def delete(self, job: int) -> Sequence[str]:
+        """Delete its rows, results and regrades. Returns the versions that hold its samples."""
+        with self._connection.transaction() as session:
+            return lifecycle.remove(session, info.find(session, job))
+
+    def results(self, job: int) -> Results:
+        with self._finished(job) as (session, found):
+            label = session.get_one(Version, found.version_id).label
+            columns = session.get_one(Input, found.input_id).columns
+            subjects = reading.subjects(session, found)
+
+        def stream() -> Iterator[RowOutcome]:
+            with self._connection.transaction() as session:
+                yield from reading.outcomes(session, found)
+
+        return Results(job, label, subjects, columns, stream)
+
+    def suggestions(self, job: int) -> Sequence[Row]:
+        with self._connection.transaction() as session:
+            return reading.picks(session, info.finished(session, job, ("suggest",)))
+
+    def write(self, job: int, out: PathLike, *, force: bool = False) -> None:
+        """Write a job's results, or its suggestions, to a file."""
+        self._write(job, self.destination(out, force))
+
+    def gradebook(
+        self,
+        job: int,
+        out: PathLike,
+        format: Literal["moodle", "canvas"],
+        *,
+        item: str = "fewmark",
+        attempt: Literal["last", "best", "first"] | None = None,
+        unreviewed: bool = False,
+        force: bool = False,
+    ) -> int:
+        """Write totals by student. Returns how many were left out for marks still to review."""
+        with self.destination(out, force).replacing() as path:
+            return files.write_gradebook(
+                path, self.results(job), format, item=item, attempt=attempt, unreviewed=unreviewed
+            )
+
+    def correct(
+        self,
+        job: int,
+        marks: Source,
+        *,
+        columns: Mapping[str, str] = {},
+        out: PathLike | None = None,
+        force: bool = False,
+        detach: bool = False,
+    ) -> Correction:
+        """Record people's marks or labels from a sheet; then learn from them, and regrade."""
+        destination = self.destination(out, force, [marks]) if out else None
+        batch = self._read_marks(job, marks, columns)
+        self._connection.expect_work()
+        with self._finished(job) as (session, parent):
+            recorded = record(session, parent.input_id, batch, parent.last_decision)
+            child = submit.regrade(session, parent, self._connection.settings.chunk_scale)
+        if child is None and destination:
+            self._write(job, destination)
+        regraded = self.follow(child, detach, destination) if child else None
+        return Correction(recorded.added, recorded.outdated, regraded)
+
+    def changes(self, job: int) -> Iterator[Change]:
+        """The machine's marks or labels that a regrade changed."""
+        with self._finished(job) as (session, found):
+            if found.parent_id is None:
+                raise JobError(f"job {job} is not a regrade", "correct_job")
+            yield from reading.changes(session, found, info.find(session, found.parent_id))
+
+    def draw_audit(
+        self, job: int, count: int = 200, out: PathLike | None = None, *, force: bool = False
+    ) -> Sequence[Row]:
+        """Draw automatic results at random, for people to mark without seeing the machine's."""
+        destination = self.destination(out, force) if out else None
+        with self._finished(job) as (session, found):
+            rows = audit.draw(session, found, count)
+        if destination:
+            self._write_for_marking(job, rows, destination)
+        return rows
+
+    def audit(self, job: int, marks: Source) -> AuditInfo:
+        """Record the drawn rows' marks, and bound the error of all the job's automatic ones."""
+        batch = self._read_marks(job, marks, {})
+        with self._finished(job) as (session, found):
+            record(session, found.input_id, batch, found.last_decision)
+            if audited := audit.describe(session, found):
+                return audited
+            raise JobError(f"job {job} has no audit", "draw_audit", job=job)
+
+    def trail(self, job: int, row_id: str) -> Trail:
+        """One row's outcome, with every result and human decision that it has had."""
+        with self._finished(job) as (session, found):
+            return reading.trail(session, found, row_id)
+
+    def destination(self, out: PathLike, force: bool, inputs: Sequence[object] = ()) -> Destination:
+        destination = Destination(self._connection, out, force, inputs)
+        files.check_format(destination.path)
+        return destination
+
+    def follow(self, job: int, detach: bool, destination: Destination | None) -> JobInfo:
+        """See a job that was just queued through to its file. Ctrl-C cancels it."""
+        if detach:
+            if self._connection.stack:
+                self._connection.stack.pin()
+            return self.show(job)
+        try:
+            finished = self.wait(job)
+        except KeyboardInterrupt:
+            with suppress(FewmarkError):
+                self.cancel(job)
+            raise
+        if destination:
+            try:
+                self._write(job, destination)
+            except FewmarkError as error:
+                stored = f"{error}\nThe results are stored, as job {job}."
+                raise type(error)(stored, "write_again", job=job) from None
+        return finished
+
+    @contextmanager
+    def _finished(self, job: int) -> Iterator[tuple[Session, Job]]:
+        with self._connection.transaction() as session:
+            yield session, info.finished(session, job)
+
+    def _read_marks(self, job: int, source: Source, columns: Mapping[str, str]) -> MarkBatch:
+        with self._finished(job) as (session, found):
+            subjects = [*reading.subjects(session, found).values()]
+        return mark_batch(source, files.read_rows(source, subjects, columns))
+
+    def _write(self, job: int, destination: Destination) -> None:
+        with self._connection.transaction() as session:
+            kind = info.find(session, job).kind
+        if kind == "suggest":
+            self._write_for_marking(job, self.suggestions(job), destination)
+        else:
+            with destination.replacing() as path:
+                files.write_results(path, self.results(job))
+
+    def _write_for_marking(self, job: int, rows: Sequence[Row], destination: Destination) -> None:
+        with self._connection.transaction() as session:
+            found = info.find(session, job)
+            subjects = reading.subjects(session, found)
+            columns = session.get_one(Input, found.input_id).columns
+        with destination.replacing() as path:
+            files.write_for_marking(path, rows, subjects, columns)

@@ -1,0 +1,120 @@
+"""Write each student's total in the form that Moodle's or Canvas's gradebook imports."""
+
+import html
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Literal
+
+from fewmark.files.cells import number_in, quoted
+from fewmark.files.formats import Cell
+from fewmark.files.headers import ABSENT, EMAIL, NAME, SECTION, keys, place_of
+from fewmark.files.write.columns import questions_in
+from fewmark.files.write.plain import write_table
+from fewmark.files.write.totals import Attempt, Totals
+from fewmark.results import Results, RowOutcome
+from fewmark_shared.errors import InputError
+from fewmark_shared.explanations import explain, plain
+
+Which = Literal["last", "best", "first"]
+_Table = tuple[list[str], list[list[Cell]]]
+
+
+def write_gradebook(
+    path: Path,
+    results: Results,
+    format: Literal["moodle", "canvas"],
+    *,
+    item: str,
+    attempt: Which | None,
+    unreviewed: bool,
+) -> int:
+    """Returns how many students were left out because their total rests on unreviewed marks."""
+    if path.suffix.lower() != ".csv":
+        raise InputError("a gradebook imports CSV: name a .csv file")
+    if not questions_in(results.subjects):
+        raise InputError("a gradebook takes marks, and this job classified texts")
+    students = _attempts_by_student(results)
+    chosen = []
+    for attempts in students:
+        counting = _counting(attempts, attempt)
+        if unreviewed or not any(a.unreviewed for a in counting):
+            chosen.append(max(counting, key=lambda a: a.total))
+    if format == "moodle":
+        write_table(path, *_moodle(chosen, results.columns, item))
+    else:
+        possible = max((a.max_score for attempts in students for a in attempts), default=0)
+        write_table(path, *_canvas(chosen, results.columns, item, possible))
+    return len(students) - len(chosen)
+
+
+def _attempts_by_student(results: Results) -> list[list[Attempt]]:
+    questions = questions_in(results.subjects)
+    totals = Totals(questions)
+    for outcome in results:
+        row = outcome.row
+        if not row.student_id:
+            raise InputError(
+                f"a gradebook needs a student_id, and answer {quoted(row.id)} has none"
+            )
+        totals.add(outcome).feedback.append(_feedback(outcome, questions[row.subject_id].max_score))
+    students: dict[str, list[Attempt]] = {}
+    for (student, _), (first, *again) in totals.attempts.items():
+        if again:
+            raise InputError(
+                f"student {quoted(student)} answered question {quoted(again[0].row.subject_id)} "
+                "more than once: number the attempts in an `attempt` column"
+            )
+        students.setdefault(student, []).append(first)
+    return list(students.values())
+
+
+def _feedback(outcome: RowOutcome, max_score: float) -> str:
+    """The machine's reasons are given only for a mark that is the machine's own."""
+    line = f"{outcome.row.subject_id}: {plain(outcome.score)}/{plain(max_score)}"
+    if outcome.score != outcome.result.value:
+        return line
+    return f"{line} {explain(outcome.result.evidence, outcome.language, for_student=True)}".strip()
+
+
+def _counting(attempts: list[Attempt], which: Which | None) -> list[Attempt]:
+    """The attempts that the total rests on. Any of them might prove the best on review."""
+    if len(attempts) == 1 or which == "best":
+        return attempts
+    student = quoted(attempts[0].row.student_id)
+    if which is None:
+        cause = f"student {student} has {len(attempts)} attempts: say which counts"
+        raise InputError(cause, "choose_attempt")
+    try:
+        ordered = sorted(attempts, key=lambda attempt: number_in(attempt.row.attempt))
+    except ValueError as error:
+        raise InputError(f"cannot order the attempts of student {student}: {error}") from None
+    return ordered[:1] if which == "first" else ordered[-1:]
+
+
+def _cell(attempt: Attempt, place: int) -> str:
+    return "" if place == ABSENT else attempt.row.cells[place]
+
+
+def _moodle(attempts: list[Attempt], columns: Sequence[str], item: str) -> _Table:
+    email = place_of(EMAIL, columns)
+    users = [_cell(attempt, email) or attempt.row.student_id for attempt in attempts]
+    by_email = all("@" in user for user in users)
+    if not by_email:
+        users = [attempt.row.student_id for attempt in attempts]
+    # Moodle shows feedback as HTML, and an explanation may quote the student.
+    rows: list[list[Cell]] = [
+        [user, attempt.total, html.escape("\n".join(attempt.feedback), quote=False)]
+        for user, attempt in zip(users, attempts, strict=True)
+    ]
+    return ["Email address" if by_email else "ID number", item, f"{item} feedback"], rows
+
+
+def _canvas(attempts: list[Attempt], columns: Sequence[str], item: str, possible: float) -> _Table:
+    name, sis_id, section = (place_of(k, columns) for k in (NAME, keys("sis_id"), SECTION))
+    rows: list[list[Cell]] = [["Points Possible", "", "", "", "", possible]]
+    for attempt in attempts:
+        student = attempt.row.student_id
+        canvas_id, login = ("", student) if "@" in student else (student, "")
+        who = [_cell(attempt, name) or student, canvas_id, _cell(attempt, sis_id), login]
+        rows.append([*who, _cell(attempt, section), attempt.total])
+    return ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", item], rows

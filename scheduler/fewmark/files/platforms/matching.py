@@ -1,0 +1,120 @@
+"""Find the questions that an export asks, and match them to those of the questions file."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+from msgspec import Struct
+
+from fewmark.files.cells import folded, quoted
+from fewmark.files.platforms.exports import Export, ItemColumns
+from fewmark.files.read.tables import Record, Table
+from fewmark_shared.records import Question
+
+_NUMBERED = re.compile(
+    r"(?:q|question|response|answer|第|题目?|问题|作答|答案|回答)?_?(\d{1,4})题?(?:[.:、)](?!\d).*)?",
+    re.DOTALL,
+)
+
+
+class QuizQuestion(Struct, frozen=True):
+    """A question as an export shows it. With random questions one column holds several."""
+
+    item: ItemColumns
+    id: str
+    text: str
+    twin: int
+    """How many earlier questions of the same attempt have the same text."""
+
+
+@dataclass
+class QuizKey:
+    """What an export says of a question, in all of its rows."""
+
+    references: set[str] = field(default_factory=set)
+    maxima: set[str] = field(default_factory=set)
+
+
+def asked_in(
+    record: Record, export: Export, items: Sequence[ItemColumns]
+) -> Iterator[QuizQuestion]:
+    texts: Counter[str] = Counter()
+    for item in items:
+        if question := export.question(record, item):
+            text = folded(question[1])
+            yield QuizQuestion(item, *question, texts[text])
+            texts[text] += 1
+
+
+def survey(
+    table: Table, export: Export, items: Sequence[ItemColumns]
+) -> dict[QuizQuestion, QuizKey]:
+    """Everything asked, in the order of the columns."""
+    found: dict[QuizQuestion, QuizKey] = {}
+    for record in filter(export.is_attempt, table):
+        for asked in asked_in(record, export, items):
+            known = found.get(asked) or found.setdefault(asked, QuizKey())
+            known.references.add(record.cells[asked.item.reference])
+            known.maxima.add(export.mark(record, asked.item)[1])
+    for known in found.values():
+        known.references -= {"", "-"}
+        known.maxima -= {""}
+    return dict(sorted(found.items(), key=lambda entry: entry[0].item.answer))
+
+
+def number_of(name: str) -> int | None:
+    """3 for `3`, `Q3`, `Response 3`, `第3题` or `3. Why…`."""
+    found = _NUMBERED.fullmatch(folded(name))
+    return int(found[1]) if found else None
+
+
+def match(
+    table: Table,
+    asked: Sequence[QuizQuestion],
+    questions: Sequence[Question],
+    chosen: Mapping[str, int],
+) -> dict[QuizQuestion, Question]:
+    """As the user says (`chosen` has a column for a question's id), else by id, text or number."""
+    sharing = Counter(a.item.answer for a in asked)
+    alone = [a for a in asked if sharing[a.item.answer] == 1]
+    if mixed := [column for column in chosen.values() if sharing[column] > 1]:
+        cause = "holds several questions: list each in the questions file, with its text"
+        raise table.error(f"the column {quoted(table.header[mixed[0]])} {cause}")
+    by_column = {chosen[question.id]: question for question in questions if question.id in chosen}
+    matched = {a: by_column[a.item.answer] for a in asked if a.item.answer in by_column}
+    for rule, among in ((_by_id, asked), (_by_text, asked), (_by_number, alone)):
+        taken = {question.id for question in matched.values()}
+        free = [question for question in questions if question.id not in taken]
+        matched |= rule([a for a in among if a not in matched], free)
+    return matched
+
+
+def _by_id(
+    asked: Sequence[QuizQuestion], questions: Sequence[Question]
+) -> dict[QuizQuestion, Question]:
+    ids = {folded(q.id): q for q in questions}
+    return {a: ids[folded(a.id)] for a in asked if folded(a.id) in ids}
+
+
+def _by_text(
+    asked: Sequence[QuizQuestion], questions: Sequence[Question]
+) -> dict[QuizQuestion, Question]:
+    """Questions with one text go in order, unless some of them are missing."""
+    listed: dict[str, list[Question]] = {}
+    for question in questions:
+        listed.setdefault(folded(question.text), []).append(question)
+    twins = Counter(text for text, _ in {(folded(a.text), a.twin) for a in asked})
+    return {
+        a: listed[text][a.twin]
+        for a in asked
+        if (text := folded(a.text)) and a.twin < len(listed.get(text, ())) == twins[text]
+    }
+
+
+def _by_number(
+    asked: Sequence[QuizQuestion], questions: Sequence[Question]
+) -> dict[QuizQuestion, Question]:
+    counts = Counter(number_of(q.id) for q in questions)
+    numbers = {n: q for q in questions if (n := number_of(q.id)) is not None and counts[n] == 1}
+    return {a: numbers[n] for a in asked if (n := number_of(a.id)) in numbers}

@@ -1,0 +1,150 @@
+"""Read an export or a sheet that has a student a row, as one row for each answer."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from datetime import datetime
+
+from fewmark.files.cells import number_in, quoted
+from fewmark.files.headers import ABSENT, Schema, place_of
+from fewmark.files.platforms.exports import Export, ItemColumns
+from fewmark.files.platforms.matching import QuizKey, QuizQuestion, asked_in, match, survey
+from fewmark.files.read.ids import Ids, answer_id, checked_id
+from fewmark.files.read.sheets import Sheet
+from fewmark.files.read.tables import Record, Table
+from fewmark_shared.explanations import plain
+from fewmark_shared.records import HumanMark, Question, Row, Text, within
+
+_NOBODY = ("", "anonymous", "匿名")
+
+
+def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[Question]) -> Sheet:
+    of_student = ("student_id", "attempt", "marker", "this_student_only")
+    at = table.locate(schema, (*of_student, *schema.chosen))
+    chosen = {name: at[name] for name in schema.chosen if name not in schema.aliases}
+    items = export.items()
+    if strays := set(chosen.values()) - {item.answer for item in items}:
+        raise table.error(f"{quoted(table.header[min(strays)])} is not a column of answers")
+    student = at["student_id"] if "student_id" in schema.chosen else _student_column(table, export)
+    alone = at["this_student_only"]
+    items = [item for item in items if item.answer not in (student, at["attempt"], alone)]
+    known = survey(table, export, items)
+    matched = match(table, list(known), questions, chosen)
+    spare = {a.text or a.id for a in known if not (a in matched or export.is_general(a.item))}
+    _check(table, export, known, matched, questions, len(spare))
+
+    used = {student, at["attempt"], at["marker"], alone, *(asked.item.answer for asked in matched)}
+    used.update(column for item in export.items() for column in export.attached(item))
+    others = table.others(used, schema.aliases)
+    attempts, skipped = _attempt_numbers(table, export, student)
+
+    def rows() -> Iterator[Row]:
+        ids = Ids()
+        for position, record in enumerate(filter(export.is_attempt, table), 1):
+            cells, who, answered = record.cells, _student(record, student), set()
+            attempt = cells[at["attempt"]] or str(attempts[record.row])
+            marker, this_student_only = cells[at["marker"]], record.says_yes(alone)
+            passed = tuple([cells[i] for i in others.values()])
+            for asked in filter(matched.__contains__, asked_in(record, export, items)):
+                question = matched[asked]
+                if question.id in answered:
+                    cause = f"another column is question {quoted(question.id)} too"
+                    raise record.error(asked.item.answer, cause, "name_column", name=question.id)
+                answered.add(question.id)
+                score = _human_score(record, export, asked.item, question)
+                human = None if score is None else HumanMark(score, (), marker, this_student_only)
+                row_id = ids.made(answer_id(who, question.id, attempt), position)
+                text = Text(export.answer(record, asked.item))
+                yield Row(row_id, question.id, text, human, who, attempt, passed)
+
+    layout = _described(export, matched, len(spare), skipped)
+    return Sheet(table.grid.described(layout), tuple(others), rows(), alone != ABSENT)
+
+
+def _described(export: Export, matched: Iterable[QuizQuestion], spare: int, skipped: int) -> str:
+    """The layout's name, and all that is left out."""
+    notes = []
+    if spare:
+        notes.append(f"questions not marked, as the questions file lacks them: {spare}")
+    if skipped:
+        notes.append(f"rows skipped as sums or unfinished attempts: {skipped}")
+    if export.placeholder_zeros and any(asked.item.score != ABSENT for asked in matched):
+        notes.append("its marks are kept, except a 0 with no sign that a person gave it")
+    return f"{export.name} ({'; '.join(notes)})" if notes else export.name
+
+
+def _check(
+    table: Table,
+    export: Export,
+    known: Mapping[QuizQuestion, QuizKey],
+    matched: Mapping[QuizQuestion, Question],
+    questions: Sequence[Question],
+    spare: int,
+) -> None:
+    """Either side may have more questions than the other. If both have, one was not recognised."""
+    found = {question.id for question in matched.values()}
+    missing = [question for question in questions if question.id not in found]
+    if not known:
+        raise table.error("there are no finished attempts")
+    if not matched and type(export) is Export:
+        cause = "no column 'question_id', nor one for any question"
+        raise table.lacks(cause, "name_column", name=missing[0].id)
+    if missing and (spare or not matched):
+        cause = f"no column for question {quoted(missing[0].id)}"
+        raise table.lacks(cause, "name_column", name=missing[0].id)
+    for asked in matched:
+        if len(known[asked].references) > 1:
+            raise table.error(
+                f"{quoted(table.header[asked.item.answer])} holds several questions that differ "
+                "only in their right answers. Export it with question texts that tell them apart"
+            )
+
+
+def _student_column(table: Table, export: Export) -> int:
+    """The best column that names everybody, or else the best that names somebody."""
+    records = list(filter(export.is_attempt, table.preview()))
+    columns = [place_of(headers, table.header) for headers in export.students]
+
+    def cover(column: int) -> tuple[bool, bool]:
+        named = [record.cells[column] not in _NOBODY for record in records]
+        return all(named), any(named)
+
+    return max(columns, key=cover)
+
+
+def _student(record: Record, column: int) -> str:
+    return "" if record.cells[column] in _NOBODY else checked_id(record, column)
+
+
+def _attempt_numbers(table: Table, export: Export, student: int) -> tuple[dict[int, int], int]:
+    """Each row's place among its student's attempts, and how many rows are no attempt."""
+    rows: defaultdict[str, list[tuple[datetime | None, int]]] = defaultdict(list)
+    skipped = 0
+    for record in table:
+        if not export.is_attempt(record):
+            skipped += 1
+        else:
+            rows[_student(record, student)].append((export.started(record), record.row))
+    numbers = {}
+    for attempts in rows.values():
+        if all(started for started, _ in attempts):
+            attempts.sort()
+        numbers.update({row: number for number, (_, row) in enumerate(attempts, 1)})
+    return numbers, skipped
+
+
+def _human_score(
+    record: Record, export: Export, item: ItemColumns, question: Question
+) -> float | None:
+    mark, maximum = export.mark(record, item)
+    if not mark.strip("-–—"):
+        return None
+    try:
+        score, out_of = number_in(mark), number_in(maximum) if maximum else question.max_score
+        if score == 0 and not export.confirmed(record, item):
+            return None
+        if score and out_of != question.max_score:
+            cause = f"this mark is out of {plain(out_of)}, but question {quoted(question.id)} "
+            raise ValueError(f"{cause}has the maximum {plain(question.max_score)}")
+        return within(score, question.max_score)
+    except ValueError as error:
+        raise record.error(item.score, str(error)) from None

@@ -1,0 +1,141 @@
+"""Tell a person's mark or label from the machine's, in a fresh file or in one that came back."""
+
+import re
+from collections.abc import Callable, Mapping
+from typing import TypeVar
+
+from fewmark.files.cells import number_in, quoted
+from fewmark.files.headers import ABSENT, Schema, key
+from fewmark.files.read.tables import Record, Table
+from fewmark_shared.records import HumanMark, Question, within
+
+Value = TypeVar("Value", float, str)
+
+_BY_POINT = re.compile(r"(score|得分|machinescore):(.+)")
+
+
+class HumanColumn:
+    """The `score` or `label` column of a table, read beside those that a result file adds."""
+
+    def __init__(self, table: Table, schema: Schema, name: str) -> None:
+        self.at = at = table.locate(schema)
+        self._name, self._machine, self._human = name, at[f"machine_{name}"], at[f"human_{name}"]
+        exact = at[name] != ABSENT and key(table.header[at[name]]) == name
+        self.returned = self._machine != ABSENT or self._shows_results(table)
+        """The table is a result file, though it may have lost some columns."""
+        self._vouched = name in schema.chosen and not (exact and self._machine != ABSENT)
+        """By naming the column, the user has said that it holds people's marks."""
+        if not self.returned:
+            at.update(dict.fromkeys(("status", "confidence", "explanation"), ABSENT))
+        elif not exact and name not in schema.chosen:
+            at[name] = ABSENT  # An alias here is a column that passed through.
+
+    def all_human(self, record: Record) -> bool:
+        """Whether no cell of `score`, `score:<point>` or `label` can be the machine's."""
+        if not self.returned or self._vouched:
+            return True
+        was_human = record.cells[self.at["status"]] == "human"
+        return was_human and (self._human == ABSENT or bool(record.cells[self._human]))
+
+    def read(self, record: Record, parse: Callable[[str], Value]) -> Value | None:
+        column, cells = self.at[self._name], record.cells
+        standing = record.parsed(column, parse) if cells[column] else None
+        human = record.parsed(self._human, parse) if cells[self._human] else None
+        if standing is None or standing == human:
+            return human
+        if not self.all_human(record) and not self.edited(record, column, self._machine, parse):
+            return human
+        if human is None:
+            return standing
+        cause = f"{quoted(cells[column])} differs from human_{self._name}, "
+        cause += f"{quoted(cells[self._human])}. Make them the same, or empty one"
+        raise record.error(column, cause)
+
+    def edited(
+        self, record: Record, column: int, machine: int, parse: Callable[[str], Value]
+    ) -> bool:
+        if not record.cells[machine]:
+            name = self._name
+            raise record.error(
+                column,
+                f"this looks like a result file, and without its machine_{name} a person's {name} "
+                f"cannot be told from the machine's. Restore that column, or keep people's in "
+                f"human_{name} and delete this one",
+                "all_human",
+                name=name,
+            )
+        return record.parsed(column, parse) != record.parsed(machine, parse)
+
+    def _shows_results(self, table: Table) -> bool:
+        """Users have columns called `status` or `explanation` too, so their cells must show it."""
+        if self._human != ABSENT or self.at["model_version"] != ABSENT:
+            return True
+        records = table.preview()
+
+        def mostly(name: str, pattern: str) -> bool:
+            matching = sum(
+                bool(re.match(pattern, record.cells[self.at[name]])) for record in records
+            )
+            return matching > 0.8 * len(records)
+
+        return mostly("status", "(human|auto|review)$") or (
+            mostly(self._name, ".")
+            and (mostly("confidence", r"[01]([.,]\d+)?$") or mostly("explanation", "."))
+        )
+
+
+class MarkReader:
+    """Reads the human mark of a row of answers, with its marks by point."""
+
+    def __init__(self, table: Table, decided: HumanColumn) -> None:
+        self._scores = decided
+        self._points: dict[str, int] = {}
+        self._machine_points: dict[str, int] = {}
+        for i, name in enumerate(table.header):
+            if found := _BY_POINT.fullmatch(key(name)):
+                places = self._machine_points if found[1] == "machinescore" else self._points
+                if places.setdefault(found[2], i) != i:
+                    raise table.error(f"the column {quoted(name)} is there twice")
+        self.columns = {*self._points.values(), *self._machine_points.values()}
+
+    def read(self, record: Record, question: Question) -> HumanMark | None:
+        at, total = self._scores.at, self._scores.read(record, _mark_up_to(question.max_score))
+        points = self._by_point(record, question) if self._points else ()
+        if points:
+            try:
+                total = question.total(points, total)
+            except ValueError as error:
+                raise record.error(at["score"], str(error)) from None
+        this_student_only = record.says_yes(at["this_student_only"])
+        if total is not None:
+            return HumanMark(total, points, record.cells[at["marker"]], this_student_only)
+        if this_student_only:
+            cause = "this row has no mark of a person's. Give it one, or empty this cell"
+            raise record.error(at["this_student_only"], cause)
+        return None
+
+    def _by_point(self, record: Record, question: Question) -> tuple[float | None, ...]:
+        filled = {name: i for name, i in self._points.items() if record.cells[i]}
+        if not filled or not self._are_human(record, filled):
+            return ()
+        marks = tuple(
+            record.parsed(filled.pop(key(point.name)), _mark_up_to(point.max_score))
+            if key(point.name) in filled
+            else None
+            for point in question.points
+        )
+        if filled:
+            cause = f"question {quoted(question.id)} has no such point"
+            raise record.error(min(filled.values()), cause)
+        return marks
+
+    def _are_human(self, record: Record, filled: Mapping[str, int]) -> bool:
+        """Whoever changes one point has accepted the others, for the new total rests on them."""
+        return self._scores.all_human(record) or any(
+            self._scores.edited(record, i, self._machine_points.get(name, ABSENT), number_in)
+            for name, i in filled.items()
+        )
+
+
+def _mark_up_to(maximum: float) -> Callable[[str], float]:
+    return lambda text: within(number_in(text), maximum)

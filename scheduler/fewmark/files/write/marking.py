@@ -1,0 +1,58 @@
+"""Write a job's results, and rows for people to mark."""
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+
+from fewmark.files.headers import REVIEW
+from fewmark.files.write.columns import filled, label_set, layout_for, questions_in
+from fewmark.files.write.plain import is_workbook, write_table
+from fewmark.files.write.review_order import doubtful_first
+from fewmark.files.write.totals import Totals
+from fewmark.files.write.workbook import workbook
+from fewmark.results import Results
+from fewmark_shared.records import Row, Subject
+
+
+def write_results(path: Path, results: Results) -> None:
+    """Every row in input order. An xlsx file is the marking workbook."""
+    if is_workbook(path):
+        _write_workbook(path, results)
+    else:
+        columns = layout_for(results.subjects).results(results)
+        write_table(path, list(columns), (filled(columns, outcome) for outcome in results))
+
+
+def write_for_marking(
+    path: Path, rows: Iterable[Row], subjects: Mapping[str, Subject], columns: tuple[str, ...]
+) -> None:
+    """Rows to mark or label blind: `score` or `label` is empty."""
+    layout = layout_for(subjects)
+    blind = layout.blind(subjects, columns)
+    lines = (filled(blind, row) for row in rows)
+    if is_workbook(path):
+        with workbook(path, label_set(subjects)) as book:
+            book.sheet("To mark", list(blind), layout.entry).extend(lines)
+    else:
+        write_table(path, list(blind), lines)
+
+
+def _write_workbook(path: Path, results: Results) -> None:
+    layout = layout_for(results.subjects)
+    columns, beside = layout.results(results), layout.review(results)
+    entry = f"human_{layout.entry}"
+    doubtful, totals = [], Totals(questions_in(results.subjects))
+    with workbook(path, label_set(results.subjects)) as book:
+        review = book.sheet(REVIEW, list(beside), entry)
+        everything = book.sheet(layout.title, list(columns), entry)
+        for outcome in results:
+            everything.append(filled(columns, outcome))
+            if outcome.status == "review":
+                doubtful.append(outcome)
+            if outcome.row.student_id or outcome.row.attempt:
+                totals.add(outcome)
+        review.extend(filled(beside, outcome) for outcome in doubtful_first(doubtful))
+        if not doubtful:
+            everything.open_first()
+        if totals.attempts:
+            header, rows = totals.table(results.columns)
+            book.sheet("Totals", header).extend(rows)
