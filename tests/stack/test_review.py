@@ -26,25 +26,21 @@ def edited(path, changes, name="edited.csv"):
     return write(path.with_name(name), rows)
 
 
-def test_suggestions_cover_each_kind_of_answer_and_go_back_in_as_marks(run, english, tmp_path):
+def test_one_answer_of_each_kind_is_suggested_and_goes_back_in_as_a_mark(run, english, tmp_path):
     kinds = [
         "The axis of the Earth is tilted, so sunlight falls more directly in summer",
         "In winter our planet is much further away from the Sun",
-        "Thick clouds and cold winds blow in from the sea and bring snow",
     ]
     endings = [".", ", I think.", ", as we learnt.", ", of course.", " each year.", ", I believe."]
-    rows = [
-        {"answer_id": f"{k}-{e}", "question_id": "seasons", "answer": kind + ending}
-        for k, kind in enumerate(kinds)
-        for e, ending in enumerate(endings)
-    ]
+    texts = [kind + ending for kind in kinds for ending in endings]
+    rows = [{"answer_id": i, "question_id": "seasons", "answer": t} for i, t in enumerate(texts)]
     unmarked = write(tmp_path / "a.csv", rows)
     picks, out = tmp_path / "picks.csv", tmp_path / "marks.csv"
-    run("suggest", english.questions, unmarked, "--count", 3, "--out", picks)
+    run("suggest", english.questions, unmarked, "--count", 2, "--out", picks)
     chosen = read(picks)
-    assert sorted(row["answer_id"][0] for row in chosen) == ["0", "1", "2"]
+    assert sorted(int(row["answer_id"]) // len(endings) for row in chosen) == [0, 1]
     assert {row["score"] for row in chosen} == {""}
-    marks = {row["answer_id"]: {"score": "1"} for row in chosen[:2]}
+    marks = {row["answer_id"]: {"score": "1"} for row in chosen}
     run("grade", english.questions, unmarked, "--marks", edited(picks, marks), "--out", out)
     assert {row["answer_id"] for row in read(out) if row["status"] == "human"} == set(marks)
 

@@ -11,7 +11,7 @@ from fewmark_worker.stages.assignment import Assignment, Write
 
 def run(assignment: Assignment) -> Write:
     if assignment.last_try:
-        raise JobError(assignment.task.cause)
+        raise JobError(assignment.task.cause or "")
     count = assignment.job.picks or 0
     materials, context = lessons.gather(assignment, 2 * count), lessons.context(assignment)
     picks = []
