@@ -23,7 +23,7 @@ from benchmarks.speed.product import timed
 from fewmark_shared.options import Options, Pretrained
 from fewmark_shared.records import HumanLabel, HumanMark, Label, LabelSet, Point, Question, Text
 from fewmark_worker import demonstrations, prompting
-from fewmark_worker.method import Context, Lesson, Sample
+from fewmark_worker.method import Context, Sample, TrainingSet
 from fewmark_worker.prompting.model import PromptModel
 from fewmark_worker.runtime.adapters import warm_network
 from fewmark_worker.runtime.device import device, fast_dtype
@@ -56,7 +56,7 @@ def classifying(models: Models, bert: Pretrained, texts: list[str]) -> None:
         context = Context(Options(method="ptc", lm=bert, epochs=1, seed=seed), models)
         examples = zip(texts, _NAMES * shots, strict=False)
         samples = [Sample(text, Text(text), HumanLabel(name)) for text, name in examples]
-        (fitted,) = prompting.fit([Lesson(_LABELS, samples, {Text(texts[-1]): 1}, 1)], context)
+        (fitted,) = prompting.fit([TrainingSet(_LABELS, samples, {Text(texts[-1]): 1}, 1)], context)
         return prompting.load(fitted.artifact, context)
 
     def by(*versions: PromptModel) -> Callable[[list[str]], list[str]]:
@@ -79,7 +79,7 @@ def marking(models: Models, llama: Pretrained, encoder: Pretrained, texts: list[
     context = Context(Options(lm=llama, encoder=encoder, epochs=0), models)
     question = Question("q", texts[0], (Point("", (texts[1],), 1),))
     samples = [Sample(text, Text(text), HumanMark(n % 2)) for n, text in enumerate(texts[:20])]
-    (fitted,) = demonstrations.fit([Lesson(question, samples, {}, 0)], context)
+    (fitted,) = demonstrations.fit([TrainingSet(question, samples, {}, 0)], context)
     grader = demonstrations.load(fitted.artifact, context)
     network = warm_network(models, AutoModelForCausalLM, llama)
     print("demonstrations")

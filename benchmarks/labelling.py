@@ -9,9 +9,9 @@ from benchmarks.datasets import Record, by, read, shuffled
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanLabel, Label, Labelling, LabelSet, Text
 from fewmark_worker import classification, prompting
-from fewmark_worker.method import Context, Knowledge, Lesson, Sample
+from fewmark_worker.method import Context, Knowledge, Sample, TrainingSet
 from fewmark_worker.runtime.models import Models
-from fewmark_worker.stages.lessons import BATCH
+from fewmark_worker.stages.training_sets import BATCH
 
 
 def split(rows: Sequence[Record], shots: int, seed: int) -> tuple[list[Record], list[Record]]:
@@ -39,12 +39,12 @@ def classify(
     labels = LabelSet(tuple(Label(name) for name in names))
     samples = [Sample(r["id"], Text(r["text"]), HumanLabel(r["label"])) for r in examples]
     counts = Counter(Text(row["text"]) for row in rows)
-    lesson = Lesson(
+    training_set = TrainingSet(
         labels, samples, dict(islice(counts.items(), BATCH["classification"])), len(counts)
     )
     context = Context(options, models, knowledge=knowledge)
     method = classification if options.method == "default" else prompting
-    (fitted,) = method.fit([lesson], context)
+    (fitted,) = method.fit([training_set], context)
     rest = [text for text in counts if text not in fitted.results]
     applied = method.load(fitted.artifact, context).apply(labels, rest)
     results = {**fitted.results, **dict(zip(rest, applied, strict=True))}

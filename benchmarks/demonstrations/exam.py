@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.datasets import by, read, shuffled
 from fewmark_shared.records import HumanMark, Point, Question, Text
-from fewmark_worker.method import Context, Lesson, Sample
+from fewmark_worker.method import Context, Sample, TrainingSet
 
 TESTS = 120
 """How many of each question's answers are kept for testing."""
@@ -31,8 +31,10 @@ class Marked:
     def test_texts(self) -> list[Text]:
         return [sample.text for sample in self.tests]
 
-    def lesson(self, samples: int, batch: Sequence[Text] = ()) -> Lesson[Question, HumanMark]:
-        return Lesson(self.question, self.answers[:samples], Counter(batch), len(set(batch)))
+    def training_set(
+        self, samples: int, batch: Sequence[Text] = ()
+    ) -> TrainingSet[Question, HumanMark]:
+        return TrainingSet(self.question, self.answers[:samples], Counter(batch), len(set(batch)))
 
 
 @dataclass(frozen=True)

@@ -52,8 +52,10 @@ def main() -> None:
     args = parser.parse_args()
     history, (target, *_) = history_and_targets(args.data, seed=0)
     context = Context(Options(epochs=0), Models())
-    past = demonstrations.fit([marked.lesson(PAST_SAMPLES) for marked in history], context)
-    fitted = demonstrations.fit([target.lesson(0)], replace(context, base={"": past[0].artifact}))
+    past = demonstrations.fit([marked.training_set(PAST_SAMPLES) for marked in history], context)
+    fitted = demonstrations.fit(
+        [target.training_set(0)], replace(context, base={"": past[0].artifact})
+    )
     grader, question = demonstrations.load(fitted[0].artifact, context), target.question
     texts = [*dict.fromkeys(sample.text for sample in target.answers)][: args.answers]
     compare(grader, warm_network(context.models, AutoModelForCausalLM, DEFAULT_LM), question, texts)

@@ -38,9 +38,11 @@ class Ours:
         options = Options(markup=self.markup, seed=trial.context.options.seed)
         context = replace(trial.context, options=options)
         if self.pretraining and not self._pretrained:
-            lessons = [marked.lesson(PAST_SAMPLES) for marked in trial.history]
+            training_sets = [marked.training_set(PAST_SAMPLES) for marked in trial.history]
             once = replace(context, options=msgspec.structs.replace(options, epochs=_PAST_EPOCHS))
-            self._pretrained[lessons[0].subject.id] = demonstrations.fit(lessons, once)[0].artifact
+            self._pretrained[training_sets[0].subject.id] = demonstrations.fit(training_sets, once)[
+                0
+            ].artifact
         return graded(
             demonstrations, replace(trial, context=replace(context, base=self._pretrained))
         )
@@ -48,9 +50,11 @@ class Ours:
 
 def graded(method: Method[Question, HumanMark, Mark], trial: Trial) -> Marks:
     """As in a job, the fit sees the test answers without their marks."""
-    lessons = [marked.lesson(trial.samples, marked.test_texts) for marked in trial.targets]
+    training_sets = [
+        marked.training_set(trial.samples, marked.test_texts) for marked in trial.targets
+    ]
     marks = []
-    for marked, fitted in zip(trial.targets, method.fit(lessons, trial.context), strict=True):
+    for marked, fitted in zip(trial.targets, method.fit(training_sets, trial.context), strict=True):
         rest = [text for text in marked.test_texts if text not in fitted.results]
         applied = method.load(fitted.artifact, trial.context).apply(marked.question, rest)
         found = {**fitted.results, **dict(zip(rest, applied, strict=True))}

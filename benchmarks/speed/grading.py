@@ -17,10 +17,10 @@ from fewmark.results import Results, RowOutcome
 from fewmark_shared.options import Options
 from fewmark_shared.records import Text
 from fewmark_worker import grading
-from fewmark_worker.method import Context, Lesson, Sample
+from fewmark_worker.method import Context, Sample, TrainingSet
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS, Encoder
 from fewmark_worker.runtime.models import Models
-from fewmark_worker.stages.lessons import BATCH
+from fewmark_worker.stages.training_sets import BATCH
 
 EXAM = Path("history", "eedi_map_full")
 _TURNS = 5
@@ -91,10 +91,10 @@ def _in_one_process(questions: Path, answers: Path, out: Path, context: Context)
         own = [row for row in rows if row.subject_id == question.id]
         samples = [Sample(row.id, row.text, row.human) for row in own if row.human]
         counts: Counter[Text] = Counter(row.text for row in own if not row.human)
-        lesson = Lesson(
+        training_set = TrainingSet(
             question, samples, dict(islice(counts.items(), BATCH["grading"])), len(counts)
         )
-        (fitted,) = grading.fit([lesson], context)
+        (fitted,) = grading.fit([training_set], context)
         rest = [text for text in counts if text not in fitted.results]
         later = grading.load(fitted.artifact, context).apply(question, rest)
         marks[question.id] = {**fitted.results, **dict(zip(rest, later, strict=True))}

@@ -12,7 +12,7 @@ from fewmark.local.stack import Stack
 from fewmark_shared.options import Pretrained
 from fewmark_shared.settings import Settings
 from fewmark_shared.store.database import Database
-from fewmark_worker.stages.shelf import Shelf
+from fewmark_worker.stages.model_store import Shelf
 
 
 def results(client, job):

@@ -14,7 +14,7 @@ from benchmarks.random_models import masked_lm
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanLabel, HumanMark, Label, LabelSet, Point, Question, Text
 from fewmark_worker import classification, grading, prompting
-from fewmark_worker.method import Context, Lesson, Sample
+from fewmark_worker.method import Context, Sample, TrainingSet
 from fewmark_worker.runtime import models as loading
 from fewmark_worker.runtime.device import has_onednn
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS
@@ -49,8 +49,11 @@ def test_in_any_company(models, name, tmp_path):
         options = replace(options, method="ptc") if name == "ptc" else options
         humans = HumanLabel("light"), HumanLabel("heat")
     samples = [Sample(t.text, t, humans["heat" in t.text]) for t in TEXTS[::7]]
-    context, lesson = Context(options, models), Lesson(subject, samples, {TEXTS[1]: 1}, 1)
-    model = method.load(method.fit([lesson], context)[0].artifact, context)
+    context, training_set = (
+        Context(options, models),
+        TrainingSet(subject, samples, {TEXTS[1]: 1}, 1),
+    )
+    model = method.load(method.fit([training_set], context)[0].artifact, context)
     together = dict(zip(TEXTS, model.apply(subject, TEXTS), strict=True))
     assert len({result.confidence for result in together.values()}) > len(TEXTS) / 3
     draw = random.Random(0)
@@ -67,8 +70,8 @@ def test_int8_leaves_a_prompts_close_calls_to_the_exact_network(models, tmp_path
     samples = [
         Sample(t.text, t, HumanLabel("热" if "heat" in t.text else "光")) for t in TEXTS[::7]
     ]
-    lesson = Lesson(labels, samples, dict.fromkeys(TEXTS, 1), len(TEXTS))
-    (fitted,) = prompting.fit([lesson], Context(options, models))
+    training_set = TrainingSet(labels, samples, dict.fromkeys(TEXTS, 1), len(TEXTS))
+    (fitted,) = prompting.fit([training_set], Context(options, models))
     rounded, exact = (
         dict(
             zip(

@@ -37,7 +37,7 @@ class Sample(Generic[H]):
 
 
 @dataclass(frozen=True)
-class Lesson(Generic[S, H]):
+class TrainingSet(Generic[S, H]):
     """What there is to learn from, for one question or one set of labels.
 
     `batch` is a bounded random sample of the distinct texts that no person has judged, each
@@ -55,7 +55,7 @@ class Lesson(Generic[S, H]):
 
 @dataclass(frozen=True)
 class Fitted(Generic[R]):
-    """The outcome of one lesson. Lessons that were learnt together share one artifact."""
+    """The outcome of one training set. Lessons that were learnt together share one artifact."""
 
     artifact: Artifact
     pretrained: Sequence[Pretrained]
@@ -79,7 +79,7 @@ class Checkpoints(Protocol):
 
 @dataclass(frozen=True)
 class Context:
-    """What a fit may use besides its lessons."""
+    """What a fit may use besides its training sets."""
 
     options: Options
     models: Models
@@ -100,6 +100,8 @@ class Model(Protocol[S_contra, R_co]):
 
 
 class Method(Protocol[S, H, R]):
-    def fit(self, lessons: Sequence[Lesson[S, H]], context: Context) -> Sequence[Fitted[R]]: ...
+    def fit(
+        self, training_sets: Sequence[TrainingSet[S, H]], context: Context
+    ) -> Sequence[Fitted[R]]: ...
 
     def load(self, artifact: Artifact, context: Context) -> Model[S, R]: ...

@@ -15,7 +15,7 @@ from fewmark_shared.records import HumanLabel, Label, Labelling, LabelSet, Text
 from fewmark_worker import classification
 from fewmark_worker.classification import survey
 from fewmark_worker.classification.views import EncoderView
-from fewmark_worker.method import Artifact, Context, Lesson, Sample
+from fewmark_worker.method import Artifact, Context, Sample, TrainingSet
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS
 
 THINGS = {
@@ -46,8 +46,8 @@ def fit(models):
             options, models, {"": base} if base else {}, knowledge=lambda: iter(pairs)
         )
         samples = [Sample(f"id {t.text}", t, HumanLabel(examples[t])) for t in examples]
-        lesson = Lesson(labels, samples, dict.fromkeys(batch, 1), len(batch))
-        (fitted,) = classification.fit([lesson], context)
+        training_set = TrainingSet(labels, samples, dict.fromkeys(batch, 1), len(batch))
+        (fitted,) = classification.fit([training_set], context)
         arrays = safetensors.numpy.load(safetensors.numpy.save(fitted.artifact.arrays))
         model = classification.load(Artifact(fitted.artifact.meta, arrays), context)
         return fitted, lambda *texts: model.apply(labels, texts)

@@ -23,7 +23,7 @@ from fewmark_shared.options import Options
 from fewmark_shared.records import HumanMark, Mark, Point, Question, Text
 from fewmark_worker import demonstrations
 from fewmark_worker.demonstrations.learnt import MARKUP, SEEN
-from fewmark_worker.method import Artifact, Context, Lesson, Sample
+from fewmark_worker.method import Artifact, Context, Sample, TrainingSet
 
 WORDS = ["zzzz", "qqqq", "wwww"]
 PAST = Question("past", "", (Point("", ("r",), 2),))
@@ -34,12 +34,12 @@ def answer(number, level):
     return Text(f"the {chr(97 + number % 26)}{chr(97 + number // 26)} is {WORDS[level]}")
 
 
-def lesson(question, count):
+def training_set(question, count):
     samples = [
         Sample(f"{question.id}{n}", answer(n, n % 3), HumanMark(n % 3 * question.max_score / 2))
         for n in range(count)
     ]
-    return Lesson(question, samples, dict.fromkeys(UNSEEN, 1), len(UNSEEN))
+    return TrainingSet(question, samples, dict.fromkeys(UNSEEN, 1), len(UNSEEN))
 
 
 UNSEEN = [answer(200 + n, n % 3) for n in range(6)]
@@ -71,7 +71,7 @@ def context(models, lm, encoder):
 
 @pytest.fixture(scope="module")
 def past(context):
-    (fitted,) = demonstrations.fit([lesson(PAST, 150)], given(context, lora_rank=0, epochs=6))
+    (fitted,) = demonstrations.fit([training_set(PAST, 150)], given(context, lora_rank=0, epochs=6))
     return fitted
 
 
@@ -133,7 +133,7 @@ def test_a_version_in_the_first_releases_form_gives_the_same_marks(context, past
 
 
 def test_a_slip_on_the_reference_is_not_trained_on(context):
-    slipped = Lesson(PAST, [Sample("slip", Text("r"), HumanMark(0))], {}, 0)
+    slipped = TrainingSet(PAST, [Sample("slip", Text("r"), HumanMark(0))], {}, 0)
     (fitted,) = demonstrations.fit([slipped], context)
     (mark,) = apply(fitted, context, PAST, [Text("r")])
     assert (mark.score, mark.review) == (2, True) and SampleContradicted in kinds(mark)
@@ -141,14 +141,14 @@ def test_a_slip_on_the_reference_is_not_trained_on(context):
 
 
 def test_a_base_marks_a_new_scale_with_no_samples_but_all_for_review(based):
-    (fitted,) = demonstrations.fit([lesson(NEW, 0)], based)
+    (fitted,) = demonstrations.fit([training_set(NEW, 0)], based)
     marks = apply(fitted, based, NEW, UNSEEN)
     assert [mark.score for mark in marks] == [0, 2.5, 5] * 2
     assert all(mark.review and Uncalibrated in kinds(mark) for mark in marks)
 
 
 def test_fine_tuning_moves_the_weights_and_keeps_the_past_demonstrations(based, past):
-    (fitted,) = demonstrations.fit([lesson(NEW, 20)], based)
+    (fitted,) = demonstrations.fit([training_set(NEW, 20)], based)
     assert fitted.pretrained == past.pretrained
     moves = [
         abs(a - past.artifact.arrays[n]).max()
@@ -161,34 +161,38 @@ def test_fine_tuning_moves_the_weights_and_keeps_the_past_demonstrations(based, 
 
 
 def test_what_the_base_learnt_from_is_not_held_out(based, past):
-    (again,) = demonstrations.fit([lesson(PAST, 150)], given(based, epochs=0))
+    (again,) = demonstrations.fit([training_set(PAST, 150)], given(based, epochs=0))
     assert again.held_out and again.held_out.keys() < past.held_out.keys()
 
 
 def test_a_base_that_does_not_fit_is_refused(based, tmp_path):
     other = causal_lm(tmp_path, GPT2Config(n_embd=16, n_layer=1, n_head=2))
     with pytest.raises(ModelError, match="leave out --lm"):
-        demonstrations.fit([lesson(NEW, 5)], given(based, lm=other))
+        demonstrations.fit([training_set(NEW, 5)], given(based, lm=other))
     with pytest.raises(InputError, match="--lora-rank"):
-        demonstrations.fit([lesson(NEW, 5)], given(based, lora_rank=4))
+        demonstrations.fit([training_set(NEW, 5)], given(based, lora_rank=4))
     with pytest.raises(ModelError, match="not made by"):
-        demonstrations.fit([lesson(NEW, 5)], replace(based, base={"": Artifact(b"\x81")}))
+        demonstrations.fit([training_set(NEW, 5)], replace(based, base={"": Artifact(b"\x81")}))
 
 
 def test_a_fit_depends_on_its_seed_and_not_on_order(context):
-    lessons = [lesson(PAST, 10), lesson(NEW, 10)]
-    first, second = demonstrations.fit(lessons, context)
-    backwards = [replace(one, samples=one.samples[::-1]) for one in lessons[::-1]]
+    training_sets = [training_set(PAST, 10), training_set(NEW, 10)]
+    first, second = demonstrations.fit(training_sets, context)
+    backwards = [replace(one, samples=one.samples[::-1]) for one in training_sets[::-1]]
     assert first.artifact is second.artifact
     assert same(first.artifact, demonstrations.fit(backwards, context)[0].artifact)
-    assert not same(first.artifact, demonstrations.fit(lessons, given(context, seed=1))[0].artifact)
+    assert not same(
+        first.artifact, demonstrations.fit(training_sets, given(context, seed=1))[0].artifact
+    )
     assert all(mark.review for mark in first.held_out.values())
 
 
 def test_only_markup_trains_the_markup_tokens(context):
     samples = [Sample(str(n), Text(f"{n}+1={n + 1}"), HumanMark(n % 3)) for n in range(9)]
     untrained, plain, marked_up = (
-        demonstrations.fit([Lesson(PAST, samples, {}, 0)], given(context, **options))[0].artifact
+        demonstrations.fit([TrainingSet(PAST, samples, {}, 0)], given(context, **options))[
+            0
+        ].artifact
         for options in ({"epochs": 0}, {"markup": False}, {})
     )
     assert np.allclose(plain.arrays[MARKUP], untrained.arrays[MARKUP], atol=1e-3)
@@ -199,7 +203,7 @@ def test_points_are_marked_apart_in_chinese_with_a_long_reference(context):
     question = Question("题", "", (Point("甲", ("长" * 200,), 1), Point("乙", (), 3, step=0.5)))
     humans = [HumanMark(4), HumanMark(0), HumanMark(1.5), HumanMark(2, (1, None))]
     samples = [Sample(str(n), Text("答案" + "是" * n), human) for n, human in enumerate(humans)]
-    (fitted,) = demonstrations.fit([Lesson(question, samples, {}, 0)], context)
+    (fitted,) = demonstrations.fit([TrainingSet(question, samples, {}, 0)], context)
     mark, blank = apply(fitted, context, question, [Text("利润增加"), Text("")])
     verdicts = [fact for fact in mark.evidence if isinstance(fact, LanguageModelMark)]
     assert [(fact.point, fact.score) for fact in verdicts] == [
@@ -211,17 +215,17 @@ def test_points_are_marked_apart_in_chinese_with_a_long_reference(context):
 
 def test_progress_rises_to_one_and_can_cancel(context):
     shares = []
-    demonstrations.fit([lesson(PAST, 30)], replace(context, progress=shares.append))
+    demonstrations.fit([training_set(PAST, 30)], replace(context, progress=shares.append))
     assert len(shares) > 2 and shares == sorted(shares) and shares[-1] == 1
 
     def cancel(_share):
         raise JobError("cancelled")
 
     with pytest.raises(JobError):
-        demonstrations.fit([lesson(PAST, 30)], replace(context, progress=cancel))
+        demonstrations.fit([training_set(PAST, 30)], replace(context, progress=cancel))
 
 
 def test_with_nothing_to_learn_from_every_mark_is_for_review(context):
-    (fitted,) = demonstrations.fit([lesson(PAST, 0)], context)
+    (fitted,) = demonstrations.fit([training_set(PAST, 0)], context)
     assert all(mark.review for mark in apply(fitted, context, PAST, UNSEEN))
     assert apply(fitted, context, PAST, []) == []

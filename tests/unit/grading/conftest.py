@@ -10,7 +10,7 @@ import safetensors.numpy
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanMark, Point, Question, Text
 from fewmark_worker import grading
-from fewmark_worker.method import Artifact, Context, Lesson, Sample
+from fewmark_worker.method import Artifact, Context, Sample, TrainingSet
 
 
 @dataclass
@@ -83,7 +83,7 @@ class Sitting:
         self.question = question
         self.context = Context(Options(**options), models, base or {})
         marked = {text for text, _ in marks}
-        self.lesson = Lesson(
+        self.training_set = TrainingSet(
             question,
             [
                 Sample(f"s{n}", Text(text), m if isinstance(m, HumanMark) else HumanMark(m))
@@ -93,7 +93,7 @@ class Sitting:
             len(set(batch) - marked),
             Counter(Text(text) for text in batch if text in marked),
         )
-        [self.fitted] = grading.fit([self.lesson], self.context)
+        [self.fitted] = grading.fit([self.training_set], self.context)
         arrays = safetensors.numpy.load(safetensors.numpy.save(dict(self.fitted.artifact.arrays)))
         self.artifact = Artifact(self.fitted.artifact.meta, arrays)
         self.model = grading.load(self.artifact, self.context)
@@ -108,7 +108,7 @@ class Sitting:
         return {type(fact).__name__: fact for fact in self.mark(text).evidence}
 
     def suggest(self, count):
-        return [text.text for text in grading.suggest(self.lesson, count, self.context)]
+        return [text.text for text in grading.suggest(self.training_set, count, self.context)]
 
 
 @pytest.fixture(scope="session")

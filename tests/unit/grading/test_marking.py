@@ -44,7 +44,7 @@ def test_without_samples_it_guesses_for_review(exams, untaught, language):
 @both_languages
 def test_the_fits_results_are_what_the_loaded_model_gives_each_text_alone(taught, language):
     sitting = taught[language]
-    assert set(sitting.fitted.results) >= set(sitting.lesson.batch)
+    assert set(sitting.fitted.results) >= set(sitting.training_set.batch)
     for text, result in sitting.fitted.results.items():
         alone = sitting.mark(text.text)
         assert (alone.score, alone.review) == (result.score, result.review)
@@ -53,11 +53,13 @@ def test_the_fits_results_are_what_the_loaded_model_gives_each_text_alone(taught
 
 def test_a_fit_owes_nothing_to_order_or_to_other_questions(taught):
     sitting = taught["en"]
-    lesson = sitting.lesson
+    training_set = sitting.training_set
     turned = replace(
-        lesson, samples=lesson.samples[::-1], batch=dict(reversed(lesson.batch.items()))
+        training_set,
+        samples=training_set.samples[::-1],
+        batch=dict(reversed(training_set.batch.items())),
     )
-    _, again = grading.fit([taught["zh"].lesson, turned], sitting.context)
+    _, again = grading.fit([taught["zh"].training_set, turned], sitting.context)
     assert again.artifact.meta == sitting.artifact.meta
     assert again.results == sitting.fitted.results
 
@@ -65,7 +67,7 @@ def test_a_fit_owes_nothing_to_order_or_to_other_questions(taught):
 def test_explains_by_samples_and_key_words(taught):
     text = "so the heat goes into the spoon"
     reasons = taught["en"].reasons(text)
-    samples = {sample.id: sample for sample in taught["en"].lesson.samples}
+    samples = {sample.id: sample for sample in taught["en"].training_set.samples}
     nearest = reasons["LikeSamples"]
     assert "heat" in samples[nearest.ids[0]].text.text
     assert nearest.scores == tuple(samples[cited].human.score for cited in nearest.ids)
@@ -84,7 +86,7 @@ def test_a_copy_of_a_sample_gets_its_mark_unless_markers_disagree(sit, exams):
     assert (copy.score, copy.review) == (2, False)
     assert (split.score, split.review) == (1, True)
     assert sitting.fitted.held_out[f"s{len(exam.samples)}"].score < 2
-    assert set(sitting.fitted.held_out) == {sample.id for sample in sitting.lesson.samples}
+    assert set(sitting.fitted.held_out) == {sample.id for sample in sitting.training_set.samples}
 
 
 def test_blank_and_cut_answers(taught):

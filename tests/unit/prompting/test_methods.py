@@ -9,7 +9,7 @@ from fewmark_shared.explanations import explain
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanLabel, Label, Labelling, LabelSet, Text
 from fewmark_worker import prompting
-from fewmark_worker.method import Context, Lesson, Sample
+from fewmark_worker.method import Context, Sample, TrainingSet
 from fewmark_worker.prompting.methods import VARIANTS
 
 LABELS = LabelSet((Label("体育"), Label("娱乐"), Label("房地产")))
@@ -38,8 +38,8 @@ def fit(models, tiny):
         exact = models.unrounded()  # In int8, a fit leaves its close calls to `apply`.
         context = Context(options, exact, {"": base} if base else {}, knowledge=lambda: iter(PAIRS))
         samples = [Sample(t.text, t, HumanLabel(examples[t])) for t in examples]
-        lesson = Lesson(labels, samples, dict.fromkeys(batch, 1), len(batch))
-        (fitted,) = prompting.fit([lesson], context)
+        training_set = TrainingSet(labels, samples, dict.fromkeys(batch, 1), len(batch))
+        (fitted,) = prompting.fit([training_set], context)
         model = prompting.load(fitted.artifact, context)
         return fitted, lambda *texts: model.apply(labels, texts)
 
@@ -113,7 +113,7 @@ def test_a_cancelled_fit_leaves_the_warm_network_as_it_was(models, tiny, lm):
     samples = [Sample(text.text, text, HumanLabel(label)) for text, label in EXAMPLES.items()]
     context = Context(Options(method="warp", lm=tiny), models, progress=cancel)
     with pytest.raises(JobError):
-        prompting.fit([Lesson(LABELS, samples, {}, 0)], context)
+        prompting.fit([TrainingSet(LABELS, samples, {}, 0)], context)
     assert not lm.network.training
 
 

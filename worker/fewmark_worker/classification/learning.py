@@ -24,7 +24,7 @@ from fewmark_worker.classification.space import Space
 from fewmark_worker.classification.survey import survey
 from fewmark_worker.classification.version import Memory, Settings, Version
 from fewmark_worker.classification.views import View, choose_views
-from fewmark_worker.method import Context, Fitted, Lesson, Sample
+from fewmark_worker.method import Context, Fitted, Sample, TrainingSet
 from fewmark_worker.prompting.confidence import Curve
 from fewmark_worker.prompting.knowledge import KnowledgeBase
 from fewmark_worker.prompting.neighbours import fingerprints, neighbours
@@ -38,12 +38,12 @@ _MOST_TEXTS, _MOST_EXAMPLES = 4000, 4000
 
 
 def fit(
-    lessons: Sequence[Lesson[LabelSet, HumanLabel]], context: Context
+    training_sets: Sequence[TrainingSet[LabelSet, HumanLabel]], context: Context
 ) -> list[Fitted[Labelling]]:
-    (lesson,) = lessons
-    base = context.base.get(lesson.subject.id)
+    (training_set,) = training_sets
+    base = context.base.get(training_set.subject.id)
     earlier = Version.of(base).settings if base else None
-    rows = _Rows.of(lesson, earlier, context.options.seed)
+    rows = _Rows.of(training_set, earlier, context.options.seed)
     study = _Study(rows, earlier, context)
 
     learnt = mixture.learn(study.pool, rows.truth)
@@ -51,7 +51,9 @@ def fit(
     tried = confidence.cross_validated(study.pool, rows.truth)
     curve = confidence.curve_for(study.pool, chances, tried, rows.truth[rows.of_examples])
     novelty, listed = _novelty(study, rows.truth, chances)
-    quick_weights, gate, threshold = _cascade(lesson, rows, study, chances, listed, curve, context)
+    quick_weights, gate, threshold = _cascade(
+        training_set, rows, study, chances, listed, curve, context
+    )
 
     settings = Settings(
         labels=tuple(label.name for label in rows.labels),
@@ -67,7 +69,7 @@ def fit(
     memory = Memory(study.pool.points, study.prints, study.lexicon.rarity, quick_weights)
     version = Version(settings, study.names, study.space, learnt, memory, novelty)
     results = Classifier(version, context).in_full(rows.texts, study.worded, study.seen)
-    own, levels = set(lesson.samples), curve(confidence.leads(tried)).tolist()
+    own, levels = set(training_set.samples), curve(confidence.leads(tried)).tolist()
     held_out = {
         example.id: Labelling(settings.labels[found.argmax()], level, level < threshold, ())
         for example, found, level in zip(rows.examples, tried, levels, strict=True)
@@ -91,15 +93,15 @@ class _Rows:
 
     @classmethod
     def of(
-        cls, lesson: Lesson[LabelSet, HumanLabel], earlier: Settings | None, seed: int
+        cls, training_set: TrainingSet[LabelSet, HumanLabel], earlier: Settings | None, seed: int
     ) -> "_Rows":
-        labels = lesson.subject.labels
+        labels = training_set.subject.labels
         if len(labels) < 2:
             raise InputError("classifying needs at least two labels")
         names = [label.name for label in labels]
-        examples = _examples(lesson.samples, earlier, names, seed)
+        examples = _examples(training_set.samples, earlier, names, seed)
         taught = {example.text for example in examples}
-        unseen = (text for text in lesson.batch if text.text.strip() and text not in taught)
+        unseen = (text for text in training_set.batch if text.text.strip() and text not in taught)
         batch = list(islice(unseen, _MOST_TEXTS))
         texts = [*map(_as_text, labels), *batch, *(example.text for example in examples)]
         given = [names.index(example.human.label) for example in examples]
@@ -159,7 +161,7 @@ def _novelty(study: _Study, truth: Integers, chances: Floats) -> tuple[Novelty, 
 
 
 def _cascade(
-    lesson: Lesson[LabelSet, HumanLabel],
+    training_set: TrainingSet[LabelSet, HumanLabel],
     rows: _Rows,
     study: _Study,
     chances: Floats,
@@ -171,12 +173,12 @@ def _cascade(
     chances, listed, options = chances[rows.of_batch], listed[rows.of_batch], context.options
     levels = curve(confidence.leads(chances))
     confidences = levels * listed
-    counts = np.array([lesson.batch[text] for text in rows.texts[rows.of_batch]])
+    counts = np.array([training_set.batch[text] for text in rows.texts[rows.of_batch]])
     if options.full or len(counts) < quick.FEWEST_TEXTS:
         return chances[:0], None, lowest_trusted(confidences, counts, options.max_error)
     weights, gate, margins = quick.distil(study.bags[rows.of_batch], chances, levels, listed)
     later = np.where(margins >= gate.margin, gate.curve(margins), confidences)
-    later_counts = counts * max(lesson.distinct / len(counts) - 1, 1e-6)
+    later_counts = counts * max(training_set.distinct / len(counts) - 1, 1e-6)
     both = np.concatenate([confidences, later]), np.concatenate([counts, later_counts])
     return weights, gate, lowest_trusted(*both, options.max_error)
 

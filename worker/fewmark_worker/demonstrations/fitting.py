@@ -14,17 +14,19 @@ from fewmark_worker.demonstrations.holdout import Holdout
 from fewmark_worker.demonstrations.learnt import SEEN
 from fewmark_worker.demonstrations.reader import Reader
 from fewmark_worker.demonstrations.tuning import settings, tune
-from fewmark_worker.method import Artifact, Context, Fitted, Lesson
+from fewmark_worker.method import Artifact, Context, Fitted, TrainingSet
 
 _TRAINING_SHARE = 0.85
 
 
-def fit(lessons: Sequence[Lesson[Question, HumanMark]], context: Context) -> list[Fitted[Mark]]:
+def fit(
+    training_sets: Sequence[TrainingSet[Question, HumanMark]], context: Context
+) -> list[Fitted[Mark]]:
     """Pre-training without `context.base`, and fine-tuning with it."""
     base, seed = next(iter(context.base.values()), None), context.options.seed
-    learnt = settings(language_of(_texts(lessons)), base, context)
+    learnt = settings(language_of(_texts(training_sets)), base, context)
     seen = set(base.arrays[SEEN].tolist()) if base else set()
-    holdouts = [Holdout(lesson, seen, context) for lesson in lessons]
+    holdouts = [Holdout(training_set, seen, context) for training_set in training_sets]
     ordered = sorted(holdouts, key=lambda holdout: holdout.question.id)
 
     examples = [e for h in ordered for e in augmented(h.question, h.scales, h.trained, seed)]
@@ -46,9 +48,11 @@ def fit(lessons: Sequence[Lesson[Question, HumanMark]], context: Context) -> lis
     return [Fitted(artifact, pretrained, h.held_out(own), h.results(own)) for h, own in pairs]
 
 
-def _texts(lessons: Sequence[Lesson[Question, HumanMark]]) -> Iterator[str]:
-    for lesson in lessons:
-        yield lesson.subject.text
-        yield from (reference for point in lesson.subject.points for reference in point.references)
-        yield from (sample.text.text for sample in lesson.samples)
-        yield from (text.text for text in lesson.batch)
+def _texts(training_sets: Sequence[TrainingSet[Question, HumanMark]]) -> Iterator[str]:
+    for training_set in training_sets:
+        yield training_set.subject.text
+        yield from (
+            reference for point in training_set.subject.points for reference in point.references
+        )
+        yield from (sample.text.text for sample in training_set.samples)
+        yield from (text.text for text in training_set.batch)

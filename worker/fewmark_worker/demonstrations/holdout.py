@@ -18,7 +18,7 @@ from fewmark_worker.grading.phrasing import Phrasing
 from fewmark_worker.grading.policy import Decision, Policy, Prediction, threshold_of
 from fewmark_worker.grading.samples import Marked, distinct
 from fewmark_worker.grading.screening import screen
-from fewmark_worker.method import Context, Lesson
+from fewmark_worker.method import Context, TrainingSet
 
 _ONE_HELD_OUT_IN = 5
 _FEWEST_HELD_OUT, _MOST_HELD_OUT = 3, 100
@@ -30,12 +30,16 @@ class Holdout:
     """A fifth of the distinct answers, drawn from those whose digest the base has not `seen`."""
 
     def __init__(
-        self, lesson: Lesson[Question, HumanMark], seen: Set[int], context: Context
+        self, training_set: TrainingSet[Question, HumanMark], seen: Set[int], context: Context
     ) -> None:
-        self._lesson, self._context, self.question = lesson, context, lesson.subject
-        seed, self._words = context.options.seed, reader_for(lesson, context)
-        course = Course(lesson, distinct(lesson.samples, seed), self._words, seed)
-        course, self._contradicted = screen(lesson, course, seed)
+        self._training_set, self._context, self.question = (
+            training_set,
+            context,
+            training_set.subject,
+        )
+        seed, self._words = context.options.seed, reader_for(training_set, context)
+        course = Course(training_set, distinct(training_set.samples, seed), self._words, seed)
+        course, self._contradicted = screen(training_set, course, seed)
         self._marked, self._answers = tuple(course.marked), course.answers
         fresh = [sample for sample in self._marked if self.digest(sample) not in seen]
         self._held = fresh[: min(len(fresh) // _ONE_HELD_OUT_IN, _MOST_HELD_OUT)]
@@ -76,7 +80,9 @@ class Holdout:
             phrasing=Phrasing.of([self._words.read(text).words for text in self._answers]),
             argued=is_argued(self._answers),
         )
-        batch = [(found, self._lesson.batch[text]) for text, found in self._decide(terms).items()]
+        batch = [
+            (found, self._training_set.batch[text]) for text, found in self._decide(terms).items()
+        ]
         return replace(terms, threshold=threshold_of(batch, self._context.options.max_error))
 
     def results(self, terms: Terms) -> dict[Text, Mark]:
@@ -90,12 +96,14 @@ class Holdout:
             copy_key(sample.text): self._decision(unaware, terms, sample.text, unseen=True)
             for sample in self._held
         }
-        keys = {s.id: copy_key(s.text.text) for s in self._lesson.samples if s.text.text.strip()}
+        keys = {
+            s.id: copy_key(s.text.text) for s in self._training_set.samples if s.text.text.strip()
+        }
         return {s: marks[key].settle(terms.threshold) for s, key in keys.items() if key in marks}
 
     def _decide(self, terms: Terms) -> dict[Text, Decision]:
         policy = self._policy(terms)
-        read = (text for text in self._lesson.batch if text.text in self._predictions)
+        read = (text for text in self._training_set.batch if text.text in self._predictions)
         return {text: self._decision(policy, terms, text.text) for text in read}
 
     def _policy(self, terms: Terms) -> Policy:

@@ -14,7 +14,7 @@ from fewmark_worker.grading.forms import copy_key
 from fewmark_worker.grading.learnt import Learnt, Taught, unpack
 from fewmark_worker.grading.reader import Reader
 from fewmark_worker.grading.samples import MAX_STUDIED, distinct, shuffled
-from fewmark_worker.method import Artifact, Lesson
+from fewmark_worker.method import Artifact, TrainingSet
 
 _EARLIER = "base:"
 """Begins the id of a carried sample, which may be that of another answer in the new file."""
@@ -30,11 +30,13 @@ class Base:
     def __init__(self, artifacts: Mapping[str, Artifact]) -> None:
         self._artifacts = artifacts
 
-    def course(self, lesson: Lesson[Question, HumanMark], reader: Reader, seed: int) -> Course:
+    def course(
+        self, training_set: TrainingSet[Question, HumanMark], reader: Reader, seed: int
+    ) -> Course:
         """With the earlier samples of the same question, unless the new ones contradict them."""
-        new = distinct(lesson.samples, seed)
-        alone = Course(lesson, new, reader, seed)
-        if not (earlier := self._earlier(lesson.subject)):
+        new = distinct(training_set.samples, seed)
+        alone = Course(training_set, new, reader, seed)
+        if not (earlier := self._earlier(training_set.subject)):
             return alone
         remarked = {copy_key(marked.text) for marked in new}
         old = [
@@ -42,11 +44,11 @@ class Base:
             for marked in earlier.every_sample
             if copy_key(marked.text) not in remarked
         ]
-        together = Course(lesson, [*new, *old], reader, seed)
+        together = Course(training_set, [*new, *old], reader, seed)
         if len(new) < _FEWEST_TO_JUDGE or not old or together.rules_suffice:
             return together
         # Marks given to one standard foresee each other: the old the new, and the new the old.
-        before = Course(lesson, old[: max(0, MAX_STUDIED - len(new))], reader, seed)
+        before = Course(training_set, old[: max(0, MAX_STUDIED - len(new))], reader, seed)
         apart = alone.learn().foresight() + before.learn().foresight()
         return together if together.learn().foresight() > apart + _PROOF else alone
 

@@ -16,15 +16,15 @@ from fewmark_worker.grading.process import Inputs, Process
 from fewmark_worker.grading.reader import Reader
 from fewmark_worker.grading.samples import MAX_STUDIED, Marked, shuffled
 from fewmark_worker.grading.scale import given_marks, likelihood, scales_of, split
-from fewmark_worker.method import Context, Lesson
+from fewmark_worker.method import Context, TrainingSet
 
 _ROUNDS = 3
 
 
-def reader_for(lesson: Lesson[Question, HumanMark], context: Context) -> Reader:
-    question = lesson.subject
+def reader_for(training_set: TrainingSet[Question, HumanMark], context: Context) -> Reader:
+    question = training_set.subject
     references = [reference for point in question.points for reference in point.references]
-    answers = [*(sample.text for sample in lesson.samples), *lesson.batch]
+    answers = [*(sample.text for sample in training_set.samples), *training_set.batch]
     language = language_of([question.text, *references, *(a.text[:200] for a in answers)])
     return Reader(Rules(question), language, context.models)
 
@@ -49,17 +49,17 @@ class Outcome:
 class Course:
     def __init__(
         self,
-        lesson: Lesson[Question, HumanMark],
+        training_set: TrainingSet[Question, HumanMark],
         marked: Sequence[Marked],
         reader: Reader,
         seed: int,
         least_blur: float = 0.0,
     ) -> None:
         self.least_blur = least_blur
-        self.question, self.marked, self.reader = lesson.subject, marked, reader
+        self.question, self.marked, self.reader = training_set.subject, marked, reader
         studied = marked[:MAX_STUDIED]
         self.samples = [sample.text for sample in studied]
-        self.batch = shuffled({text.text for text in lesson.batch}, seed)
+        self.batch = shuffled({text.text for text in training_set.batch}, seed)
         self.scales = scales_of(self.question, marked)
         self._given = given_marks(self.question, studied)
         self._totals = np.array([sample.score for sample in studied])

@@ -19,24 +19,30 @@ from fewmark_worker.grading.phrasing import Phrasing
 from fewmark_worker.grading.policy import threshold_of
 from fewmark_worker.grading.process import Process
 from fewmark_worker.grading.screening import screen
-from fewmark_worker.method import Context, Fitted, Lesson
+from fewmark_worker.method import Context, Fitted, TrainingSet
 
 _CAUTION = 5
 """Confidence learnt from few samples is itself unsure. With this many, aim at half the error."""
 
 
-def fit(lessons: Sequence[Lesson[Question, HumanMark]], context: Context) -> list[Fitted[Mark]]:
+def fit(
+    training_sets: Sequence[TrainingSet[Question, HumanMark]], context: Context
+) -> list[Fitted[Mark]]:
     base, fitted = Base(context.base), []
-    for lesson in lessons:
-        fitted.append(_fit(lesson, base, context))
-        context.progress(len(fitted) / len(lessons))
+    for training_set in training_sets:
+        fitted.append(_fit(training_set, base, context))
+        context.progress(len(fitted) / len(training_sets))
     return fitted
 
 
-def _fit(lesson: Lesson[Question, HumanMark], base: Base, context: Context) -> Fitted[Mark]:
-    reader, options = reader_for(lesson, context), context.options
-    course, contradicted = screen(lesson, base.course(lesson, reader, options.seed), options.seed)
-    rows: Counter[str] = Counter({text.text: count for text, count in lesson.batch.items()})
+def _fit(
+    training_set: TrainingSet[Question, HumanMark], base: Base, context: Context
+) -> Fitted[Mark]:
+    reader, options = reader_for(training_set, context), context.options
+    course, contradicted = screen(
+        training_set, base.course(training_set, reader, options.seed), options.seed
+    )
+    rows: Counter[str] = Counter({text.text: count for text, count in training_set.batch.items()})
     levels, study, forecaster = course.levels, None, None
     if not course.rules_suffice:
         outcome = base.learn(course)
@@ -45,7 +51,14 @@ def _fit(lesson: Lesson[Question, HumanMark], base: Base, context: Context) -> F
     marked, scales = tuple(course.marked), tuple(course.scales)
     argued = is_argued(course.answers)
     learnt = Learnt(
-        lesson.subject, reader.language, marked, scales, levels, study, options.max_error, argued
+        training_set.subject,
+        reader.language,
+        marked,
+        scales,
+        levels,
+        study,
+        options.max_error,
+        argued,
     )
     learnt = replace(learnt, contradicted=contradicted)
 
@@ -60,10 +73,10 @@ def _fit(lesson: Lesson[Question, HumanMark], base: Base, context: Context) -> F
     unseen = {copy_key(text): d for text, d in {"": decisions[""], **left_out}.items()}
     held_out = {
         sample.id: unseen[key].settle(threshold)
-        for sample in lesson.samples
+        for sample in training_set.samples
         if (key := copy_key(sample.text.text)) in unseen
     }
-    known = [*lesson.batch, *(sample.text for sample in lesson.samples)]
+    known = [*training_set.batch, *(sample.text for sample in training_set.samples)]
     results = {t: decisions[t.text].settle(threshold) for t in known if t.text in decisions}
     pretrained = [study.meaning.encoder] if study else []
     return Fitted(pack(replace(learnt, threshold=threshold)), pretrained, held_out, results)

@@ -16,7 +16,7 @@ from fewmark_worker.grading.policy.wording import is_near_copy
 from fewmark_worker.grading.process import Process
 from fewmark_worker.grading.samples import Marked, distinct
 from fewmark_worker.grading.scale import add_up
-from fewmark_worker.method import Lesson
+from fewmark_worker.method import TrainingSet
 
 _FEWEST_OTHERS = 5
 _SLIP_RATE = 0.02
@@ -28,7 +28,7 @@ _FAR = 0.5
 
 
 def screen(
-    lesson: Lesson[Question, HumanMark], course: Course, seed: int
+    training_set: TrainingSet[Question, HumanMark], course: Course, seed: int
 ) -> tuple[Course, tuple[Marked, ...]]:
     """The course without the samples that would mislead, and those whose marks are contradicted.
 
@@ -39,17 +39,20 @@ def screen(
 
     def without(course: Course, dropped: set[Marked], blur: float = 0.0) -> Course:
         kept = [sample for sample in course.marked if sample not in dropped]
-        return Course(lesson, kept, course.reader, seed, blur) if dropped else course
+        return Course(training_set, kept, course.reader, seed, blur) if dropped else course
 
     # The mark of an answer with an attachment is for something that its text does not show.
     unseen = {m for m in course.marked if key.beside_attachment(m.text) is not None}
     course = without(course, unseen)
     order, against_key = course.marked, _against_key(course, key)
     course = without(course, against_key)
-    contradicted, outvoted = against_key | _against_rules(course), _outvoted(lesson, course, key)
+    contradicted, outvoted = (
+        against_key | _against_rules(course),
+        _outvoted(training_set, course, key),
+    )
     if not course.rules_suffice and len(course.samples) > _FEWEST_OTHERS:
         outcome = course.learn()
-        against_others = _against_others(lesson, course, outcome, key)
+        against_others = _against_others(training_set, course, outcome, key)
         contradicted |= against_others
         misleading = {sample for sample in against_others if _has_rival(sample, course, key)}
         # The mark may be right and the model wrong, so the model must grow no surer for losing it.
@@ -76,7 +79,9 @@ def _against_rules(course: Course) -> set[Marked]:
     return {m for m, alone in zip(course.marked, departs, strict=False) if alone and m.votes == 1}
 
 
-def _outvoted(lesson: Lesson[Question, HumanMark], course: Course, key: Key) -> list[Marked]:
+def _outvoted(
+    training_set: TrainingSet[Question, HumanMark], course: Course, key: Key
+) -> list[Marked]:
     """Lone marks for an answer that several others, or the key and one other, mark otherwise."""
     top = course.question.max_score
     standing = {
@@ -87,7 +92,7 @@ def _outvoted(lesson: Lesson[Question, HumanMark], course: Course, key: Key) -> 
     }
     dissent = [
         sample
-        for sample in lesson.samples
+        for sample in training_set.samples
         if not agrees(
             sample.human.score, standing.get(copy_key(sample.text.text), sample.human.score), top
         )
@@ -104,14 +109,14 @@ def _has_rival(sample: Marked, course: Course, key: Key) -> bool:
 
 
 def _against_others(
-    lesson: Lesson[Question, HumanMark], course: Course, outcome: Outcome, key: Key
+    training_set: TrainingSet[Question, HumanMark], course: Course, outcome: Outcome, key: Key
 ) -> set[Marked]:
     """Marks where the other samples foresee a very different one.
 
     The more rows a mark would settle, the less sure of that they need to be.
     """
     rows: Counter[str] = Counter()
-    for text, count in (*lesson.batch.items(), *lesson.copies.items()):
+    for text, count in (*training_set.batch.items(), *training_set.copies.items()):
         rows[copy_key(text.text)] += count
     opinions = list(map(Process.second_opinion, outcome.processes, outcome.likelihoods))
     totals, chances = add_up(course.scales, opinions)

@@ -14,23 +14,25 @@ from fewmark_worker.grading.forecaster import Forecaster
 from fewmark_worker.grading.forms import squeeze
 from fewmark_worker.grading.policy.key import Key
 from fewmark_worker.grading.screening import screen
-from fewmark_worker.method import Context, Lesson
+from fewmark_worker.method import Context, TrainingSet
 
 
-def suggest(lesson: Lesson[Question, HumanMark], count: int, context: Context) -> list[Text]:
+def suggest(
+    training_set: TrainingSet[Question, HumanMark], count: int, context: Context
+) -> list[Text]:
     """Best first: each is the one whose mark would settle most of the batch's remaining doubt.
 
     With no marks yet, doubt is everywhere, and that is a typical answer of each kind. Later it
     is a typical one of those that lie between two marks.
     """
-    reader, base = reader_for(lesson, context), Base(context.base)
+    reader, base = reader_for(training_set, context), Base(context.base)
     seed = context.options.seed
-    course, _ = screen(lesson, base.course(lesson, reader, seed), seed)
-    kinds = _candidates(lesson, course)
+    course, _ = screen(training_set, base.course(training_set, reader, seed), seed)
+    kinds = _candidates(training_set, course)
     if not kinds:
         return []
-    texts = [max(copies, key=lambda text: (lesson.batch[text], text)) for copies in kinds]
-    rows = np.array([sum(lesson.batch[text] for text in copies) for copies in kinds])
+    texts = [max(copies, key=lambda text: (training_set.batch[text], text)) for copies in kinds]
+    rows = np.array([sum(training_set.batch[text] for text in copies) for copies in kinds])
     words = [text.text for text in texts]
     forecaster, doubts = Forecaster.fit(course, base.learn(course), context.options), []
     vectors = reader.vectors(words, forecaster.meaning.encoder)
@@ -71,12 +73,12 @@ def _picks(doubts: Sequence[_Doubt], candidates: int) -> Iterator[int]:
             doubt.mark(pick)
 
 
-def _candidates(lesson: Lesson[Question, HumanMark], course: Course) -> list[list[Text]]:
+def _candidates(training_set: TrainingSet[Question, HumanMark], course: Course) -> list[list[Text]]:
     """The batch in groups of copies, less those whose marks would teach nothing."""
     key = Key(course.question, course.reader)
     marked = {squeeze(sample.text) for sample in course.marked}
     groups: dict[str, list[Text]] = {}
-    for text in sorted(lesson.batch):
+    for text in sorted(training_set.batch):
         plain, reading = squeeze(text.text), course.reader.read(text.text)
         says_all = key.beside_attachment(text.text) is None
         if plain and plain not in marked and says_all and not key.emptiness(reading):

@@ -10,7 +10,7 @@ from fewmark_shared.errors import InputError
 from fewmark_shared.language import language_of
 from fewmark_shared.records import HumanLabel, Labelling, LabelSet, Text
 from fewmark_worker.arrays import Arrays, Floats
-from fewmark_worker.method import Artifact, Context, Fitted, Lesson, Sample
+from fewmark_worker.method import Artifact, Context, Fitted, Sample, TrainingSet
 from fewmark_worker.prompting import widening
 from fewmark_worker.prompting.classifier import Answered, Design
 from fewmark_worker.prompting.confidence import Curve, lead
@@ -39,13 +39,13 @@ _LEAST_UNIT = 3.0
 
 
 def fit(
-    lessons: Sequence[Lesson[LabelSet, HumanLabel]], context: Context
+    training_sets: Sequence[TrainingSet[LabelSet, HumanLabel]], context: Context
 ) -> list[Fitted[Labelling]]:
-    (lesson,) = lessons
-    examples = [sample for sample in lesson.samples if sample.text.text.strip()]
-    texts = [*lesson.batch, *(example.text for example in examples)]
+    (training_set,) = training_sets
+    examples = [sample for sample in training_set.samples if sample.text.text.strip()]
+    texts = [*training_set.batch, *(example.text for example in examples)]
     support = [text for text in texts if text.text.strip()][:_SUPPORT] or [Text("")]
-    design, weights = _start(lesson.subject, examples, support, context)
+    design, weights = _start(training_set.subject, examples, support, context)
     taught, tested = _split(examples) if context.options.epochs != 0 else ([], [])
 
     judged = classifier = weights.classifier(design, context)
@@ -59,12 +59,14 @@ def fit(
     else:  # No example can be spared, so the model is judged as it was before it saw them.
         tested = examples[:_MOST_TESTED]
 
-    answered = classifier.answer([text for text in support if text in lesson.batch] or support)
+    answered = classifier.answer(
+        [text for text in support if text in training_set.batch] or support
+    )
     trial = judged.answer([example.text for example in tested])
     right = trial.scores.argmax(1) == [design.labels.index(e.human.label) for e in tested]
     curve = _in_units_of(lead(trial.scores)).learnt(lead(trial.scores), right, leeway=1.5)
     curve = msgspec.structs.replace(curve, unit=_in_units_of(lead(answered.scores)).unit)
-    rows = [lesson.batch.get(row.text, 1) for row in answered.asked]
+    rows = [training_set.batch.get(row.text, 1) for row in answered.asked]
     threshold = lowest_trusted(curve(lead(answered.scores)), rows, context.options.max_error)
 
     version = Version(design, weights.lora_rank, curve, threshold)
@@ -76,7 +78,7 @@ def fit(
         Artifact(msgspec.json.encode(version), arrays),
         [design.lm],
         {example.id: labelling for example, labelling in held_out},
-        {text: labelling for text, labelling in results.items() if text in lesson.batch},
+        {text: labelling for text, labelling in results.items() if text in training_set.batch},
     )
     return [fitted]
 

@@ -16,8 +16,8 @@ from fewmark_shared.errors import JobError
 from fewmark_shared.logs import log, log_as_json
 from fewmark_shared.queues import ACTIONS, celery_app, own_queue, task_name
 from fewmark_shared.settings import Settings
-from fewmark_worker.service.keeper import Keeper
-from fewmark_worker.service.pulse import Pulse
+from fewmark_worker.service.heartbeat import Heartbeat
+from fewmark_worker.service.supervisor import Supervisor
 
 if TYPE_CHECKING:
     from fewmark_worker.service.runner import Runner
@@ -25,17 +25,17 @@ if TYPE_CHECKING:
 
 def serve(name: str, queues: list[str]) -> int:
     """Work until SIGTERM, which lets the running task finish first."""
-    settings, pulse = Settings.read(), Pulse()
-    keeper, parent = Keeper(name, queues, settings, pulse), os.getpid()
+    settings, heartbeat = Settings.read(), Heartbeat()
+    supervisor, parent = Supervisor(name, queues, settings, heartbeat), os.getpid()
 
     @cache
     def runner() -> "Runner":
-        pulse.adopt()
+        heartbeat.adopt()
         try:
             from fewmark_worker.service.runner import Runner
 
             log_as_json()
-            return Runner(name, settings, pulse)
+            return Runner(name, settings, heartbeat)
         except Exception:
             # Celery would carry on, and the worker would seem alive and never claim a task.
             log.exception("the worker cannot load its libraries")
@@ -46,7 +46,7 @@ def serve(name: str, queues: list[str]) -> int:
         def on_failure(self, exc_info: ExceptionInfo, *args: Any, **kwargs: Any) -> None:
             error = getattr(exc_info.exception, "exc", exc_info.exception)
             if isinstance(error, WorkerLostError):
-                keeper.child_died(self.kwargs["task"], str(error))
+                supervisor.child_died(self.kwargs["task"], str(error))
             super().on_failure(exc_info, *args, **kwargs)
 
     def run(self: "Task[..., str]", job: int, task: int) -> str:
@@ -63,10 +63,10 @@ def serve(name: str, queues: list[str]) -> int:
     _on(signals.setup_logging, log_as_json)
     _on(signals.celeryd_after_setup, log_as_json)
     _on(signals.worker_process_init, runner)
-    _on(signals.worker_shutting_down, keeper.drain)
+    _on(signals.worker_shutting_down, supervisor.drain)
     signals.worker_ready.connect(_look_for_dead_children)
     _keep_to_json()
-    keeper.start()
+    supervisor.start()
     try:
         worker = app.Worker(
             hostname=name,
@@ -80,7 +80,7 @@ def serve(name: str, queues: list[str]) -> int:
         worker.start()
     finally:
         if os.getpid() == parent:
-            keeper.stop()
+            supervisor.stop()
     return int(worker.exitcode or 0)
 
 

@@ -25,11 +25,11 @@ from fewmark_shared.store.database import UnreachableError
 from fewmark_shared.tables import Job, Process, Task, Version
 from fewmark_worker.runtime.device import device
 from fewmark_worker.runtime.unpadded import Unpadded
-from fewmark_worker.service.patience import PatientDatabase
-from fewmark_worker.service.pulse import Pulse
+from fewmark_worker.service.heartbeat import Heartbeat
+from fewmark_worker.service.retries import PatientDatabase
 from fewmark_worker.stages import STAGES
 from fewmark_worker.stages.assignment import Assignment
-from fewmark_worker.stages.shelf import Shelf, method_of
+from fewmark_worker.stages.model_store import ModelStore, method_of
 
 Show = Callable[[float], object]
 
@@ -39,15 +39,15 @@ _SECONDS_TO_SHUN_THE_BROKER = 60
 
 
 class Runner:
-    def __init__(self, name: str, settings: Settings, pulse: Pulse) -> None:
-        self._name, self._pulse = name, pulse
+    def __init__(self, name: str, settings: Settings, heartbeat: Heartbeat) -> None:
+        self._name, self._heartbeat = name, heartbeat
         self._lease = timedelta(seconds=settings.lease_seconds)
-        self._database = PatientDatabase(settings, pulse)
-        self._shelf = Shelf(self._database, settings, pulse.excused)
+        self._database = PatientDatabase(settings, heartbeat)
+        self._store = ModelStore(self._database, settings, heartbeat.excused)
         self._described: tuple[str, ...] | None = None
         # A large model may take long between two reports, but it finishes batch after batch.
         torch.nn.modules.module.register_module_forward_hook(
-            lambda module, *_: pulse.beat() if isinstance(module, _NETWORKS) else None
+            lambda module, *_: heartbeat.beat() if isinstance(module, _NETWORKS) else None
         )
         self._describe()
         gc.freeze()  # Or each full collection would walk all that torch and transformers define.
@@ -56,7 +56,7 @@ class Runner:
         """What is returned or raised reaches Flower and the logs, so it quotes no row."""
         with structlog.contextvars.bound_contextvars(job=job_id, task=task_id):
             try:
-                with self._pulse.working_on(task_id):
+                with self._heartbeat.working_on(task_id):
                     return self._attempt(task_id, show)
             except tasks.SupersededError as error:
                 log.info(f"task {error.outcome}")
@@ -78,9 +78,9 @@ class Runner:
         log.info("task started", action=task.action, attempt=task.attempt, failures=task.failures)
         start, report = time.monotonic(), self._reporter(task, show)
         try:
-            with self._pulse.excused():
+            with self._heartbeat.excused():
                 method_of(version)
-            write = STAGES[task.action](Assignment(task, job, version, self._shelf, report))
+            write = STAGES[task.action](Assignment(task, job, version, self._store, report))
             with self._database.transaction() as session:
                 fenced = tasks.fence(session, task)
                 write(session)
@@ -116,14 +116,14 @@ class Runner:
 
         def report(share: float) -> None:
             nonlocal due, broker_due
-            self._pulse.beat()
+            self._heartbeat.beat()
             if time.monotonic() < due:
                 return
             with suppress(UnreachableError), self._database.transaction() as session:
                 tasks.fence(session, task).progress = share
             if time.monotonic() >= broker_due:
                 try:
-                    with self._pulse.excused():
+                    with self._heartbeat.excused():
                         show(share)
                 except Exception:  # Flower can do without; each transport has its own errors.
                     broker_due = time.monotonic() + _SECONDS_TO_SHUN_THE_BROKER
@@ -139,7 +139,7 @@ class Runner:
 
     def _describe(self) -> None:
         """Tell `fewmark status` and the schedulers which models are warm here."""
-        keys = (key for key in self._shelf.models.warm.keys() if isinstance(key, tuple))  # noqa: SIM118
+        keys = (key for key in self._store.models.warm.keys() if isinstance(key, tuple))  # noqa: SIM118
         warm = tuple(sorted({p.name for key in keys for p in key if isinstance(p, Pretrained)}))
         if warm != self._described:
             with suppress(ServerError):

@@ -2,7 +2,7 @@
 
 import psutil
 
-from fewmark_worker.service.pulse import Pulse
+from fewmark_worker.service.heartbeat import Heartbeat
 
 _LOOKS_TO_BE_FROZEN = 3
 
@@ -10,8 +10,10 @@ _LOOKS_TO_BE_FROZEN = 3
 class Watch:
     """It counts its own looks, not the clock, so a machine that slept has no hung child."""
 
-    def __init__(self, child: psutil.Process, pulse: Pulse, seconds_between_looks: float) -> None:
-        self.child, self._pulse, self._interval = child, pulse, seconds_between_looks
+    def __init__(
+        self, child: psutil.Process, heartbeat: Heartbeat, seconds_between_looks: float
+    ) -> None:
+        self.child, self._heartbeat, self._interval = child, heartbeat, seconds_between_looks
         self._mark: int | None = None
         self._cpu_seconds, self._times_stopped = 0.0, 0
         self.silence = 0.0
@@ -23,7 +25,7 @@ class Watch:
 
     def look(self) -> None:
         status, cpu_seconds = self.child.status(), sum(self.child.cpu_times()[:2])
-        mark = self._pulse.mark() if self._pulse.task_of(self.child.pid) else None
+        mark = self._heartbeat.mark() if self._heartbeat.task_of(self.child.pid) else None
         self._times_stopped = self._times_stopped + 1 if status == psutil.STATUS_STOPPED else 0
         if mark is None or mark != self._mark:
             self.silence = 0

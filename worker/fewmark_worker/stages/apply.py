@@ -24,7 +24,7 @@ def run(assignment: Assignment) -> Write:
     task, version = assignment.task, assignment.version
     found: dict[bytes, Result] = {}
     for part, texts in _outstanding(assignment):
-        model = assignment.shelf.model(version, part)
+        model = assignment.store.model(version, part)
         if not found:
             # A model that fails on this is at fault itself, and no row should take the blame.
             model.apply(part.subject, [_HARMLESS])
@@ -48,7 +48,7 @@ def _outstanding(assignment: Assignment) -> list[tuple[Part, dict[bytes, Text]]]
         .order_by(Item.number)
     )
     texts: dict[str, dict[bytes, Text]] = defaultdict(dict)
-    with assignment.shelf.database.transaction() as session:
+    with assignment.store.database.transaction() as session:
         for key, row in session.execute(missing):
             texts[row.subject_id][key] = row.text
         parts = versions.parts(session, task.version_id, list(texts))

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from fewmark_shared.store import tasks
 from fewmark_shared.tables import Job, Task, Version
-from fewmark_worker.stages.shelf import Shelf
+from fewmark_worker.stages.model_store import ModelStore
 
 Write = Callable[[Session], None]
 """Stores a stage's outcome, in the transaction that records the task as done."""
@@ -18,7 +18,7 @@ class Assignment:
     task: Task
     job: Job
     version: Version
-    shelf: Shelf
+    store: ModelStore
     report: Callable[[float], None]
     """Takes the share done, and raises once the task is no longer this worker's."""
 

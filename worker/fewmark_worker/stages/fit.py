@@ -14,19 +14,19 @@ from fewmark_shared.records import Result
 from fewmark_shared.store import blobs, inputs, results, tasks, versions
 from fewmark_shared.tables import Part, Task, Version, VersionSample
 from fewmark_worker.method import Artifact
-from fewmark_worker.stages import lessons
+from fewmark_worker.stages import training_sets
 from fewmark_worker.stages.assignment import Assignment, Write
-from fewmark_worker.stages.shelf import method_of, to_bytes
+from fewmark_worker.stages.model_store import method_of, to_bytes
 
 _LIBRARIES = {name: release_of(name) for name in ("fewmark", "numpy", "torch", "transformers")}
 _SECONDS_A_TURN = 3
 
 
 def run(assignment: Assignment) -> Write:
-    version, materials = assignment.version, lessons.gather(assignment)
-    context = replace(lessons.context(assignment), checkpoints=_Checkpoints(assignment))
+    version, materials = assignment.version, training_sets.gather(assignment)
+    context = replace(training_sets.context(assignment), checkpoints=_Checkpoints(assignment))
     assignment.report(0)
-    fitted = method_of(version).fit([material.lesson for material in materials], context)
+    fitted = method_of(version).fit([material.training_set for material in materials], context)
     distinct = {id(each.artifact): each.artifact for each in fitted}
     packed = {identity: to_bytes(artifact) for identity, artifact in distinct.items()}
 
@@ -38,10 +38,10 @@ def run(assignment: Assignment) -> Write:
         samples = []
         known: dict[bytes, Result] = {}
         for material, each in zip(materials, fitted, strict=True):
-            subject = material.lesson.subject
+            subject = material.training_set.subject
             part = Part(version_id=version.id, subject_id=subject.id, subject=subject)
             part.artifact, part.pretrained = stored[id(each.artifact)], tuple(each.pretrained)
-            part.batch = len(material.lesson.batch)
+            part.batch = len(material.training_set.batch)
             session.add(part)
             samples += [
                 {"id": row.id, "row": row.bare(), "held_out": each.held_out.get(row.id)}
@@ -65,9 +65,9 @@ class _Checkpoints:
     began: float = field(default_factory=time.monotonic)
 
     def latest(self) -> Artifact | None:
-        with self.assignment.shelf.database.transaction() as session:
+        with self.assignment.store.database.transaction() as session:
             blob = tasks.fence(session, self.assignment.task).checkpoint
-        return self.assignment.shelf.artifact(blob) if blob else None
+        return self.assignment.store.artifact(blob) if blob else None
 
     def save(self, checkpoint: Artifact) -> None:
         with self._storing(checkpoint) as task:
@@ -76,7 +76,7 @@ class _Checkpoints:
     def offer(self, checkpoint: Callable[[], Artifact]) -> None:
         if time.monotonic() - self.began < _SECONDS_A_TURN:
             return
-        with self.assignment.shelf.database.transaction() as session:
+        with self.assignment.store.database.transaction() as session:
             wanted = tasks.holds_up_another(session, self.assignment.task, self.assignment.job)
         if wanted:
             with self._storing(checkpoint()) as task:
@@ -86,7 +86,7 @@ class _Checkpoints:
     @contextmanager
     def _storing(self, checkpoint: Artifact) -> Iterator[Task]:
         data = BytesIO(to_bytes(checkpoint))
-        with self.assignment.shelf.database.transaction() as session:
+        with self.assignment.store.database.transaction() as session:
             task = tasks.fence(session, self.assignment.task)
             task.checkpoint = blobs.put(session, data)
             yield task

@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 
 from fewmark_shared.settings import Settings
 from fewmark_shared.store.database import Database, UnreachableError
-from fewmark_worker.service.pulse import Pulse
+from fewmark_worker.service.heartbeat import Heartbeat
 
 _SECONDS_WITHOUT_POSTGRES = 120
 
@@ -16,13 +16,13 @@ _SECONDS_WITHOUT_POSTGRES = 120
 class PatientDatabase(Database):
     """A transaction waits for Postgres to answer, and none of its time counts as a hang."""
 
-    def __init__(self, settings: Settings, pulse: Pulse) -> None:
+    def __init__(self, settings: Settings, heartbeat: Heartbeat) -> None:
         super().__init__(settings.urls()[0], idle_seconds=max(30, 2 * settings.lease_seconds))
-        self._pulse = pulse
+        self._heartbeat = heartbeat
 
     @contextmanager
     def transaction(self) -> Iterator[Session]:
-        with self._pulse.excused():
+        with self._heartbeat.excused():
             deadline = time.monotonic() + _SECONDS_WITHOUT_POSTGRES
             while not self._answers() and time.monotonic() < deadline:
                 time.sleep(0.5)

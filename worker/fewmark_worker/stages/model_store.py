@@ -36,7 +36,7 @@ def to_bytes(artifact: Artifact) -> bytes:
     return safetensors.numpy.save(arrays | {_META: np.frombuffer(artifact.meta, np.uint8)})
 
 
-class Shelf:
+class ModelStore:
     """`waiting` is entered around each download, which may rightly take a long time."""
 
     def __init__(

@@ -22,18 +22,25 @@ from fewmark_shared.settings import Settings
 from fewmark_shared.store import processes, tasks
 from fewmark_shared.store.database import Database, SchemaError
 from fewmark_shared.tables import Task
-from fewmark_worker.service.pulse import Pulse
+from fewmark_worker.service.heartbeat import Heartbeat
 from fewmark_worker.service.watch import Watch
 
 # SIGKILL comes from an operator, or from a kernel short of memory, which may be a row's doing.
 _KILLS_PER_FAILURE = 3
 
 
-class Keeper:
+class Supervisor:
     """Threads rather than Celery's timers, which stop while the broker is away."""
 
-    def __init__(self, name: str, queues: list[str], settings: Settings, pulse: Pulse) -> None:
-        self._name, self._queues, self._settings, self._pulse = name, queues, settings, pulse
+    def __init__(
+        self, name: str, queues: list[str], settings: Settings, heartbeat: Heartbeat
+    ) -> None:
+        self._name, self._queues, self._settings, self._heartbeat = (
+            name,
+            queues,
+            settings,
+            heartbeat,
+        )
         self._interval = settings.lease_seconds / processes.SIGNS_A_LEASE
         self._database = Database(settings.urls()[0], idle_seconds=settings.lease_seconds)
         self._watches: dict[psutil.Process, Watch] = {}
@@ -100,11 +107,11 @@ class Keeper:
             except ServerError as error:
                 log.warning("worker waits for Postgres", cause=str(error))
             except Exception:
-                log.exception("the worker's keeper failed, and goes on")
+                log.exception("the worker's supervisor failed, and goes on")
 
     def _guard(self) -> None:
         self._watches = {
-            child: self._watches.get(child) or Watch(child, self._pulse, self._interval)
+            child: self._watches.get(child) or Watch(child, self._heartbeat, self._interval)
             for child in psutil.Process().children()
         }
         for watch in self._watches.values():
@@ -116,7 +123,7 @@ class Keeper:
 
     def _tend(self, watch: Watch) -> None:
         watch.look()
-        limit, task_id = self._settings.stall_seconds, self._pulse.task_of(watch.child.pid)
+        limit, task_id = self._settings.stall_seconds, self._heartbeat.task_of(watch.child.pid)
         if watch.frozen:
             log.warning("the worker's child is frozen, and will be replaced")
             watch.child.kill()
@@ -128,7 +135,7 @@ class Keeper:
         lease = timedelta(seconds=self._settings.lease_seconds)
         for child in self._watches:
             with suppress(psutil.NoSuchProcess):
-                task_id = self._pulse.task_of(child.pid)
+                task_id = self._heartbeat.task_of(child.pid)
                 if task_id and child.status() != psutil.STATUS_ZOMBIE:
                     with self._database.transaction() as session:
                         tasks.renew(session, task_id, self._name, lease)

@@ -13,7 +13,7 @@ from fewmark_shared.methods import ModelKind
 from fewmark_shared.records import HumanMark, Row, Text
 from fewmark_shared.store import decisions, inputs, versions
 from fewmark_shared.tables import InputSubject, Item, Job, Version
-from fewmark_worker.method import Artifact, Context, Lesson, Sample
+from fewmark_worker.method import Artifact, Context, Sample, TrainingSet
 from fewmark_worker.stages.assignment import Assignment
 
 BATCH: dict[ModelKind, int] = {"grading": 1000, "classification": 8000}
@@ -21,9 +21,9 @@ BATCH: dict[ModelKind, int] = {"grading": 1000, "classification": 8000}
 
 @dataclass(frozen=True)
 class Material:
-    """A lesson, with the rows behind its samples and the position of each text of its batch."""
+    """A training set, with the rows behind its samples and the position of each unmarked text."""
 
-    lesson: Lesson[Any, Any]
+    training_set: TrainingSet[Any, Any]
     judged: list[Row]
     positions: dict[Text, int]
 
@@ -34,7 +34,7 @@ def gather(assignment: Assignment, at_least: int = 0) -> list[Material]:
     # A fit that keeps dying may be choking on an unmarked row. Without any, it can finish,
     # and the tasks that apply it will find that row.
     bound = 0 if assignment.last_try else max(at_least, BATCH[assignment.version.kind])
-    with assignment.shelf.database.transaction() as session:
+    with assignment.store.database.transaction() as session:
         judged: dict[str, list[Row]] = defaultdict(list)
         decided = decisions.judged_rows(session, job.input_id, among, job.last_decision)
         own = [row for row in decided if _teaches(row)]
@@ -45,14 +45,14 @@ def gather(assignment: Assignment, at_least: int = 0) -> list[Material]:
 
 
 def context(assignment: Assignment) -> Context:
-    shelf, version = assignment.shelf, assignment.version
+    store, version = assignment.store, assignment.version
     base: dict[str, Artifact] = {}
     if version.base_id is not None:
-        with shelf.database.transaction() as session:
+        with store.database.transaction() as session:
             parts = versions.parts(session, version.base_id)
-        artifacts = {blob: shelf.artifact(blob) for blob in {p.artifact for p in parts.values()}}
+        artifacts = {blob: store.artifact(blob) for blob in {p.artifact for p in parts.values()}}
         base = {subject_id: artifacts[part.artifact] for subject_id, part in parts.items()}
-    return replace(shelf.context(version), base=base, progress=assignment.report)
+    return replace(store.context(version), base=base, progress=assignment.report)
 
 
 def _teaches(row: Row) -> bool:
@@ -88,14 +88,14 @@ def _material(session: Session, stored: InputSubject, judged: list[Row], bound: 
     )
     unseen = ((r.text, at, rows) for r, at, rows in session.execute(found) if r.text not in seen)
     batch = list(islice(unseen, bound))
-    lesson: Lesson[Any, Any] = Lesson(
+    training_set: TrainingSet[Any, Any] = TrainingSet(
         stored.subject,
         [Sample(row.id, row.text, row.human) for row in judged if row.human],
         {text: rows for text, _, rows in batch},
         max(len(batch), stored.items - len(seen)),
         _copies(session, stored, judged),
     )
-    return Material(lesson, judged, {text: position for text, position, _ in batch})
+    return Material(training_set, judged, {text: position for text, position, _ in batch})
 
 
 def _copies(session: Session, stored: InputSubject, judged: list[Row]) -> Counter[Text]:

@@ -8,7 +8,7 @@ from multiprocessing import RawArray
 _PID, _TASK, _BEATS, _EXCUSES = range(4)
 
 
-class Pulse:
+class Heartbeat:
     """The child writes, and the parent reads."""
 
     def __init__(self) -> None:
