@@ -131,5 +131,5 @@ def _chances(ranks: Integers, weights: Floats, most_unlisted: float) -> Floats:
     curves = np.vstack([np.ones_like(_RANKS), steps])
     prior = np.array([_ALL_LISTED, *[(1 - _ALL_LISTED) / len(steps)] * len(steps)])
     likelihood = np.log(curves[:, ranks] / curves.mean(1, keepdims=True)) @ weights
-    likelihood *= weights.sum() / max(np.square(weights).sum(), 1)
+    likelihood *= weights.sum() / max(np.square(weights).sum(), 1e-12)
     return np.asarray(softmax(likelihood + np.log(prior)) @ curves**_CAUTION)
