@@ -1,4 +1,4 @@
-# fewmark on one machine. docs/operations.md says how to make the three passwords in .env.
+# fewmark on one machine. docs/guides/operations.md says how to make the three passwords in .env.
 name: fewmark
 
 x-urls: &urls

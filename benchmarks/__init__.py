@@ -1,1 +1,1 @@
-"""Measurements of accuracy and speed. `docs/benchmarks.md` says how to run them."""
+"""Measurements of accuracy and speed. `docs/internals/benchmarks.md` says how to run them."""

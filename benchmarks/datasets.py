@@ -1,4 +1,4 @@
-"""Read the public benchmark sets, which `docs/benchmarks.md` lists."""
+"""Read the public benchmark sets, which `docs/internals/benchmarks.md` lists."""
 
 import argparse
 import csv

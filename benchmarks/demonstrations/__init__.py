@@ -1,1 +1,1 @@
-"""The grading paper's Table 2, and the speed of its method. See `docs/demonstrations.md`."""
+"""The grading paper's Table 2, and its method's speed: `docs/reference/demonstrations.md`."""

@@ -45,13 +45,13 @@ def fill_in(path):
     ],
 )
 def test_a_tutorial_can_be_followed(page, last, tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(DOCS / "tutorials", tmp_path / "work"))
+    monkeypatch.chdir(shutil.copytree(DOCS / "guides/tutorials", tmp_path / "work"))
     monkeypatch.setenv("FEWMARK_HOME", os.fspath(tmp_path / "home"))
     run = runner(tmp_path / "home")
     with Client() as warm:
         warm.migrate()  # Keeps the stack from stopping after each command.
         try:
-            for language, block in blocks(DOCS / "tutorials" / f"{page}.md"):
+            for language, block in blocks(DOCS / "guides/tutorials" / f"{page}.md"):
                 if language == "python":
                     exec(block, {})
                     continue
@@ -68,6 +68,6 @@ def test_a_tutorial_can_be_followed(page, last, tmp_path, monkeypatch):
 
 def test_the_references_example_runs(client, home, monkeypatch, capsys):
     monkeypatch.setenv("FEWMARK_HOME", os.fspath(home))
-    ((_, example),) = blocks(DOCS / "reference.md")
+    ((_, example),) = blocks(DOCS / "reference/commands.md")
     exec(example, {})
     assert [line.split()[1] for line in capsys.readouterr().out.splitlines()] == ["2.0", "0.0"]

@@ -13,7 +13,7 @@ from fewmark_shared.records import Subject
 
 
 class JobOptions(TypedDict, total=False):
-    """What every job takes, as docs/reference.md describes. None is the same as absent."""
+    """What every job takes, as docs/reference/commands.md describes. None is the same as absent."""
 
     base: str | None
     marks: Source | Sequence[Source] | None

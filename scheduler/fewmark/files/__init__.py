@@ -1,4 +1,4 @@
-"""Read and write users' files: CSV, TSV, xlsx and JSON Lines. docs/files.md has the columns."""
+"""Read and write users' files: CSV, TSV, xlsx and JSON Lines. See docs/reference/files.md."""
 
 from fewmark.files.answers import read_answers, read_rows
 from fewmark.files.formats import Source, check_format, name_of
