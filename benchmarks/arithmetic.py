@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from benchmarks import datasets, metrics
-from benchmarks.datasets import Record
 from fewmark_shared.records import Point, Question, agrees
 from fewmark_worker.arithmetic import Rules
+from tests.support.csv_files import Record, read
 
 
 def main() -> None:
@@ -20,7 +20,7 @@ def main() -> None:
 
 
 def _cases(path: Path) -> None:
-    cases = datasets.read(path)
+    cases = read(path)
     marks, speed = _mark([(_rules(case), case) for case in cases], cases)
     passed = credited = 0
     for case, (score, review) in zip(cases, marks, strict=True):
@@ -35,9 +35,9 @@ def _cases(path: Path) -> None:
 
 
 def _answers(folder: Path) -> None:
-    questions = {q["question_id"]: q for q in datasets.read(folder / "questions.csv")}
+    questions = {q["question_id"]: q for q in read(folder / "questions.csv")}
     rules = {name: _rules(question) for name, question in questions.items()}
-    answers = datasets.read(folder / "answers.csv")
+    answers = read(folder / "answers.csv")
     asked = [questions[answer["question_id"]] for answer in answers]
     marks, speed = _mark([(rules[answer["question_id"]], answer) for answer in answers], asked)
     figures = {"a_second": speed}

@@ -2,12 +2,13 @@
 
 from collections.abc import Sequence
 
-from benchmarks.datasets import Record, arguments, by, read, shuffled
+from benchmarks.datasets import arguments, by, shuffled
 from benchmarks.labelling import classify, knowledge_in, split
 from benchmarks.metrics import show, trust
 from fewmark_shared.language import language_of
 from fewmark_shared.options import Options
 from fewmark_worker.runtime.models import Models
+from tests.support.csv_files import Record, read
 
 _SKEW = 20
 

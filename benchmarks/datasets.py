@@ -1,36 +1,18 @@
-"""Read the public benchmark sets, which `docs/internals/benchmarks.md` lists."""
+"""Find, group and shuffle the benchmark sets, which `docs/internals/benchmarks.md` lists."""
 
 import argparse
-import csv
 import hashlib
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
-from itertools import chain
+from collections.abc import Iterable
 from pathlib import Path
 
-Record = dict[str, str]
+from tests.support.csv_files import Record
 
 
 def arguments(description: str | None) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument("--data", type=Path, required=True, help="the folder of benchmark sets")
     return parser
-
-
-def read(path: Path) -> list[Record]:
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        return list(csv.DictReader(file))
-
-
-def write(path: Path, records: Iterable[Mapping[str, object]]) -> Path:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    rest = iter(records)
-    first = next(rest)
-    with path.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.DictWriter(file, list(first))
-        writer.writeheader()
-        writer.writerows(chain([first], rest))
-    return path
 
 
 def by(column: str, records: Iterable[Record]) -> dict[str, list[Record]]:

@@ -15,7 +15,6 @@ from typing import TypeVar
 import torch
 from transformers import AutoModelForCausalLM, BertConfig, LlamaConfig
 
-from benchmarks import random_models
 from benchmarks.demonstrations import speed
 from benchmarks.metrics import show
 from benchmarks.speed import peers
@@ -29,6 +28,7 @@ from fewmark_worker.runtime.adapters import warm_network
 from fewmark_worker.runtime.device import device, fast_dtype
 from fewmark_worker.runtime.encoder import Encoder
 from fewmark_worker.runtime.models import Models
+from tests.support import random_models
 
 T = TypeVar("T")
 

@@ -8,11 +8,12 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.datasets import Record, arguments, by, read, shuffled
+from benchmarks.datasets import arguments, by, shuffled
 from benchmarks.metrics import show, trust
 from fewmark import Client
 from fewmark_shared.agreement import qwk
 from fewmark_shared.records import agrees
+from tests.support.csv_files import Record, read
 
 
 def main() -> None:

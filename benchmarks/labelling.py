@@ -5,13 +5,14 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 from pathlib import Path
 
-from benchmarks.datasets import Record, by, read, shuffled
+from benchmarks.datasets import by, shuffled
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanLabel, Label, Labelling, LabelSet, Text
 from fewmark_worker import classification, prompting
 from fewmark_worker.method import Context, Knowledge, Sample, TrainingSet
 from fewmark_worker.runtime.models import Models
 from fewmark_worker.stages.training_sets import BATCH
+from tests.support.csv_files import Record, read
 
 
 def split(rows: Sequence[Record], shots: int, seed: int) -> tuple[list[Record], list[Record]]:

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.datasets import by, read, shuffled
+from benchmarks.datasets import by, shuffled
 from fewmark_shared.records import HumanMark, Point, Question, Text
 from fewmark_worker.method import Context, Sample, TrainingSet
+from tests.support.csv_files import read
 
 TESTS = 120
 """How many of each question's answers are kept for testing."""

@@ -4,7 +4,7 @@ import argparse
 from collections.abc import Sequence
 from statistics import fmean, pstdev
 
-from benchmarks.datasets import Record, arguments, read
+from benchmarks.datasets import arguments
 from benchmarks.labelling import classify, knowledge_in, split
 from benchmarks.metrics import macro_f1
 from benchmarks.prompting import baselines
@@ -13,6 +13,7 @@ from fewmark_shared.records import Text
 from fewmark_worker.method import Knowledge
 from fewmark_worker.prompting.knowledge import KnowledgeBase
 from fewmark_worker.runtime.models import Models
+from tests.support.csv_files import Record, read
 
 LABELS = ["体育", "娱乐", "房产", "教育", "游戏", "科技", "财经"]
 """The paper does not name its seven."""

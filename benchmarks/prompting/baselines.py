@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import torch
 from torch import Tensor, nn
 
-from benchmarks.datasets import Record, by
+from benchmarks.datasets import by
 from fewmark_shared.options import Options
 from fewmark_worker.method import Context
 from fewmark_worker.prompting.masked_lm import DEFAULT_LMS, MaskedLM
@@ -14,6 +14,7 @@ from fewmark_worker.runtime.batching import in_batches, pad
 from fewmark_worker.runtime.device import device
 from fewmark_worker.runtime.models import Models
 from fewmark_worker.runtime.training import LORA_RANK, Recipe, train, usual_rate
+from tests.support.csv_files import Record
 
 HEADS = {
     "bert": (False, False),

@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from pathlib import Path
 from statistics import fmean
 
-from benchmarks.datasets import Record, by, read, shuffled
+from benchmarks.datasets import by, shuffled
 from benchmarks.labelling import split
 from benchmarks.metrics import show
 from benchmarks.speed import peers
 from benchmarks.speed.product import Product, timed
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS
+from tests.support.csv_files import Record, read
 
 _LOOPED = 2000
 """The loop's rate is steady, and all the rows would take it ten minutes."""

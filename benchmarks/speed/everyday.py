@@ -7,7 +7,7 @@ from itertools import count, islice
 from pathlib import Path
 from statistics import median
 
-from benchmarks.datasets import Record, by, read
+from benchmarks.datasets import by
 from benchmarks.grading import drawn
 from benchmarks.metrics import show
 from benchmarks.speed.classifying import headlines
@@ -15,6 +15,7 @@ from benchmarks.speed.grading import exam
 from benchmarks.speed.product import Product, timed
 from benchmarks.speed.scaling import distinct
 from fewmark import Client
+from tests.support.csv_files import Record, read
 
 
 def jobs(product: Product, data: Path) -> None:

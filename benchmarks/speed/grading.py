@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 from statistics import median
 
-from benchmarks.datasets import Record, by, read
+from benchmarks.datasets import by
 from benchmarks.grading import drawn, figures
 from benchmarks.metrics import show
 from benchmarks.speed import peers
@@ -21,6 +21,7 @@ from fewmark_worker.method import Context, Sample, TrainingSet
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS, Encoder
 from fewmark_worker.runtime.models import Models
 from fewmark_worker.stages.training_sets import BATCH
+from tests.support.csv_files import Record, read
 
 EXAM = Path("history", "eedi_map_full")
 _TURNS = 5

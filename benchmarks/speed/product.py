@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
-from benchmarks.datasets import Record, write
+from tests.support.csv_files import Record, write
 
 T = TypeVar("T")
 

@@ -14,9 +14,6 @@ import psutil
 from huggingface_hub.constants import HF_HOME
 from sqlalchemy import Select, func, select
 
-from benchmarks.datasets import Record
-from benchmarks.faults import servers
-from benchmarks.faults.deployment import Deployment, family, until
 from benchmarks.metrics import show
 from benchmarks.speed.grading import exam
 from benchmarks.speed.product import Product, timed
@@ -24,6 +21,9 @@ from fewmark import Client
 from fewmark.local.stack import Stack
 from fewmark_shared.store.database import Database
 from fewmark_shared.tables import Job, Task
+from tests.support import servers
+from tests.support.csv_files import Record
+from tests.support.deployment import Deployment, family, until
 
 
 def rows(product: Product, data: Path) -> None:

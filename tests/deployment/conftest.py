@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks import random_models
-from benchmarks.faults import servers as private_servers
-from benchmarks.faults.deployment import Deployment
 from tests.deployment.live import Live
+from tests.support import random_models
+from tests.support import servers as private_servers
+from tests.support.deployment import Deployment
 
 
 @pytest.fixture(scope="session")

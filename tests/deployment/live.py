@@ -6,8 +6,8 @@ import socket
 import urllib.request
 from contextlib import contextmanager, suppress
 
-from benchmarks.faults.deployment import Deployment, until
 from fewmark_shared.tables import Task
+from tests.support.deployment import Deployment, until
 
 FLOWER_PASSWORD = "not-for-any-log-either"
 LABELS = [{"label": "weather"}, {"label": "money"}]

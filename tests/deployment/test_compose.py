@@ -11,11 +11,11 @@ from pathlib import Path
 import pytest
 import yaml
 
-from benchmarks.datasets import read
-from benchmarks.faults import workload
-from benchmarks.faults.deployment import Deployment, until
 from fewmark_shared.tables import Task
 from tests.deployment.live import FLOWER_PASSWORD, fetch, free_port
+from tests.support.csv_files import read
+from tests.support.deployment import Deployment, until
+from tests.support.faults import workload
 
 FILE = Path(__file__).parents[2] / "docker-compose.yml"
 SERVICES = yaml.safe_load(FILE.read_text())["services"]

@@ -1,8 +1,9 @@
 """The fault harness's short run: every fault once."""
 
-from benchmarks.faults import servers, workload
-from benchmarks.faults.deployment import Deployment
-from benchmarks.faults.harness import Harness
+from tests.support import servers
+from tests.support.deployment import Deployment
+from tests.support.faults import workload
+from tests.support.faults.harness import Harness
 
 LEASE = 2
 

@@ -5,10 +5,10 @@ import json
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
-from benchmarks.faults.deployment import until
-from benchmarks.faults.servers import PASSWORD
 from fewmark_shared.errors import JobError
 from tests.deployment.live import FLOWER_PASSWORD, fetch, texts
+from tests.support.deployment import until
+from tests.support.servers import PASSWORD
 
 
 def metrics(live):

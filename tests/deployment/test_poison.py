@@ -8,13 +8,13 @@ import sys
 import pytest
 from sqlalchemy import select
 
-from benchmarks.faults.deployment import until
 from fewmark_shared.errors import JobError
 from fewmark_shared.evidence.general import Unprocessable
 from fewmark_shared.records import Text
 from fewmark_shared.store import inputs, tasks, versions
 from fewmark_shared.tables import BlobChunk, Part, Task
 from tests.deployment.live import LABELS, texts
+from tests.support.deployment import until
 
 SOUND = ["snow at night", "the price of bread", "fog on the hill"]
 CAUSES = {"@": "no progress for 3 s", "#": "crashed: SIGSEGV", "!": "RuntimeError"}

@@ -8,11 +8,11 @@ from functools import partial
 import pytest
 from sqlalchemy import text
 
-from benchmarks.faults import workload
-from benchmarks.faults.deployment import until
 from fewmark_shared.store import versions
 from fewmark_shared.tables import Task
 from tests.deployment.live import LABELS, texts
+from tests.support.deployment import until
+from tests.support.faults import workload
 
 
 def test_a_training_resumes_from_its_checkpoint_and_makes_one_version(live, lm, tmp_path):

@@ -4,9 +4,9 @@ from types import SimpleNamespace
 
 import pytest
 
-from benchmarks.datasets import read, write
 from fewmark import Client, demo
 from tests.stack.commands import runner
+from tests.support.csv_files import read, write
 
 
 @pytest.fixture(scope="session")

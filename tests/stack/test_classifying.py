@@ -1,8 +1,8 @@
 import pytest
 
-from benchmarks import random_models
-from benchmarks.datasets import read, write
 from fewmark import InputError
+from tests.support import random_models
+from tests.support.csv_files import read, write
 
 LABELS = [{"label": "sport"}, {"label": "cooking"}]
 TEXTS = [

@@ -3,9 +3,9 @@ import random
 
 import pytest
 
-from benchmarks.datasets import read, write
 from fewmark import Client, InputError, JobError, ServerError
 from fewmark.local.stack import Stack
+from tests.support.csv_files import read, write
 
 
 def test_the_demo_marks_and_explains_every_row(run, tmp_path):

@@ -13,11 +13,11 @@ from contextlib import suppress
 import psutil
 import pytest
 
-from benchmarks.datasets import read
-from benchmarks.faults.deployment import until
 from fewmark import Client
 from fewmark.local.stack import Stack
 from tests.stack.commands import command, environment, runner
+from tests.support.csv_files import read
+from tests.support.deployment import until
 
 
 @pytest.fixture

@@ -5,14 +5,14 @@ from zipfile import ZipFile
 
 import pytest
 
-from benchmarks import random_models
-from benchmarks.datasets import read, write
 from fewmark import InputError, ModelError, NotFoundError
 from fewmark.local.stack import Stack
 from fewmark_shared.options import Pretrained
 from fewmark_shared.settings import Settings
 from fewmark_shared.store.database import Database
 from fewmark_worker.stages.model_store import Shelf
+from tests.support import random_models
+from tests.support.csv_files import read, write
 
 
 def results(client, job):

@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmarks.datasets import read, write
 from fewmark import InputError, JobError
 from fewmark.jobs.audit import upper_bound
 from fewmark.jobs.contradictions import ContradictedMark
+from tests.support.csv_files import read, write
 
 
 def edited(path, changes, name="edited.csv"):

@@ -5,8 +5,8 @@ from zipfile import ZipFile
 
 import pytest
 
-from benchmarks.datasets import read
 from fewmark import Client, InputError, ModelError, NotFoundError
+from tests.support.csv_files import read
 
 RELEASES = sorted(Path(__file__).with_name("releases").iterdir())
 

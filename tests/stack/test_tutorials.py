@@ -9,9 +9,9 @@ from pathlib import Path
 import openpyxl
 import pytest
 
-from benchmarks.datasets import read, write
 from fewmark import Client
 from tests.stack.commands import runner
+from tests.support.csv_files import read, write
 
 DOCS = Path(__file__).parents[2] / "docs"
 

@@ -10,7 +10,6 @@ import pytest
 import torch
 from msgspec.structs import replace
 
-from benchmarks.random_models import masked_lm
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanLabel, HumanMark, Label, LabelSet, Point, Question, Text
 from fewmark_worker import classification, grading, prompting
@@ -18,6 +17,7 @@ from fewmark_worker.method import Context, Sample, TrainingSet
 from fewmark_worker.runtime import models as loading
 from fewmark_worker.runtime.device import has_onednn
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS
+from tests.support.random_models import masked_lm
 
 pytestmark = pytest.mark.skipif(not has_onednn(), reason="elsewhere, batches are padded")
 

@@ -5,7 +5,6 @@ import msgspec
 import pytest
 import safetensors.numpy
 
-from benchmarks.random_models import masked_lm
 from fewmark_shared.errors import InputError
 from fewmark_shared.evidence import classification as said
 from fewmark_shared.evidence.general import Blank, Cut
@@ -17,6 +16,7 @@ from fewmark_worker.classification import survey
 from fewmark_worker.classification.views import EncoderView
 from fewmark_worker.method import Artifact, Context, Sample, TrainingSet
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS
+from tests.support.random_models import masked_lm
 
 THINGS = {
     "food": ["pizza", "soup", "bread", "cheese", "salad", "noodles", "cake", "rice"],

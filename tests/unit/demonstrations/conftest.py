@@ -1,8 +1,8 @@
 import pytest
 from transformers import AutoModelForCausalLM
 
-from benchmarks.random_models import causal_lm, masked_lm
 from fewmark_worker.demonstrations.template import Template
+from tests.support.random_models import causal_lm, masked_lm
 
 
 @pytest.fixture(scope="package")

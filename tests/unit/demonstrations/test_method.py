@@ -8,7 +8,6 @@ import pytest
 from safetensors.numpy import load, save
 from transformers import GPT2Config
 
-from benchmarks.random_models import causal_lm
 from fewmark_shared.errors import InputError, JobError, ModelError
 from fewmark_shared.evidence.demonstrations import (
     Demonstration,
@@ -24,6 +23,7 @@ from fewmark_shared.records import HumanMark, Mark, Point, Question, Text
 from fewmark_worker import demonstrations
 from fewmark_worker.demonstrations.learnt import MARKUP, SEEN
 from fewmark_worker.method import Artifact, Context, Sample, TrainingSet
+from tests.support.random_models import causal_lm
 
 WORDS = ["zzzz", "qqqq", "wwww"]
 PAST = Question("past", "", (Point("", ("r",), 2),))

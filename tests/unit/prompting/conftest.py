@@ -1,7 +1,7 @@
 import pytest
 
-from benchmarks.random_models import masked_lm
 from fewmark_worker.prompting.masked_lm import MaskedLM
+from tests.support.random_models import masked_lm
 
 
 @pytest.fixture(scope="session")

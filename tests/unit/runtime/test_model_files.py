@@ -8,10 +8,10 @@ from msgspec.structs import replace
 from torch.nn.functional import normalize
 from transformers import AutoModel, AutoModelForCausalLM
 
-from benchmarks.random_models import add_modules, causal_lm, masked_lm
 from fewmark_shared.errors import ModelError
 from fewmark_worker.prompting.masked_lm import MaskedLM
 from fewmark_worker.runtime.encoder import Encoder
+from tests.support.random_models import add_modules, causal_lm, masked_lm
 
 TEXTS = ["ice floats on water", "so"]
 

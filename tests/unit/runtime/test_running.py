@@ -10,11 +10,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import AutoConfig
 
-from benchmarks.random_models import TINY, masked_lm
 from fewmark_worker.runtime.batching import in_batches, read_texts
 from fewmark_worker.runtime.cache import WarmCache
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS, Encoder
 from fewmark_worker.threshold import lowest_trusted
+from tests.support.random_models import TINY, masked_lm
 
 
 def test_the_cache_drops_the_least_recently_used_to_stay_in_budget():

@@ -6,12 +6,12 @@ import torch
 from safetensors.numpy import load, save
 from transformers import AutoModelForMaskedLM
 
-from benchmarks.random_models import masked_lm
 from fewmark_shared.errors import JobError, ModelError
 from fewmark_shared.options import Options
 from fewmark_worker.method import Artifact, Context
 from fewmark_worker.runtime.adapters import trainable, tuned, warm_network, weights_of
 from fewmark_worker.runtime.training import Recipe, train
+from tests.support.random_models import masked_lm
 
 EXAMPLES = [torch.tensor([2, 5 + n, 6 + n, 3]) for n in range(10)]
 IDS = torch.stack(EXAMPLES)

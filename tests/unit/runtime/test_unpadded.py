@@ -6,10 +6,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from transformers import AutoConfig, AutoModel, BertModel
 
-from benchmarks.random_models import TINY, masked_lm
 from fewmark_worker.runtime import adapters, unpadded
 from fewmark_worker.runtime.device import has_onednn
 from fewmark_worker.runtime.unpadded import Unpadded
+from tests.support.random_models import TINY, masked_lm
 
 pytestmark = pytest.mark.skipif(not has_onednn(), reason="they run on x86 processors alone")
 SEQUENCES = st.lists(st.lists(st.integers(5, 999), min_size=1, max_size=40), min_size=1, max_size=9)

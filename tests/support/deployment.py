@@ -13,10 +13,10 @@ from typing import Self, TypeVar
 import psutil
 from sqlalchemy import ColumnElement, select
 
-from benchmarks.faults.servers import Servers
 from fewmark import Client
 from fewmark_shared.store.database import Database, UnreachableError
 from fewmark_shared.tables import Task
+from tests.support.servers import Servers
 
 T = TypeVar("T")
 

@@ -9,10 +9,10 @@ from functools import partial
 import psutil
 from sqlalchemy import ColumnElement
 
-from benchmarks.faults.deployment import Command, Deployment, family, send, until
 from fewmark.local.daemon import Daemon
 from fewmark_shared.queues import celery_app, task_name
 from fewmark_shared.tables import Task
+from tests.support.deployment import Command, Deployment, family, send, until
 
 _LONGEST_OUTAGE = 1.3
 """In leases: some outages end before a lease does, and some after."""

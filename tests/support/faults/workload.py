@@ -4,8 +4,8 @@ import random
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks import random_models
-from benchmarks.datasets import write
+from tests.support import random_models
+from tests.support.csv_files import write
 
 _TOPICS = {
     "weather": "rain wind cloud storm snow frost thunder breeze fog hail",

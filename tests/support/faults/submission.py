@@ -2,11 +2,11 @@
 
 from sqlalchemy import func, select
 
-from benchmarks.datasets import read
-from benchmarks.faults.deployment import Deployment
-from benchmarks.faults.workload import Work
 from fewmark_shared.store import versions
 from fewmark_shared.tables import Item, Job, StoredResult, Version
+from tests.support.csv_files import read
+from tests.support.deployment import Deployment
+from tests.support.faults.workload import Work
 
 
 class Submission:

@@ -7,10 +7,11 @@ import tempfile
 import time
 from pathlib import Path
 
-from benchmarks.faults import servers, workload
-from benchmarks.faults.deployment import Deployment
-from benchmarks.faults.harness import Harness
 from fewmark_shared.settings import Settings
+from tests.support import servers
+from tests.support.deployment import Deployment
+from tests.support.faults import workload
+from tests.support.faults.harness import Harness
 
 _CHUNK_SCALE = 0.1
 _RECOVERY_SECONDS = 30

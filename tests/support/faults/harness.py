@@ -6,11 +6,11 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import partial
 
-from benchmarks.faults.deployment import Command, Deployment, until
-from benchmarks.faults.injector import Injector
-from benchmarks.faults.submission import Submission
-from benchmarks.faults.workload import Work
 from fewmark_shared.tables import Task
+from tests.support.deployment import Command, Deployment, until
+from tests.support.faults.injector import Injector
+from tests.support.faults.submission import Submission
+from tests.support.faults.workload import Work
 
 # The task that is running as a fault strikes, in turn. Each kind of work has a queue to itself.
 _TARGETS = [

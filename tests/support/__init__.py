@@ -1,0 +1,1 @@
+"""What tests are built from: tiny models, CSV files, a real deployment. Benchmarks use it too."""
