@@ -16,7 +16,8 @@ from benchmarks.metrics import macro_f1, show, trust
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanMark, Mark, Question
 from fewmark_worker import demonstrations, grading
-from fewmark_worker.method import Artifact, Context, Method
+from fewmark_worker.artifacts import Artifact
+from fewmark_worker.method import Context, Method
 from fewmark_worker.runtime.models import Models
 
 _SAMPLES = (50, 0, 20, 100)

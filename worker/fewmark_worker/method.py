@@ -6,12 +6,11 @@ function of the artifact and one text.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, TypeVar
-
-from numpy.typing import NDArray
+from typing import Generic, Protocol, TypeVar
 
 from fewmark_shared.options import Options, Pretrained
 from fewmark_shared.records import Human, Result, Subject, Text
+from fewmark_worker.artifacts import Artifact, Checkpoints
 from fewmark_worker.runtime.models import Models
 
 S = TypeVar("S", bound=Subject)
@@ -19,14 +18,6 @@ H = TypeVar("H", bound=Human)
 R = TypeVar("R", bound=Result)
 S_contra = TypeVar("S_contra", bound=Subject, contravariant=True)
 R_co = TypeVar("R_co", bound=Result, covariant=True)
-
-
-@dataclass(frozen=True)
-class Artifact:
-    """What a fit learnt: JSON and arrays, stored as one safetensors file."""
-
-    meta: bytes
-    arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
 
 
 @dataclass(frozen=True)
@@ -55,7 +46,7 @@ class TrainingSet(Generic[S, H]):
 
 @dataclass(frozen=True)
 class Fitted(Generic[R]):
-    """The outcome of one training set. Lessons that were learnt together share one artifact."""
+    """The outcome of one training set. Those that were learnt together share one artifact."""
 
     artifact: Artifact
     pretrained: Sequence[Pretrained]
@@ -64,17 +55,6 @@ class Fitted(Generic[R]):
     """By sample id, what a model that had not seen the sample gave it. Evidence may be empty."""
     results: Mapping[Text, R] = field(default_factory=dict)
     """What `apply` gives for texts that the fit has already paid to encode."""
-
-
-class Checkpoints(Protocol):
-    """A place that outlives the worker, so that a long fit can resume."""
-
-    def latest(self) -> Artifact | None: ...
-
-    def save(self, checkpoint: Artifact) -> None: ...
-
-    def offer(self, checkpoint: Callable[[], Artifact]) -> None:
-        """If another job is waiting for this worker, save and raise. The fit then starts again."""
 
 
 @dataclass(frozen=True)

@@ -12,9 +12,10 @@ from fewmark_shared.explanations import explain
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanLabel, Label, Labelling, LabelSet, Text
 from fewmark_worker import classification
+from fewmark_worker.artifacts import Artifact
 from fewmark_worker.classification import survey
 from fewmark_worker.classification.views import EncoderView
-from fewmark_worker.method import Artifact, Context, Sample, TrainingSet
+from fewmark_worker.method import Context, Sample, TrainingSet
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS
 from tests.support.random_models import masked_lm
 

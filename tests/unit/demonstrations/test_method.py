@@ -21,8 +21,9 @@ from fewmark_shared.explanations import explain
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanMark, Mark, Point, Question, Text
 from fewmark_worker import demonstrations
+from fewmark_worker.artifacts import Artifact
 from fewmark_worker.demonstrations.learnt import MARKUP, SEEN
-from fewmark_worker.method import Artifact, Context, Sample, TrainingSet
+from fewmark_worker.method import Context, Sample, TrainingSet
 from tests.support.random_models import causal_lm
 
 WORDS = ["zzzz", "qqqq", "wwww"]

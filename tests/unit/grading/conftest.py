@@ -10,7 +10,8 @@ import safetensors.numpy
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanMark, Point, Question, Text
 from fewmark_worker import grading
-from fewmark_worker.method import Artifact, Context, Sample, TrainingSet
+from fewmark_worker.artifacts import Artifact
+from fewmark_worker.method import Context, Sample, TrainingSet
 
 
 @dataclass

@@ -11,8 +11,8 @@ from fewmark_shared.explanations import explain
 from fewmark_shared.options import Pretrained
 from fewmark_shared.records import Point, Question, Text
 from fewmark_worker import grading
+from fewmark_worker.artifacts import Artifact
 from fewmark_worker.grading import course
-from fewmark_worker.method import Artifact
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS, Encoder
 
 both_languages = pytest.mark.parametrize("language", ["en", "zh"])

@@ -8,7 +8,8 @@ from transformers import AutoModelForMaskedLM
 
 from fewmark_shared.errors import JobError, ModelError
 from fewmark_shared.options import Options
-from fewmark_worker.method import Artifact, Context
+from fewmark_worker.artifacts import Artifact
+from fewmark_worker.method import Context
 from fewmark_worker.runtime.adapters import trainable, tuned, warm_network, weights_of
 from fewmark_worker.runtime.training import Recipe, train
 from tests.support.random_models import masked_lm

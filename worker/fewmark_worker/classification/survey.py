@@ -8,8 +8,9 @@ import msgspec
 import numpy as np
 
 from fewmark_worker.arrays import Floats
+from fewmark_worker.artifacts import Artifact
 from fewmark_worker.classification.views import Seen, View, see
-from fewmark_worker.method import Artifact, Context
+from fewmark_worker.method import Context
 
 _TEXTS_A_STEP = 250
 _SHARE_OF_FIT = 0.9

@@ -6,12 +6,13 @@ import msgspec
 
 from fewmark_shared.records import HumanLabel
 from fewmark_worker.arrays import Floats, Integers, holds, restored, stored
+from fewmark_worker.artifacts import Artifact
 from fewmark_worker.classification.mixture import Mixture
 from fewmark_worker.classification.names import Names
 from fewmark_worker.classification.quick import Gate
 from fewmark_worker.classification.space import Space
 from fewmark_worker.classification.views import View
-from fewmark_worker.method import Artifact, Sample
+from fewmark_worker.method import Sample
 from fewmark_worker.prompting.confidence import Curve
 from fewmark_worker.prompting.novelty import Novelty
 

@@ -8,13 +8,14 @@ import numpy as np
 
 from fewmark_shared.language import language_of
 from fewmark_shared.records import HumanMark, Mark, Question
+from fewmark_worker.artifacts import Artifact
 from fewmark_worker.demonstrations.augmentation import augmented
 from fewmark_worker.demonstrations.calibration import calibrate
 from fewmark_worker.demonstrations.holdout import Holdout
 from fewmark_worker.demonstrations.learnt import SEEN
 from fewmark_worker.demonstrations.reader import Reader
 from fewmark_worker.demonstrations.tuning import settings, tune
-from fewmark_worker.method import Artifact, Context, Fitted, TrainingSet
+from fewmark_worker.method import Context, Fitted, TrainingSet
 
 _TRAINING_SHARE = 0.85
 

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from fewmark_shared.language import language_of
 from fewmark_shared.records import Mark, Question, Text
 from fewmark_worker.arithmetic import Rules
+from fewmark_worker.artifacts import Artifact
 from fewmark_worker.demonstrations.labels import scales_for
 from fewmark_worker.demonstrations.learnt import Learnt, Terms
 from fewmark_worker.demonstrations.reader import Reader
 from fewmark_worker.grading import reader as plain
 from fewmark_worker.grading.policy import Policy
-from fewmark_worker.method import Artifact, Context
+from fewmark_worker.method import Context
 
 
 def load(artifact: Artifact, context: Context) -> "Grader":

@@ -12,13 +12,13 @@ from fewmark_worker.demonstrations.labels import scales_for
 from fewmark_worker.demonstrations.learnt import Terms
 from fewmark_worker.demonstrations.reader import Reader
 from fewmark_worker.grading.course import Course, reader_for
-from fewmark_worker.grading.forms import copy_key
 from fewmark_worker.grading.habits import is_argued
 from fewmark_worker.grading.phrasing import Phrasing
 from fewmark_worker.grading.policy import Decision, Policy, Prediction, threshold_of
 from fewmark_worker.grading.samples import Marked, distinct
 from fewmark_worker.grading.screening import screen
 from fewmark_worker.method import Context, TrainingSet
+from fewmark_worker.text.forms import copy_key
 
 _ONE_HELD_OUT_IN = 5
 _FEWEST_HELD_OUT, _MOST_HELD_OUT = 3, 100

@@ -8,6 +8,7 @@ from fewmark_shared.errors import ModelError
 from fewmark_shared.evidence.demonstrations import Uncalibrated
 from fewmark_shared.options import Pretrained
 from fewmark_shared.records import Question
+from fewmark_worker.artifacts import Artifact
 from fewmark_worker.demonstrations.augmentation import Example, marks_by_point
 from fewmark_worker.demonstrations.calibration import Calibration
 from fewmark_worker.demonstrations.labels import Scale
@@ -15,7 +16,6 @@ from fewmark_worker.grading.phrasing import Phrasing
 from fewmark_worker.grading.policy import Precedents, Prediction
 from fewmark_worker.grading.samples import MAX_STUDIED, Marked
 from fewmark_worker.grading.scale import level_below
-from fewmark_worker.method import Artifact
 
 # The artifact's arrays.
 NETWORK = "network."

@@ -14,13 +14,14 @@ from transformers import AutoModelForCausalLM
 from fewmark_shared.errors import InputError, ModelError
 from fewmark_shared.language import Language
 from fewmark_shared.options import Pretrained
+from fewmark_worker.artifacts import Artifact
 from fewmark_worker.demonstrations.augmentation import Example
 from fewmark_worker.demonstrations.labels import Label
 from fewmark_worker.demonstrations.learnt import MARKUP, NETWORK, POOL, Learnt
 from fewmark_worker.demonstrations.scorer import Scorer
 from fewmark_worker.demonstrations.selection import Pool, high_quality, remaining
 from fewmark_worker.demonstrations.template import Template, Tokens
-from fewmark_worker.method import Artifact, Context
+from fewmark_worker.method import Context
 from fewmark_worker.runtime.adapters import put_weights, trainable, warm_network, weights_of
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS, Encoder
 from fewmark_worker.runtime.training import LORA_RANK, Recipe, train, usual_rate

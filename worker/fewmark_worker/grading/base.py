@@ -8,13 +8,14 @@ from msgspec.structs import replace
 
 from fewmark_shared.records import HumanMark, Question
 from fewmark_worker.arrays import Floats
+from fewmark_worker.artifacts import Artifact
 from fewmark_worker.grading.course import Course, Outcome
 from fewmark_worker.grading.features import SPREADS, WEIGHTS, signals_of
-from fewmark_worker.grading.forms import copy_key
 from fewmark_worker.grading.learnt import Learnt, Taught, unpack
 from fewmark_worker.grading.reader import Reader
 from fewmark_worker.grading.samples import MAX_STUDIED, distinct, shuffled
-from fewmark_worker.method import Artifact, TrainingSet
+from fewmark_worker.method import TrainingSet
+from fewmark_worker.text.forms import copy_key
 
 _EARLIER = "base:"
 """Begins the id of a carried sample, which may be that of another answer in the new file."""

@@ -8,6 +8,7 @@ from fewmark_shared.errors import ModelError
 from fewmark_shared.evidence.general import Cut
 from fewmark_shared.records import Mark, Question, Text
 from fewmark_worker.arithmetic import Rules
+from fewmark_worker.artifacts import Artifact
 from fewmark_worker.grading.features import Features, weigh
 from fewmark_worker.grading.forecaster import Forecaster
 from fewmark_worker.grading.learnt import Learnt, Study, unpack
@@ -17,7 +18,7 @@ from fewmark_worker.grading.process import Forecast, Process
 from fewmark_worker.grading.reader import Reader, Reading
 from fewmark_worker.grading.reasons import Reasons
 from fewmark_worker.grading.verdicts import Verdict, verdicts
-from fewmark_worker.method import Artifact, Context
+from fewmark_worker.method import Context
 
 _CHUNK = 1000
 

@@ -6,8 +6,8 @@ from collections.abc import Callable, Sequence
 from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence.grading import LacksFromReference, SharesWithReference
 from fewmark_worker.arrays import Floats
-from fewmark_worker.grading.forms import MAX_CHARACTERS, is_content, stem
 from fewmark_worker.grading.reader import Reading
+from fewmark_worker.text.forms import MAX_CHARACTERS, is_content, stem
 
 _KEPT, _SHOWN = 10, 4
 

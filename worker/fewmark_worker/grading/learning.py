@@ -11,7 +11,6 @@ from fewmark_worker.grading.base import Base, taught_by
 from fewmark_worker.grading.course import Course, Outcome, reader_for
 from fewmark_worker.grading.decision import Cohort
 from fewmark_worker.grading.forecaster import Forecaster
-from fewmark_worker.grading.forms import copy_key
 from fewmark_worker.grading.grader import Grader
 from fewmark_worker.grading.habits import is_argued
 from fewmark_worker.grading.learnt import Learnt, Study, pack
@@ -20,6 +19,7 @@ from fewmark_worker.grading.policy import threshold_of
 from fewmark_worker.grading.process import Process
 from fewmark_worker.grading.screening import screen
 from fewmark_worker.method import Context, Fitted, TrainingSet
+from fewmark_worker.text.forms import copy_key
 
 _CAUTION = 5
 """Confidence learnt from few samples is itself unsure. With this many, aim at half the error."""

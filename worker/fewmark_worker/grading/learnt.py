@@ -11,14 +11,14 @@ from fewmark_shared.errors import ModelError
 from fewmark_shared.language import Language
 from fewmark_shared.records import Question
 from fewmark_worker.arrays import Floats, Integers
+from fewmark_worker.artifacts import Artifact
 from fewmark_worker.grading.decision import Cohort
 from fewmark_worker.grading.features import Meaning, Profile
-from fewmark_worker.grading.forms import copy_key
 from fewmark_worker.grading.phrasing import Phrasing
 from fewmark_worker.grading.policy import Precedents
 from fewmark_worker.grading.process import Posterior
 from fewmark_worker.grading.samples import Marked
-from fewmark_worker.method import Artifact
+from fewmark_worker.text.forms import copy_key
 
 
 class Taught(Struct, frozen=True):

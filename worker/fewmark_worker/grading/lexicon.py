@@ -14,9 +14,9 @@ from scipy.sparse import csr_array
 from fewmark_shared.records import Question
 from fewmark_worker.arrays import Flags, Floats, Integers
 from fewmark_worker.grading import prior
-from fewmark_worker.grading.forms import negations
 from fewmark_worker.grading.reader import Reader
 from fewmark_worker.grading.terms import GRAM, KINDS, WORD, Terms, keys_of, kind_of
+from fewmark_worker.text.forms import negations
 
 _ASKED_DISCOUNT = 0.35
 """A term of the question itself is worth this much of another."""

@@ -10,10 +10,10 @@ from fewmark_shared.options import Pretrained
 from fewmark_worker.arithmetic import Rules, values
 from fewmark_worker.arrays import Floats
 from fewmark_worker.checks.result import CheckResult
-from fewmark_worker.grading.forms import MAX_CHARACTERS, fold, words_of
 from fewmark_worker.grading.terms import Terms, terms_of
 from fewmark_worker.runtime.encoder import Encoder
 from fewmark_worker.runtime.models import Models
+from fewmark_worker.text.forms import MAX_CHARACTERS, fold, words_of
 
 
 @dataclass(frozen=True, slots=True)

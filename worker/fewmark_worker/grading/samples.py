@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from fewmark_shared.records import HumanMark
-from fewmark_worker.grading.forms import copy_key
 from fewmark_worker.method import Sample
+from fewmark_worker.text.forms import copy_key
 
 MAX_STUDIED = 1200
 """A process costs the cube of its samples. Those beyond this many only mark their own copies."""

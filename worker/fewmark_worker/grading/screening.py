@@ -10,13 +10,13 @@ import numpy as np
 
 from fewmark_shared.records import HumanMark, Question, agrees
 from fewmark_worker.grading.course import Course, Outcome
-from fewmark_worker.grading.forms import copy_key
 from fewmark_worker.grading.policy.key import Key
 from fewmark_worker.grading.policy.wording import is_near_copy
 from fewmark_worker.grading.process import Process
 from fewmark_worker.grading.samples import Marked, distinct
 from fewmark_worker.grading.scale import add_up
 from fewmark_worker.method import TrainingSet
+from fewmark_worker.text.forms import copy_key
 
 _FEWEST_OTHERS = 5
 _SLIP_RATE = 0.02

@@ -11,10 +11,10 @@ from fewmark_worker.arrays import Floats
 from fewmark_worker.grading.base import Base
 from fewmark_worker.grading.course import Course, reader_for
 from fewmark_worker.grading.forecaster import Forecaster
-from fewmark_worker.grading.forms import squeeze
 from fewmark_worker.grading.policy.key import Key
 from fewmark_worker.grading.screening import screen
 from fewmark_worker.method import Context, TrainingSet
+from fewmark_worker.text.forms import squeeze
 
 
 def suggest(

@@ -1,6 +1,7 @@
 """Knowledge-guided prompt learning: one template-and-verbalizer core, and the methods on it."""
 
-from fewmark_worker.method import Artifact, Context
+from fewmark_worker.artifacts import Artifact
+from fewmark_worker.method import Context
 from fewmark_worker.prompting.learning import fit
 from fewmark_worker.prompting.model import PromptModel
 

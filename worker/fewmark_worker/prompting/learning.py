@@ -10,7 +10,8 @@ from fewmark_shared.errors import InputError
 from fewmark_shared.language import language_of
 from fewmark_shared.records import HumanLabel, Labelling, LabelSet, Text
 from fewmark_worker.arrays import Arrays, Floats
-from fewmark_worker.method import Artifact, Context, Fitted, Sample, TrainingSet
+from fewmark_worker.artifacts import Artifact
+from fewmark_worker.method import Context, Fitted, Sample, TrainingSet
 from fewmark_worker.prompting import widening
 from fewmark_worker.prompting.classifier import Answered, Design
 from fewmark_worker.prompting.confidence import Curve, lead

@@ -10,7 +10,8 @@ from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence import classification as said
 from fewmark_shared.evidence.general import Blank, Cut
 from fewmark_shared.records import Labelling, LabelSet, Text
-from fewmark_worker.method import Artifact, Context
+from fewmark_worker.artifacts import Artifact
+from fewmark_worker.method import Context
 from fewmark_worker.prompting.classifier import Answered, Asked, Design, PromptClassifier
 from fewmark_worker.prompting.confidence import Curve, lead, margins
 from fewmark_worker.prompting.facts import Fact

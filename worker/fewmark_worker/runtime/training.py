@@ -11,7 +11,8 @@ import numpy as np
 import torch
 
 from fewmark_shared.errors import ModelError
-from fewmark_worker.method import Artifact, Checkpoints, Context
+from fewmark_worker.artifacts import Artifact, Checkpoints
+from fewmark_worker.method import Context
 from fewmark_worker.runtime.adapters import put_weights, weights_of
 from fewmark_worker.runtime.device import device, fast_dtype
 

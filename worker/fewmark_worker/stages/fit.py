@@ -13,10 +13,10 @@ from sqlalchemy.orm import Session
 from fewmark_shared.records import Result
 from fewmark_shared.store import blobs, inputs, results, tasks, versions
 from fewmark_shared.tables import Part, Task, Version, VersionSample
-from fewmark_worker.method import Artifact
+from fewmark_worker.artifacts import Artifact
 from fewmark_worker.stages import training_sets
 from fewmark_worker.stages.assignment import Assignment, Write
-from fewmark_worker.stages.model_store import method_of, to_bytes
+from fewmark_worker.stages.model_store import method_of
 
 _LIBRARIES = {name: release_of(name) for name in ("fewmark", "numpy", "torch", "transformers")}
 _SECONDS_A_TURN = 3
@@ -28,7 +28,7 @@ def run(assignment: Assignment) -> Write:
     assignment.report(0)
     fitted = method_of(version).fit([material.training_set for material in materials], context)
     distinct = {id(each.artifact): each.artifact for each in fitted}
-    packed = {identity: to_bytes(artifact) for identity, artifact in distinct.items()}
+    packed = {identity: artifact.to_bytes() for identity, artifact in distinct.items()}
 
     def write(session: Session) -> None:
         stored = {identity: blobs.put(session, BytesIO(data)) for identity, data in packed.items()}
@@ -85,7 +85,7 @@ class _Checkpoints:
 
     @contextmanager
     def _storing(self, checkpoint: Artifact) -> Iterator[Task]:
-        data = BytesIO(to_bytes(checkpoint))
+        data = BytesIO(checkpoint.to_bytes())
         with self.assignment.store.database.transaction() as session:
             task = tasks.fence(session, self.assignment.task)
             task.checkpoint = blobs.put(session, data)

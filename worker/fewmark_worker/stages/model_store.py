@@ -9,9 +9,6 @@ from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
 
-import numpy as np
-import safetensors.numpy
-
 from fewmark_shared import knowledge
 from fewmark_shared.errors import ModelError
 from fewmark_shared.options import Pretrained
@@ -19,21 +16,14 @@ from fewmark_shared.settings import Settings
 from fewmark_shared.store import blobs
 from fewmark_shared.store.database import Database
 from fewmark_shared.tables import Part, Version
-from fewmark_worker.method import Artifact, Context, Method, Model
+from fewmark_worker.artifacts import Artifact
+from fewmark_worker.method import Context, Method, Model
 from fewmark_worker.runtime.models import Models
-
-_META = "__meta__"
 
 
 def method_of(version: Version) -> Method[Any, Any, Any]:
     """Imported on demand: each method's libraries take seconds that the others need not pay."""
     return cast(Method[Any, Any, Any], import_module(f"fewmark_worker.{version.method.package}"))
-
-
-def to_bytes(artifact: Artifact) -> bytes:
-    # safetensors writes an array's buffer as it lies, which is wrong for a strided view.
-    arrays = {name: np.require(array, requirements="C") for name, array in artifact.arrays.items()}
-    return safetensors.numpy.save(arrays | {_META: np.frombuffer(artifact.meta, np.uint8)})
 
 
 class ModelStore:
@@ -50,8 +40,7 @@ class ModelStore:
         self._uploads = settings.home / "uploads"
 
     def artifact(self, blob: str) -> Artifact:
-        arrays = safetensors.numpy.load(self._read(blob))
-        return Artifact(arrays.pop(_META).tobytes(), arrays)
+        return Artifact.from_bytes(self._read(blob))
 
     def context(self, version: Version) -> Context:
         def pairs() -> Iterator[tuple[str, str]]:

@@ -13,7 +13,8 @@ from fewmark_shared.methods import ModelKind
 from fewmark_shared.records import HumanMark, Row, Text
 from fewmark_shared.store import decisions, inputs, versions
 from fewmark_shared.tables import InputSubject, Item, Job, Version
-from fewmark_worker.method import Artifact, Context, Sample, TrainingSet
+from fewmark_worker.artifacts import Artifact
+from fewmark_worker.method import Context, Sample, TrainingSet
 from fewmark_worker.stages.assignment import Assignment
 
 BATCH: dict[ModelKind, int] = {"grading": 1000, "classification": 8000}

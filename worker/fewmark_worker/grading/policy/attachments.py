@@ -2,7 +2,7 @@
 
 import re
 
-from fewmark_worker.grading.forms import MAX_CHARACTERS
+from fewmark_worker.text.forms import MAX_CHARACTERS
 
 _EXTENSION = r"\.(?:pdf|jpe?g|png|gif|bmp|heic|webp|tiff?|svg|docx?|xlsx?|pptx?|odt|zip|mp[34]|m4a)"
 _PICTURE = r"(?:image|img|picture|pic|photo|screenshot|scan|figure|diagram|drawing|sketch|graph)s?"

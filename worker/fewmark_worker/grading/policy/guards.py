@@ -20,10 +20,10 @@ from fewmark_shared.evidence.grading import (
     Plea,
 )
 from fewmark_shared.language import HAN
-from fewmark_worker.grading.forms import GLUE, MAX_CHARACTERS, is_content
 from fewmark_worker.grading.phrasing import Phrasing
 from fewmark_worker.grading.policy.key import Key
 from fewmark_worker.grading.reader import Reading
+from fewmark_worker.text.forms import GLUE, MAX_CHARACTERS, is_content
 
 # For folded text.
 _PLEA = re.compile(

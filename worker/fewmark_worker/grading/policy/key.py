@@ -5,17 +5,12 @@ import re
 from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence.grading import CopiesQuestion, NoAttempt
 from fewmark_shared.records import Question
-from fewmark_worker.grading.forms import copy_key, fold, is_content, squeeze
 from fewmark_worker.grading.policy.attachments import without_attachments
 from fewmark_worker.grading.policy.wording import keywords_of
 from fewmark_worker.grading.reader import Reader, Reading
+from fewmark_worker.text.attempts import is_no_attempt
+from fewmark_worker.text.forms import copy_key, fold, is_content, squeeze
 
-# For folded text without its spaces.
-_NO_ATTEMPT = re.compile(
-    r"(?:[-—–~*/#]|解|答案?|证明|answer|ans|solution|sorry|对不起)*+"
-    r"(?:(?:这题|这道题)?我?(?:也|真的?)?(?:不会[做写]?|不知道|不清楚|不懂|忘记?了|没学过)[啊呀了]?"
-    r"|i?(?:donotknow|dunno|havenoidea|noidea|forgot|m?notsure|amnotsure)|idk|n/a|noanswer)?"
-)
 _BETWEEN_REFERENCES = re.compile(r"(?:[\s.,;、。①-⑳]|and|\(?\d[.)、])*+")
 
 
@@ -53,7 +48,7 @@ class Key:
         """Why the answer says nothing at all, if that is so."""
         squeezed = reading.folded.replace(" ", "")
         rest = squeezed.replace(self._asked, "")
-        if squeezed in self._squeezed or not _NO_ATTEMPT.fullmatch(rest):
+        if squeezed in self._squeezed or not is_no_attempt(rest):
             return None
         # 不会 also means "it will not", and a dash may be the sign that was asked for.
         if rest == "不会" and re.search("会不会|是否会|会.*[吗么]|不会", self.own_words):

@@ -9,7 +9,6 @@ from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence import grading as facts
 from fewmark_shared.evidence.general import Blank, Cut
 from fewmark_worker.arrays import Floats
-from fewmark_worker.grading.forms import MAX_CHARACTERS, copy_key
 from fewmark_worker.grading.habits import Habits, Ruling
 from fewmark_worker.grading.policy.guards import Guards
 from fewmark_worker.grading.policy.key import Key
@@ -19,6 +18,7 @@ from fewmark_worker.grading.policy.wording import is_near_copy
 from fewmark_worker.grading.reader import Reader, Reading
 from fewmark_worker.grading.samples import Marked
 from fewmark_worker.grading.scale import given_marks, split
+from fewmark_worker.text.forms import MAX_CHARACTERS, copy_key
 from fewmark_worker.threshold import least_confidence
 
 _SURE = 0.99

@@ -12,10 +12,10 @@ from functools import cache
 from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence.grading import DiffersInDetail, Unprecedented, WordReplaced
 from fewmark_shared.records import agrees
-from fewmark_worker.grading.forms import negations, stem
 from fewmark_worker.grading.policy.substitutions import Usage
 from fewmark_worker.grading.policy.wording import is_near_copy, keywords_of, meaningful
 from fewmark_worker.grading.reader import Reading
+from fewmark_worker.text.forms import negations, stem
 
 _COMPARED = 200
 """Each answer is held against at most this many samples, one by one."""

@@ -7,8 +7,8 @@ from functools import cache
 from importlib.resources import files
 from itertools import product
 
-from fewmark_worker.grading.forms import GLUE, JOINERS, stem
 from fewmark_worker.grading.reader import Reading
+from fewmark_worker.text.forms import GLUE, JOINERS, stem
 
 _TELLING = {"not", "no", "or", "more", "most", "by", "被", "不", "没", "没有", "不是", "或", "上"}
 _FILLER = (GLUE | JOINERS | {"think", "reason", "认为", "觉得", "原因", "答"}) - _TELLING
