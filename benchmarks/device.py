@@ -21,9 +21,10 @@ from benchmarks.speed import peers
 from benchmarks.speed.product import timed
 from fewmark_shared.options import Options, Pretrained
 from fewmark_shared.records import HumanLabel, HumanMark, Label, LabelSet, Point, Question, Text
-from fewmark_worker import demonstrations, prompting
+from fewmark_worker import demonstrations
+from fewmark_worker.classification import prompting
+from fewmark_worker.classification.prompting.model import PromptModel
 from fewmark_worker.method import Context, Sample, TrainingSet
-from fewmark_worker.prompting.model import PromptModel
 from fewmark_worker.runtime.adapters import warm_network
 from fewmark_worker.runtime.device import device, fast_dtype
 from fewmark_worker.runtime.encoder import Encoder
@@ -108,7 +109,7 @@ def main() -> None:
     parser.add_argument("--texts", type=int, default=20_000 if on_gpu else 640)
     texts, models = _headlines(parser.parse_args().texts), Models()
     name = torch.cuda.get_device_name() if on_gpu else "CPU"
-    print(name, "int8" if models.rounding else fast_dtype())
+    print(name, "int8" if models.int8 else fast_dtype())
     with tempfile.TemporaryDirectory() as folder:
         bert = random_models.masked_lm(Path(folder, "bert"), BertConfig(), 21_128)
         encoding(models, bert, texts)

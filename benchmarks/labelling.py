@@ -8,7 +8,7 @@ from pathlib import Path
 from benchmarks.datasets import by, shuffled
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanLabel, Label, Labelling, LabelSet, Text
-from fewmark_worker import classification, prompting
+from fewmark_worker.classification import mixture, prompting
 from fewmark_worker.method import Context, Knowledge, Sample, TrainingSet
 from fewmark_worker.runtime.models import Models
 from fewmark_worker.stages.training_sets import BATCH
@@ -44,7 +44,7 @@ def classify(
         labels, samples, dict(islice(counts.items(), BATCH["classification"])), len(counts)
     )
     context = Context(options, models, knowledge=knowledge)
-    method = classification if options.method == "default" else prompting
+    method = mixture if options.method == "default" else prompting
     (fitted,) = method.fit([training_set], context)
     rest = [text for text in counts if text not in fitted.results]
     applied = method.load(fitted.artifact, context).apply(labels, rest)

@@ -10,8 +10,8 @@ from benchmarks.metrics import macro_f1
 from benchmarks.prompting import baselines
 from fewmark_shared.options import Options
 from fewmark_shared.records import Text
+from fewmark_worker.classification.core.knowledge import KnowledgeBase
 from fewmark_worker.method import Knowledge
-from fewmark_worker.prompting.knowledge import KnowledgeBase
 from fewmark_worker.runtime.models import Models
 from tests.support.csv_files import Record, read
 

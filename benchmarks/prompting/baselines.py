@@ -7,8 +7,8 @@ from torch import Tensor, nn
 
 from benchmarks.datasets import by
 from fewmark_shared.options import Options
+from fewmark_worker.classification.core.masked_lm import DEFAULT_LMS, MaskedLM
 from fewmark_worker.method import Context
-from fewmark_worker.prompting.masked_lm import DEFAULT_LMS, MaskedLM
 from fewmark_worker.runtime.adapters import trainable
 from fewmark_worker.runtime.batching import in_batches, pad
 from fewmark_worker.runtime.device import device

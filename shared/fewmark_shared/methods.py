@@ -36,11 +36,11 @@ METHODS: dict[ModelKind, dict[str, MethodSpec]] = {
     },
     "classification": {
         "default": MethodSpec(
-            "classification", ("encoder", "lm", "template", "knowledge"), 100_000
+            "classification.mixture", ("encoder", "lm", "template", "knowledge"), 100_000
         ),
         **dict.fromkeys(
             ("ptc", "ptckt", "dpmt", "ipmt", "kpt", "warp", "probe"),
-            MethodSpec("prompting", _PROMPTS, 50_000, fine_tunes=True),
+            MethodSpec("classification.prompting", _PROMPTS, 50_000, fine_tunes=True),
         ),
     },
 }

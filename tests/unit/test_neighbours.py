@@ -12,7 +12,8 @@ from msgspec.structs import replace
 
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanLabel, HumanMark, Label, LabelSet, Point, Question, Text
-from fewmark_worker import classification, grading, prompting
+from fewmark_worker import grading
+from fewmark_worker.classification import mixture, prompting
 from fewmark_worker.method import Context, Sample, TrainingSet
 from fewmark_worker.runtime import models as loading
 from fewmark_worker.runtime.device import has_onednn
@@ -34,7 +35,7 @@ def models(request):
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "int8":
             patch.setattr(loading, "fast_dtype", lambda: torch.float32)
-            patch.setattr(loading, "gains_by_rounding", lambda: True)
+            patch.setattr(loading, "gains_by_int8", lambda: True)
         yield loading.Models()
 
 
@@ -44,7 +45,7 @@ def test_in_any_company(models, name, tmp_path):
         method, subject, options = grading, QUESTION, Options(full=True)
         humans = HumanMark(0), HumanMark(1)
     else:
-        method, subject = (prompting if name == "ptc" else classification), LABELS
+        method, subject = (prompting if name == "ptc" else mixture), LABELS
         options = Options(lm=masked_lm(tmp_path), encoder=DEFAULT_ENCODERS["en"], epochs=1)
         options = replace(options, method="ptc") if name == "ptc" else options
         humans = HumanLabel("light"), HumanLabel("heat")
@@ -80,9 +81,9 @@ def test_int8_leaves_a_prompts_close_calls_to_the_exact_network(models, tmp_path
                 strict=True,
             )
         )
-        for m in (models, models.unrounded())
+        for m in (models, models.without_int8())
     )
     close = set(TEXTS) - fitted.results.keys()
-    assert bool(close) == models.rounding
+    assert bool(close) == models.int8
     assert all(rounded[text] == exact[text] for text in close)
     assert [r.label for r in rounded.values()] == [r.label for r in exact.values()]

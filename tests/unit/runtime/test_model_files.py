@@ -9,7 +9,7 @@ from torch.nn.functional import normalize
 from transformers import AutoModel, AutoModelForCausalLM
 
 from fewmark_shared.errors import ModelError
-from fewmark_worker.prompting.masked_lm import MaskedLM
+from fewmark_worker.classification.core.masked_lm import MaskedLM
 from fewmark_worker.runtime.encoder import Encoder
 from tests.support.random_models import add_modules, causal_lm, masked_lm
 
@@ -30,7 +30,7 @@ def check(models):
             AutoModel.from_pretrained(pretrained.name),
             models.tokenizer(pretrained),
         )
-        found = Encoder.warm(models.unrounded(), pretrained).encode(TEXTS).vectors
+        found = Encoder.warm(models.without_int8(), pretrained).encode(TEXTS).vectors
         for text, vector in zip(TEXTS, found, strict=True):
             ids = torch.tensor([tokenizer(read(text)).input_ids])
             states = network(ids).last_hidden_state[0].detach()

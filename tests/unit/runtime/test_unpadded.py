@@ -37,14 +37,14 @@ def gap(ours, network, sequences):
     return max((row[: len(one)] - one).abs().max() for row, one in zip(states, own, strict=True))
 
 
-@pytest.mark.parametrize(("rounding", "allowed"), [(False, 1e-4), (True, 0.1)])
+@pytest.mark.parametrize(("int8", "allowed"), [(False, 1e-4), (True, 0.1)])
 @pytest.mark.parametrize("kind", ["bert", "roberta", "xlm-roberta", "mpnet"])
 def test_the_states_are_the_networks_own_and_owe_nothing_to_the_batch(
-    tokenizer, kind, rounding, allowed
+    tokenizer, kind, int8, allowed
 ):
     network = network_of(kind, tokenizer)
     assert unpadded.suits(network)
-    ours = Unpadded(network, unpadded.typical(tokenizer) if rounding else ())
+    ours = Unpadded(network, unpadded.calibration_ids(tokenizer) if int8 else ())
 
     @settings(max_examples=15)
     @given(SEQUENCES)
@@ -56,15 +56,17 @@ def test_the_states_are_the_networks_own_and_owe_nothing_to_the_batch(
     check()
 
 
-@pytest.mark.parametrize(("rounding", "allowed"), [(False, 1e-4), (True, 0.15)])
-def test_an_adapter_counts(tokenizer, rounding, allowed):
+@pytest.mark.parametrize(("int8", "allowed"), [(False, 1e-4), (True, 0.15)])
+def test_an_adapter_counts(tokenizer, int8, allowed):
     base, sequences = network_of("bert", tokenizer), [[7, 8, 9, 10], [11, 12]]
     tuned = adapters.trainable(base, 4)
     assert not unpadded.suits(tuned)
     for weight in tuned.parameters():
         if weight.requires_grad:
             weight.data.normal_(std=0.1)
-    ours = Unpadded(tuned.requires_grad_(False), unpadded.typical(tokenizer) if rounding else ())
+    ours = Unpadded(
+        tuned.requires_grad_(False), unpadded.calibration_ids(tokenizer) if int8 else ()
+    )
     assert gap(ours, tuned, sequences) < allowed < gap(ours, base, sequences) / 3
 
 

@@ -25,7 +25,7 @@ def has_onednn() -> bool:
     return on_x86 and torch.backends.mkldnn.is_available()
 
 
-def gains_by_rounding() -> bool:
+def gains_by_int8() -> bool:
     """Whether int8 is worth its error. Where there is bf16, it is little faster."""
     return has_onednn() and fast_dtype() == torch.float32
 

@@ -51,7 +51,7 @@ class Encoder:
         self._max_tokens = min(positions - spent, pipeline.max_tokens or _MAX_TOKENS, _MAX_TOKENS)
         if unpadded.suits(network):
             network = Unpadded(
-                network, unpadded.typical(self._tokenizer) if models.rounding else ()
+                network, unpadded.calibration_ids(self._tokenizer) if models.int8 else ()
             )
         self._network = network
         self._unpooled = (
@@ -61,7 +61,7 @@ class Encoder:
     @classmethod
     def warm(cls, models: Models, pretrained: Pretrained) -> "Encoder":
         pinned = models.pin(pretrained)
-        key = pinned, cls.__name__, models.rounding
+        key = pinned, cls.__name__, models.int8
         return models.warm.get(key, lambda: cls(models, pinned), lambda encoder: encoder._bytes)
 
     def encode(self, texts: Sequence[str]) -> Encoded:

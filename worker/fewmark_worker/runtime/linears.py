@@ -10,7 +10,7 @@ _WEIGHT_STEPS = _INPUT_STEPS = 127
 _LEAST_REACH = 0.05
 
 
-class Packed:
+class PrepackedLinear:
     """The weights are laid out for the kernel once, where torch's own layer does so every call."""
 
     def __init__(self, weight: Tensor, bias: Tensor, *, activates: bool = False) -> None:
@@ -25,7 +25,7 @@ class Packed:
         return found
 
 
-class Rounded:
+class Int8Linear:
     """In 8-bit integers, which takes half the time of fp32.
 
     Each row is rounded between its own extremes, and not the batch's. A few columns are always far

@@ -16,7 +16,7 @@ from safetensors import SafetensorError
 from fewmark_shared.errors import ModelError
 from fewmark_shared.options import MODEL_FILES, Pretrained
 from fewmark_worker.runtime.cache import WarmCache
-from fewmark_worker.runtime.device import device, fast_dtype, gains_by_rounding
+from fewmark_worker.runtime.device import device, fast_dtype, gains_by_int8
 
 T = TypeVar("T")
 
@@ -29,7 +29,7 @@ transformers.logging.disable_progress_bar()
 class Models:
     """`unpack` gives the folder of a model that a user uploaded. By default its name is one.
 
-    `waiting` is entered while a model's files are fetched. With `rounding`, frozen encoders
+    `waiting` is entered while a model's files are fetched. With `int8`, frozen encoders
     compute in int8.
     """
 
@@ -39,14 +39,14 @@ class Models:
         unpack: Callable[[Pretrained], Path] = lambda pretrained: Path(pretrained.name),
         waiting: Callable[[], AbstractContextManager[object]] = nullcontext,
     ) -> None:
-        self.warm, self.rounding = WarmCache(budget), gains_by_rounding()
+        self.warm, self.int8 = WarmCache(budget), gains_by_int8()
         self._unpack, self._waiting = unpack, waiting
         self._folders: dict[Pretrained, Path] = {}
 
-    def unrounded(self) -> "Models":
-        """The same models and the same cache, without `rounding`."""
+    def without_int8(self) -> "Models":
+        """The same models and the same cache, without `int8`."""
         exact = copy.copy(self)
-        exact.rounding = False
+        exact.int8 = False
         return exact
 
     def pin(self, pretrained: Pretrained) -> Pretrained:

@@ -16,7 +16,7 @@ from torch.nn import Module
 from torch.nn.functional import pad, scaled_dot_product_attention
 
 from fewmark_worker.runtime.device import has_onednn
-from fewmark_worker.runtime.linears import Packed, Rounded
+from fewmark_worker.runtime.linears import Int8Linear, PrepackedLinear
 
 _FAMILY = {
     "transformers.models.bert.modeling_bert",
@@ -24,7 +24,7 @@ _FAMILY = {
     "transformers.models.roberta.modeling_roberta",
     "transformers.models.xlm_roberta.modeling_xlm_roberta",
 }
-_TYPICAL = (
+_CALIBRATION_TEXTS = (
     "The cat sat on the mat, because 3/4 of 12 is 9.",
     "光合作用需要阳光，因为植物把二氧化碳变成氧气。",
     "Markets fell on Monday as oil prices rose (again)",
@@ -45,22 +45,22 @@ def suits(network: Any) -> bool:
     )
 
 
-def typical(tokenizer: Any) -> list[list[int]]:
+def calibration_ids(tokenizer: Any) -> list[list[int]]:
     """A few fixed sentences, by which to round a network to int8."""
-    return list(tokenizer(list(_TYPICAL)).input_ids)
+    return list(tokenizer(list(_CALIBRATION_TEXTS)).input_ids)
 
 
 class Unpadded(Module):
     """It copies the network's linear layers, with any LoRA adapter merged, and shares the rest.
 
-    The copies are in int8 if there are sentences to `round_by`.
+    The copies are in int8 if there are sentences to `calibration`.
     """
 
     @torch.inference_mode()
-    def __init__(self, network: Any, round_by: Sequence[list[int]] = ()) -> None:
+    def __init__(self, network: Any, calibration: Sequence[list[int]] = ()) -> None:
         super().__init__()
         body, config = network.base_model, network.config
-        inputs = _inputs_of_layers(body, round_by)
+        inputs = _inputs_of_layers(body, calibration)
         self._embeddings, self._heads = body.embeddings, config.num_attention_heads
         self._layers = [_Layer(layer, inputs) for layer in body.encoder.layer]
         self._bias: Tensor | None = None
@@ -98,11 +98,11 @@ class Unpadded(Module):
 
 class _Layer:
     def __init__(self, layer: Any, inputs: Mapping[Module, Tensor]) -> None:
-        def linear(*parts: Any, activates: bool = False) -> Packed | Rounded:
+        def linear(*parts: Any, activates: bool = False) -> PrepackedLinear | Int8Linear:
             weight, bias = torch.cat([*map(_weight, parts)]), torch.cat([p.bias for p in parts])
             if inputs:
-                return Rounded(weight, bias, inputs[parts[0]], activates=activates)
-            return Packed(weight, bias, activates=activates)
+                return Int8Linear(weight, bias, inputs[parts[0]], activates=activates)
+            return PrepackedLinear(weight, bias, activates=activates)
 
         attention = layer.attention
         if own := getattr(attention, "attn", None):  # MPNet's names for the same parts.

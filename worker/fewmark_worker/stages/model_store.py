@@ -47,7 +47,7 @@ class ModelStore:
             return knowledge.unpack(self._read(version.options.knowledge or ""))
 
         known = pairs if version.options.knowledge else None
-        models = self.models.unrounded() if version.options.full else self.models
+        models = self.models.without_int8() if version.options.full else self.models
         return Context(version.options, models, knowledge=known)
 
     def model(self, version: Version, part: Part) -> Model[Any, Any]:

@@ -1,0 +1,67 @@
+"""How far to trust the labels' names, and how far to trust the full model's results."""
+
+import numpy as np
+from scipy.special import logit
+
+from fewmark_worker.arrays import Floats, Integers
+from fewmark_worker.classification.core.scores import LogisticCurve, best_log_odds
+from fewmark_worker.classification.mixture.em import UNLABELLED, TextPool, credibility, learn
+
+_FOLDS = 4
+_USUAL_APTNESS, _APTNESS_SPREAD, _FULL_APTNESS = 0.75, 0.45, 0.6
+_SLOPE_WITHOUT_EXAMPLES, _SLOPE_FROM_EXAMPLES, _SOME_EXAMPLES = 0.32, 0.76, 8
+_CLEAN_NEIGHBOURHOOD = 0.85
+_FEW_LABELS, _FEW_EXAMPLES, _UNCHECKED_LEAD = 3, 4, 4.0
+_LEEWAY = 0.15
+
+
+def trust_in_names(names: Floats, truth: Integers) -> float:
+    """From 0 to 1. Names mislead where they are a team's jargon, or verdicts such as `correct`.
+
+    Aptness is how well the examples' own labels fit them, as a share of how well the best do.
+    """
+    if not names.any():
+        return 1.0
+    names = names - names.mean(1, keepdims=True)
+    aptness = names[np.arange(len(truth)), truth].sum() / names.max(1).sum()
+    weight = len(truth) * (_APTNESS_SPREAD * names.max(1).mean() / names.std(1).mean()) ** 2
+    believed = (weight * aptness + _USUAL_APTNESS) / (weight + 1)
+    return float(np.clip(believed / _FULL_APTNESS, 0, 1))
+
+
+def cross_validated(pool: TextPool, labels: Integers) -> Floats:
+    """The chances that each example gets while its label is hidden."""
+    examples = np.flatnonzero((labels != UNLABELLED) & ~pool.anchors)
+    folds = np.empty_like(examples)
+    folds[np.argsort(labels[examples], kind="stable")] = np.arange(len(examples)) % _FOLDS
+    chances = np.zeros((len(examples), pool.names.shape[1]), np.float32)
+    for fold in np.unique(folds):
+        hidden = labels.copy()
+        hidden[examples[folds == fold]] = UNLABELLED
+        chances[folds == fold] = pool.chances_by(learn(pool, hidden))[examples[folds == fold]]
+    return chances
+
+
+def log_odds(chances: Floats) -> Floats:
+    return best_log_odds(np.log(chances + 1e-6))
+
+
+def curve_for(pool: TextPool, chances: Floats, held_out: Floats, truth: Integers) -> LogisticCurve:
+    """What was usual on other sets, moved towards how the held-out examples fared.
+
+    The model is surer than it should be, the more so with few examples, and where neighbours
+    often get different labels, which shows that the labels overlap.
+    """
+    labels = chances.shape[1]
+    if not len(truth) and not pool.names.any():
+        return LogisticCurve(float(logit(1 / labels)), 0.0)
+    given = np.eye(labels, dtype=np.float32)[chances.argmax(1)]
+    clean = min(1, ((pool.neighbours @ given) * given).sum(1).mean() / _CLEAN_NEIGHBOURHOOD)
+    slope = _SLOPE_WITHOUT_EXAMPLES + _SLOPE_FROM_EXAMPLES * credibility(
+        len(truth) / labels, _SOME_EXAMPLES
+    )
+    if labels <= _FEW_LABELS and len(truth) < _FEW_EXAMPLES * labels:
+        # Any batch falls neatly into two or three groups, whether or not they are the labels.
+        return LogisticCurve(0.0, _SLOPE_WITHOUT_EXAMPLES, ceiling=_UNCHECKED_LEAD)
+    usual = LogisticCurve(0.0, float(slope * clean**2))
+    return usual.learnt(log_odds(held_out), held_out.argmax(1) == truth, _LEEWAY)
