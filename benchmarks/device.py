@@ -21,9 +21,9 @@ from benchmarks.speed import peers
 from benchmarks.speed.product import timed
 from fewmark_shared.options import Options, Pretrained
 from fewmark_shared.records import HumanLabel, HumanMark, Label, LabelSet, Point, Question, Text
-from fewmark_worker import demonstrations
 from fewmark_worker.classification import prompting
 from fewmark_worker.classification.prompting.model import PromptModel
+from fewmark_worker.grading import demonstrations
 from fewmark_worker.method import Context, Sample, TrainingSet
 from fewmark_worker.runtime.adapters import warm_network
 from fewmark_worker.runtime.device import device, fast_dtype

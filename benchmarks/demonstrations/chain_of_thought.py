@@ -7,7 +7,7 @@ import torch
 from transformers import AutoModelForCausalLM
 
 from benchmarks.demonstrations.exam import Marked, Trial
-from fewmark_worker.demonstrations.tuning import DEFAULT_LM
+from fewmark_worker.grading.demonstrations.tuning import DEFAULT_LM
 from fewmark_worker.runtime.adapters import warm_network
 
 _THOUGHT_TOKENS = 40

@@ -19,12 +19,12 @@ from benchmarks.demonstrations.exam import PAST_SAMPLES, history_and_targets
 from benchmarks.metrics import show
 from fewmark_shared.options import Options
 from fewmark_shared.records import Question, Text
-from fewmark_worker import demonstrations
-from fewmark_worker.demonstrations.grader import Grader
-from fewmark_worker.demonstrations.labels import scales_for
-from fewmark_worker.demonstrations.scorer import Scorer
-from fewmark_worker.demonstrations.template import Tokens
-from fewmark_worker.demonstrations.tuning import DEFAULT_LM
+from fewmark_worker.grading import demonstrations
+from fewmark_worker.grading.demonstrations.grader import DemonstrationGrader
+from fewmark_worker.grading.demonstrations.labels import scales_for
+from fewmark_worker.grading.demonstrations.scorer import Scorer
+from fewmark_worker.grading.demonstrations.template import Tokens
+from fewmark_worker.grading.demonstrations.tuning import DEFAULT_LM
 from fewmark_worker.method import Context
 from fewmark_worker.runtime.adapters import warm_network
 from fewmark_worker.runtime.batching import pad
@@ -61,13 +61,15 @@ def main() -> None:
     compare(grader, warm_network(context.models, AutoModelForCausalLM, DEFAULT_LM), question, texts)
 
 
-def compare(grader: Grader, network: Any, question: Question, texts: Sequence[Text]) -> None:
+def compare(
+    grader: DemonstrationGrader, network: Any, question: Question, texts: Sequence[Text]
+) -> None:
     """`network` is the grader's base."""
     grader.apply(question, texts[:_BATCH_SIZE])
     _, ours = _timed(lambda: grader.apply(question, texts))
     show("fewmark", {"answers_a_second": len(texts) / ours})
-    rows = grader.reader.prompts(question, scales_for(question, ()), [t.text for t in texts])
-    prompts, scorer = [row[0].tokens for row in rows], grader.reader.scorer
+    rows = grader.predictor.prompts(question, scales_for(question, ()), [t.text for t in texts])
+    prompts, scorer = [row[0].tokens for row in rows], grader.predictor.scorer
     with torch.inference_mode():
         expected = dict(zip(prompts, scorer(prompts).softmax(1), strict=True))
     for name, order in ("plain loop", prompts), ("sorted by length", sorted(prompts, key=len)):

@@ -15,8 +15,8 @@ from benchmarks.demonstrations.exam import PAST_SAMPLES, Marked, Trial, history_
 from benchmarks.metrics import macro_f1, show, trust
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanMark, Mark, Question
-from fewmark_worker import demonstrations, grading
 from fewmark_worker.artifacts import Artifact
+from fewmark_worker.grading import demonstrations, gaussian
 from fewmark_worker.method import Context, Method
 from fewmark_worker.runtime.models import Models
 
@@ -89,7 +89,7 @@ def main() -> None:
         "supervised": supervised,
         "nli-prompt": nli_prompt,
         "chain-of-thought": chain_of_thought,
-        "default": lambda trial: graded(grading, trial),
+        "default": lambda trial: graded(gaussian, trial),
     }
     parser = arguments(__doc__)
     parser.add_argument("--only", nargs="+", choices=rows, required=True, help="the rows to run")

@@ -16,7 +16,7 @@ from fewmark import Client, files
 from fewmark.results import Results, RowOutcome
 from fewmark_shared.options import Options
 from fewmark_shared.records import Text
-from fewmark_worker import grading
+from fewmark_worker.grading import gaussian
 from fewmark_worker.method import Context, Sample, TrainingSet
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS, Encoder
 from fewmark_worker.runtime.models import Models
@@ -95,9 +95,9 @@ def _in_one_process(questions: Path, answers: Path, out: Path, context: Context)
         training_set = TrainingSet(
             question, samples, dict(islice(counts.items(), BATCH["grading"])), len(counts)
         )
-        (fitted,) = grading.fit([training_set], context)
+        (fitted,) = gaussian.fit([training_set], context)
         rest = [text for text in counts if text not in fitted.results]
-        later = grading.load(fitted.artifact, context).apply(question, rest)
+        later = gaussian.load(fitted.artifact, context).apply(question, rest)
         marks[question.id] = {**fitted.results, **dict(zip(rest, later, strict=True))}
     outcomes = [RowOutcome(row, marks[row.subject_id][row.text], "en") for row in rows]
     by_id = {question.id: question for question in subjects}

@@ -29,9 +29,13 @@ _PROMPTS = (*_TUNING, "template", "concept_template", "knowledge")
 
 METHODS: dict[ModelKind, dict[str, MethodSpec]] = {
     "grading": {
-        "default": MethodSpec("grading", ("encoder",), 400_000, suggests=True),
+        "default": MethodSpec("grading.gaussian", ("encoder",), 400_000, suggests=True),
         "demonstrations": MethodSpec(
-            "demonstrations", (*_TUNING, "encoder", "markup"), 6_000, fine_tunes=True, joint=True
+            "grading.demonstrations",
+            (*_TUNING, "encoder", "markup"),
+            6_000,
+            fine_tunes=True,
+            joint=True,
         ),
     },
     "classification": {

@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanLabel, HumanMark, Label, LabelSet, Point, Question, Text
-from fewmark_worker import grading
 from fewmark_worker.classification import mixture, prompting
+from fewmark_worker.grading import gaussian
 from fewmark_worker.method import Context, Sample, TrainingSet
 from fewmark_worker.runtime import models as loading
 from fewmark_worker.runtime.device import has_onednn
@@ -42,7 +42,7 @@ def models(request):
 @pytest.mark.parametrize("name", ["grading", "classification", "ptc"])
 def test_in_any_company(models, name, tmp_path):
     if name == "grading":
-        method, subject, options = grading, QUESTION, Options(full=True)
+        method, subject, options = gaussian, QUESTION, Options(full=True)
         humans = HumanMark(0), HumanMark(1)
     else:
         method, subject = (prompting if name == "ptc" else mixture), LABELS

@@ -1,7 +1,7 @@
 import pytest
 from transformers import AutoModelForCausalLM
 
-from fewmark_worker.demonstrations.template import Template
+from fewmark_worker.grading.demonstrations.template import MarkingTemplate
 from tests.support.random_models import causal_lm, masked_lm
 
 
@@ -26,4 +26,4 @@ def tokenizer(models, lm):
 def template(models, lm, tokenizer):
     network = models.network(AutoModelForCausalLM, lm)
     network.resize_token_embeddings(len(tokenizer), mean_resizing=False)
-    return Template(tokenizer, network, with_markup=True)
+    return MarkingTemplate(tokenizer, network, with_markup=True)

@@ -5,7 +5,6 @@ from dataclasses import replace
 import msgspec
 import numpy as np
 import pytest
-from safetensors.numpy import load, save
 from transformers import GPT2Config
 
 from fewmark_shared.errors import InputError, JobError, ModelError
@@ -20,9 +19,9 @@ from fewmark_shared.evidence.grading import NoAttempt, Plea, SameAsSample, Sampl
 from fewmark_shared.explanations import explain
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanMark, Mark, Point, Question, Text
-from fewmark_worker import demonstrations
 from fewmark_worker.artifacts import Artifact
-from fewmark_worker.demonstrations.learnt import MARKUP, SEEN
+from fewmark_worker.grading import demonstrations
+from fewmark_worker.grading.demonstrations.state import MARKUP, SEEN, DemonstrationState
 from fewmark_worker.method import Context, Sample, TrainingSet
 from tests.support.random_models import causal_lm
 
@@ -47,8 +46,12 @@ UNSEEN = [answer(200 + n, n % 3) for n in range(6)]
 
 
 def apply(fitted, context, question, texts):
-    stored = Artifact(fitted.artifact.meta, load(save(dict(fitted.artifact.arrays))))
+    stored = Artifact.from_bytes(fitted.artifact.to_bytes())
     return demonstrations.load(stored, context).apply(question, texts)
+
+
+def arrays_of(artifact):
+    return DemonstrationState.of(artifact).arrays
 
 
 def kinds(mark):
@@ -91,7 +94,7 @@ def test_it_learns_the_marks_and_trusts_them(context, past):
 
 
 def test_a_fifth_is_held_out_and_never_shown(context, past):
-    assert (len(past.held_out), len(past.artifact.arrays[SEEN])) == (30, 120)
+    assert (len(past.held_out), len(arrays_of(past.artifact)[SEEN])) == (30, 120)
     assert all(kinds(mark) >= {LanguageModelMark} for mark in past.held_out.values())
     facts = [fact for mark in past.held_out.values() for fact in mark.evidence]
     shown = {fact.sample for fact in facts if isinstance(fact, Demonstration)}
@@ -125,11 +128,14 @@ def test_the_marking_policy_holds(context, past):
 
 
 def test_a_version_in_the_first_releases_form_gives_the_same_marks(context, past):
-    meta = msgspec.json.decode(past.artifact.meta)
-    terms = meta["questions"][PAST.id]
-    first = {name: terms[name] for name in ("scales", "calibration", "threshold")}
-    meta["questions"][PAST.id] = first | {"marked": [marked[:5] for marked in terms["marked"]]}
-    stored = replace(past, artifact=Artifact(msgspec.json.encode(meta), past.artifact.arrays))
+    meta = msgspec.json.decode(past.artifact.meta)["state"]
+    del meta["arrays"]
+    question_state = meta["questions"][PAST.id]
+    first = {name: question_state[name] for name in ("scales", "calibration", "threshold")}
+    meta["questions"][PAST.id] = first | {
+        "marked": [marked[:5] for marked in question_state["marked"]]
+    }
+    stored = replace(past, artifact=Artifact(msgspec.json.encode(meta), arrays_of(past.artifact)))
     assert apply(stored, context, PAST, UNSEEN) == apply(past, context, PAST, UNSEEN)
 
 
@@ -138,7 +144,7 @@ def test_a_slip_on_the_reference_is_not_trained_on(context):
     (fitted,) = demonstrations.fit([slipped], context)
     (mark,) = apply(fitted, context, PAST, [Text("r")])
     assert (mark.score, mark.review) == (2, True) and SampleContradicted in kinds(mark)
-    assert not len(fitted.artifact.arrays[SEEN])
+    assert not len(arrays_of(fitted.artifact)[SEEN])
 
 
 def test_a_base_marks_a_new_scale_with_no_samples_but_all_for_review(based):
@@ -152,8 +158,8 @@ def test_fine_tuning_moves_the_weights_and_keeps_the_past_demonstrations(based, 
     (fitted,) = demonstrations.fit([training_set(NEW, 20)], based)
     assert fitted.pretrained == past.pretrained
     moves = [
-        abs(a - past.artifact.arrays[n]).max()
-        for n, a in fitted.artifact.arrays.items()
+        abs(a - arrays_of(past.artifact)[n]).max()
+        for n, a in arrays_of(fitted.artifact).items()
         if n != SEEN
     ]
     assert 0 < max(moves) < 1e-3
@@ -168,9 +174,9 @@ def test_what_the_base_learnt_from_is_not_held_out(based, past):
 
 def test_a_base_that_does_not_fit_is_refused(based, tmp_path):
     other = causal_lm(tmp_path, GPT2Config(n_embd=16, n_layer=1, n_head=2))
-    with pytest.raises(ModelError, match="leave out --lm"):
+    with pytest.raises(ModelError, match="leave out the language model"):
         demonstrations.fit([training_set(NEW, 5)], given(based, lm=other))
-    with pytest.raises(InputError, match="--lora-rank"):
+    with pytest.raises(InputError, match="LoRA rank"):
         demonstrations.fit([training_set(NEW, 5)], given(based, lora_rank=4))
     with pytest.raises(ModelError, match="not made by"):
         demonstrations.fit([training_set(NEW, 5)], replace(based, base={"": Artifact(b"\x81")}))
@@ -196,8 +202,8 @@ def test_only_markup_trains_the_markup_tokens(context):
         ].artifact
         for options in ({"epochs": 0}, {"markup": False}, {})
     )
-    assert np.allclose(plain.arrays[MARKUP], untrained.arrays[MARKUP], atol=1e-3)
-    assert not np.allclose(marked_up.arrays[MARKUP], untrained.arrays[MARKUP], atol=1e-3)
+    assert np.allclose(arrays_of(plain)[MARKUP], arrays_of(untrained)[MARKUP], atol=1e-3)
+    assert not np.allclose(arrays_of(marked_up)[MARKUP], arrays_of(untrained)[MARKUP], atol=1e-3)
 
 
 def test_points_are_marked_apart_in_chinese_with_a_long_reference(context):

@@ -4,9 +4,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from transformers import AutoConfig, AutoModelForCausalLM
 
-from fewmark_worker.demonstrations.packing import pack
-from fewmark_worker.demonstrations.scorer import TREE_READERS, Scorer
-from fewmark_worker.demonstrations.template import Template
+from fewmark_worker.grading.demonstrations.packing import pack
+from fewmark_worker.grading.demonstrations.scorer import TREE_READERS, Scorer
+from fewmark_worker.grading.demonstrations.template import MarkingTemplate
 from fewmark_worker.runtime.adapters import trainable
 
 prompts = st.lists(st.lists(st.integers(1, 3), min_size=1, max_size=8).map(tuple), min_size=1)
@@ -50,7 +50,7 @@ def test_label_logits_are_those_of_the_plain_network(models, lm, kind, window):
         sliding_window=window,
     )
     base = AutoModelForCausalLM.from_config(config).eval()
-    template = Template(tokenizer, base, with_markup=False)
+    template = MarkingTemplate(tokenizer, base, with_markup=False)
     answers = ["b" * 200, "a", "ab", "ba" * 90, "a"]
     prompts = [template.prompt(answer, [], "the sum", ()).tokens for answer in answers]
     plain = torch.cat([base(torch.tensor([prompt])).logits[:, -1] for prompt in prompts])

@@ -10,11 +10,15 @@ from scipy.special import expit, logit, softmax
 
 from fewmark_shared.errors import ModelError
 from fewmark_shared.records import Point, Question
-from fewmark_worker.demonstrations.augmentation import Example, augmented, marks_by_point
-from fewmark_worker.demonstrations.calibration import Outcome, calibrate
-from fewmark_worker.demonstrations.labels import Label, Scale, best_marks
-from fewmark_worker.demonstrations.selection import Pool, high_quality, remaining
-from fewmark_worker.grading.samples import Marked
+from fewmark_worker.grading.demonstrations.augmentation import Example, augmented, marks_by_point
+from fewmark_worker.grading.demonstrations.calibration import HeldOutResult, calibrate
+from fewmark_worker.grading.demonstrations.labels import LabelToken, Scale, best_marks
+from fewmark_worker.grading.demonstrations.selection import (
+    DemonstrationPool,
+    high_quality,
+    remaining,
+)
+from fewmark_worker.grading.samples import MarkedAnswer
 from fewmark_worker.runtime.retrieval import Index
 
 BINARY, THREE = Scale((0.0, 1.0)), Scale((0.0, 1.0, 2.0))
@@ -22,7 +26,7 @@ TWO_POINTS = Question("q", "", (Point("a", ("6",), 1), Point("b", ("7",), 2)))
 
 
 def marked(text, score, points=()):
-    return Marked(text, text, score, points, 1.0)
+    return MarkedAnswer(text, text, score, points, 1.0)
 
 
 def example(sample, label):
@@ -67,28 +71,30 @@ def test_a_total_is_shared_among_the_points_that_have_no_mark(score, points, exp
 def test_only_a_point_with_full_marks_yields_negatives():
     examples = list(augmented(TWO_POINTS, [BINARY, THREE], [marked("2*3=6", 2, (0, 2))], seed=0))
     altered = [e for e in examples if e.altered]
-    assert [e.label for e in examples if not e.altered] == [Label.NO, Label.YES]
+    assert [e.label for e in examples if not e.altered] == [LabelToken.NO, LabelToken.YES]
     assert len({e.answer for e in altered} - {"2*3=6"}) == 2
     assert {(e.reference, e.target) for e in altered} == {("7", (0.5, 0.5, 0))}
 
 
 def test_high_quality_samples_are_central_in_their_own_group_and_leave_training():
-    examples = [example(n, Label.YES if n < 14 else Label.NO) for n in range(17)]
+    examples = [example(n, LabelToken.YES if n < 14 else LabelToken.NO) for n in range(17)]
     vectors = unit(np.r_[np.linspace(0, 0.3, 7), np.linspace(2, 2.3, 7), 1, 1.1, 1.2])
-    assert high_quality(examples, vectors, Label.YES, seed=0) == [3, 10]
-    assert high_quality(examples, vectors, Label.NO, seed=0) == [15]
-    its_negative = example(3, Label.NO)
+    assert high_quality(examples, vectors, LabelToken.YES, seed=0) == [3, 10]
+    assert high_quality(examples, vectors, LabelToken.NO, seed=0) == [15]
+    its_negative = example(3, LabelToken.NO)
     assert remaining([*examples[2:5], its_negative], [examples[3]]) == [0, 2]
 
 
 def test_a_large_group_gives_fifty():
-    examples = [example(n, Label.NO) for n in range(900)]
-    assert len(high_quality(examples, unit(np.linspace(0, 6, 900)), Label.NO, seed=0)) == 50
+    examples = [example(n, LabelToken.NO) for n in range(900)]
+    assert len(high_quality(examples, unit(np.linspace(0, 6, 900)), LabelToken.NO, seed=0)) == 50
 
 
 def test_each_label_gives_its_nearest_demonstration():
-    labels = [Label.YES, Label.NO, Label.YES, Label.NO]
-    pool = Pool([example(n, label) for n, label in enumerate(labels)], unit(np.arange(4) / 2))
+    labels = [LabelToken.YES, LabelToken.NO, LabelToken.YES, LabelToken.NO]
+    pool = DemonstrationPool(
+        [example(n, label) for n, label in enumerate(labels)], unit(np.arange(4) / 2)
+    )
     found = pool.nearest(unit(np.array([0.1, 1.2])))
     assert [[e.sample for e in row] for row in found] == [["1", "0"], ["3", "2"]]
 
@@ -102,7 +108,7 @@ def test_a_missing_faiss_names_the_extra(monkeypatch):
 def test_calibration_finds_the_true_chance_of_each_question():
     rng, offsets = np.random.default_rng(0), {"easy": 1.0, "hard": -1.0}
     outcomes = [
-        Outcome(question, expit(odds), rng.random() < expit(odds / 4 + offset))
+        HeldOutResult(question, expit(odds), rng.random() < expit(odds / 4 + offset))
         for question, offset in offsets.items()
         for odds in rng.uniform(0, 8, 2000)
     ]

@@ -5,12 +5,11 @@ from dataclasses import dataclass
 from itertools import product
 
 import pytest
-import safetensors.numpy
 
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanMark, Point, Question, Text
-from fewmark_worker import grading
 from fewmark_worker.artifacts import Artifact
+from fewmark_worker.grading import gaussian
 from fewmark_worker.method import Context, Sample, TrainingSet
 
 
@@ -94,10 +93,9 @@ class Sitting:
             len(set(batch) - marked),
             Counter(Text(text) for text in batch if text in marked),
         )
-        [self.fitted] = grading.fit([self.training_set], self.context)
-        arrays = safetensors.numpy.load(safetensors.numpy.save(dict(self.fitted.artifact.arrays)))
-        self.artifact = Artifact(self.fitted.artifact.meta, arrays)
-        self.model = grading.load(self.artifact, self.context)
+        [self.fitted] = gaussian.fit([self.training_set], self.context)
+        self.artifact = Artifact.from_bytes(self.fitted.artifact.to_bytes())
+        self.model = gaussian.load(self.artifact, self.context)
 
     def marks(self, texts):
         return self.model.apply(self.question, [Text(text) for text in texts])
@@ -109,7 +107,7 @@ class Sitting:
         return {type(fact).__name__: fact for fact in self.mark(text).evidence}
 
     def suggest(self, count):
-        return [text.text for text in grading.suggest(self.training_set, count, self.context)]
+        return [text.text for text in gaussian.suggest(self.training_set, count, self.context)]
 
 
 @pytest.fixture(scope="session")

@@ -1,6 +1,6 @@
 from msgspec.structs import replace
 
-from fewmark_worker.grading.learnt import unpack
+from fewmark_worker.grading.gaussian.state import GraderState
 
 
 def test_an_unchanged_question_keeps_its_samples_and_newer_marks_win(sit, exams, taught):
@@ -9,7 +9,7 @@ def test_an_unchanged_question_keeps_its_samples_and_newer_marks_win(sit, exams,
     sitting = sit(exam.question, {remarked: 1}, exam.rest, base={"q": taught["en"].artifact})
     assert [mark.score for mark in sitting.marks([remarked, kept])] == [1, 2]
     assert sitting.reasons(kept)["SameAsSample"].id == "base:s1"
-    assert len(unpack(sitting.artifact).marked) == len(exam.samples)
+    assert len(GraderState.of(sitting.artifact).marked) == len(exam.samples)
     assert set(sitting.fitted.held_out) == {"s0"}
 
 
@@ -17,12 +17,12 @@ def test_old_marks_that_the_new_ones_contradict_are_dropped(sit, exams):
     exam = exams["en"]
     perverse = sit(exam.question, {text: 2 - mark for text, mark in exam.rest.items()})
     sitting = sit(exam.question, exam.samples, base={"q": perverse.artifact})
-    assert len(unpack(sitting.artifact).marked) == len(exam.samples)
+    assert len(GraderState.of(sitting.artifact).marked) == len(exam.samples)
 
 
 def test_a_changed_question_gets_no_old_samples(sit, exams, taught):
     question = replace(exams["en"].question, text="Why does the spoon get hot?")
-    assert unpack(sit(question, base={"q": taught["en"].artifact}).artifact).marked == ()
+    assert GraderState.of(sit(question, base={"q": taught["en"].artifact}).artifact).marked == ()
 
 
 def test_a_habit_of_past_questions_is_used_only_where_it_helps(sit, exams):
@@ -34,7 +34,7 @@ def test_a_habit_of_past_questions_is_used_only_where_it_helps(sit, exams):
 
     def weights(samples, **options):
         sitting = sit(exam.question, samples, exam.rest, **options)
-        return unpack(sitting.artifact).study.weights[0].tolist()
+        return GraderState.of(sitting.artifact).processes.weights[0].tolist()
 
     alike = {text: 2 - mark for text, mark in few.items()}
     assert sum(weights(alike, base=base)) < sum(weights(alike))

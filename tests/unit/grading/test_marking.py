@@ -10,9 +10,9 @@ from fewmark_shared.errors import ModelError
 from fewmark_shared.explanations import explain
 from fewmark_shared.options import Pretrained
 from fewmark_shared.records import Point, Question, Text
-from fewmark_worker import grading
 from fewmark_worker.artifacts import Artifact
-from fewmark_worker.grading import course
+from fewmark_worker.grading import gaussian
+from fewmark_worker.grading.lexical import trainer
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS, Encoder
 
 both_languages = pytest.mark.parametrize("language", ["en", "zh"])
@@ -59,7 +59,7 @@ def test_a_fit_owes_nothing_to_order_or_to_other_questions(taught):
         samples=training_set.samples[::-1],
         batch=dict(reversed(training_set.batch.items())),
     )
-    _, again = grading.fit([taught["zh"].training_set, turned], sitting.context)
+    _, again = gaussian.fit([taught["zh"].training_set, turned], sitting.context)
     assert again.artifact.meta == sitting.artifact.meta
     assert again.results == sitting.fitted.results
 
@@ -143,7 +143,7 @@ def test_the_named_encoder_is_used(sit, exams):
 
 
 def test_samples_beyond_the_limit_still_mark_their_copies(sit, exams, monkeypatch):
-    monkeypatch.setattr(course, "MAX_STUDIED", 12)
+    monkeypatch.setattr(trainer, "MAX_STUDIED", 12)
     exam = exams["en"]
     sitting = sit(exam.question, exam.answers)
     assert [mark.score for mark in sitting.marks(exam.answers)] == list(exam.answers.values())
@@ -160,8 +160,8 @@ def test_refuses_a_changed_question_and_a_foreign_artifact(taught):
     sitting = taught["en"]
     with pytest.raises(ModelError, match="has changed"):
         sitting.model.apply(Question("q", "", (Point("", ("other",), 2),)), [Text("heat")])
-    with pytest.raises(ModelError, match="default grader"):
-        grading.load(Artifact(b'{"adapter": 1}'), sitting.context)
+    with pytest.raises(ModelError, match="not made by"):
+        gaussian.load(Artifact(b'{"adapter": 1}'), sitting.context)
 
 
 @settings(max_examples=40)

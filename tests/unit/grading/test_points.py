@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fewmark_shared.records import HumanMark, Point, Question
-from fewmark_worker.grading.samples import Marked
+from fewmark_worker.grading.samples import MarkedAnswer
 from fewmark_worker.grading.scale import add_up, scales_of, split
 
 PLANTS = Question(
@@ -74,14 +74,14 @@ def test_numeric_points_add_up_automatically(sit):
     ],
 )
 def test_the_allowed_marks(top, step, seen, scale):
-    marked = [Marked("s", "text", score, (), 1.0) for score in seen]
+    marked = [MarkedAnswer("s", "text", score, (), 1.0) for score in seen]
     [found] = scales_of(Question("q", "", (Point("", (), top, step),)), marked)
     assert found.tolist() == scale
 
 
 def test_a_very_fine_scale_stays_small_and_keeps_the_marks_used():
     question = Question("q", "", (Point("", (), 1000),))
-    [scale] = scales_of(question, [Marked("s", "text", 123.45, (), 1.0)])
+    [scale] = scales_of(question, [MarkedAnswer("s", "text", 123.45, (), 1.0)])
     assert len(scale) < 110
     assert {0, 123.45, 1000} <= set(scale)
 

@@ -11,10 +11,10 @@ from fewmark_shared.evidence.grading import RulesDisagree, WordReplaced
 from fewmark_shared.language import language_of
 from fewmark_shared.records import Point, Question
 from fewmark_worker.arithmetic import Rules
+from fewmark_worker.grading.answers import AnswerParser
 from fewmark_worker.grading.phrasing import Phrasing
-from fewmark_worker.grading.policy import Policy, Precedents, Prediction
-from fewmark_worker.grading.reader import Reader
-from fewmark_worker.grading.samples import Marked
+from fewmark_worker.grading.policy import Policy, PolicyInputs, Prediction
+from fewmark_worker.grading.samples import MarkedAnswer
 
 WRONG = ["nobody cares", "it was raining", "ask a friend", "天气不好", "运气太差"]
 TEA = "Demand decreases because buyers switch to cheaper drinks."
@@ -26,14 +26,16 @@ def decide(models):
     def decide(reference, answer, score=2, samples=()):
         question = Question("q", "", (Point("", (reference,), 2),))
         marks = {reference: 2} | dict.fromkeys(WRONG, 0) | dict(samples)
-        marked = [Marked(text, text, mark, (), 1.0) for text, mark in marks.items()]
+        marked = [MarkedAnswer(text, text, mark, (), 1.0) for text, mark in marks.items()]
         levels = np.array([*marks.values()])[:, None]
-        precedents = Precedents(question, [np.arange(3.0)], marked, levels, (), Phrasing(), False)
-        reader = Reader(Rules(question), language_of([reference]), models)
-        policy, reading = Policy(precedents, reader, 0.05), reader.read(answer)
+        policy_inputs = PolicyInputs(
+            question, [np.arange(3.0)], marked, levels, (), Phrasing(), False
+        )
+        parser = AnswerParser(Rules(question), language_of([reference]), models)
+        policy, parsed = Policy(policy_inputs, parser, 0.05), parser.parse(answer)
         prediction = Prediction([score], [np.eye(3)[score]], 0.999, ())
-        decision = policy.without_scorer(reading) or policy.with_scorer(reading, prediction)
-        return decision.settle(0.9)
+        pending = policy.without_scorer(parsed) or policy.with_scorer(parsed, prediction)
+        return pending.settle(0.9)
 
     return decide
 

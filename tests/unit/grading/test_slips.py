@@ -9,7 +9,7 @@ PRODUCT = Question("q", "What is 12 × 6?", (Point("", ("72",), 2),))
 WORKED = {"12×6=72": 2, "It is 72": 2, "6×12=72": 2, "12+6=18": 0, "60": 0}
 
 
-def outcome(sitting, text):
+def lexical(sitting, text):
     mark = sitting.mark(text)
     return mark.score, mark.review
 
@@ -20,7 +20,7 @@ def test_no_marks_for_the_reference_teaches_nothing(sit, exams, language, with_o
     exam = exams[language]
     [reference], others = exam.question.points[0].references, exam.samples if with_others else {}
     slipped = sit(exam.question, {reference: 0} | others, exam.rest)
-    assert outcome(slipped, reference) == (2, True)
+    assert lexical(slipped, reference) == (2, True)
     assert slipped.reasons(reference)["SampleContradicted"] == SampleContradicted("s0", 0)
     assert slipped.fitted.held_out["s0"].score == 2
     right = [text for text, mark in exam.rest.items() if mark == 2]
@@ -29,22 +29,22 @@ def test_no_marks_for_the_reference_teaches_nothing(sit, exams, language, with_o
 
 def test_a_near_copy_of_the_reference_counts_as_it(sit):
     question = Question("q", "Who chairs the Commons?", (Point("", ("the Speaker",), 1),))
-    assert outcome(sit(question, {"Speaker!": 0}), "Speaker!") == (1, True)
+    assert lexical(sit(question, {"Speaker!": 0}), "Speaker!") == (1, True)
 
 
 def test_marks_for_no_attempt_do_not_spread(sit, exams):
-    assert outcome(sit(exams["en"].question, {"I don't know": 2}), "I don't know") == (0, True)
+    assert lexical(sit(exams["en"].question, {"I don't know": 2}), "I don't know") == (0, True)
 
 
 def test_two_agreeing_marks_overrule_the_key_and_the_rules(sit):
-    assert outcome(sit(PRODUCT, [("72", 0)]), "72") == (2, True)
-    assert outcome(sit(PRODUCT, [("72", 0), ("72.", 0)]), "72") == (0, False)
-    assert outcome(sit(PRODUCT, [*WORKED.items(), ("27", 2), ("27", 2)]), "27") == (2, False)
+    assert lexical(sit(PRODUCT, [("72", 0)]), "72") == (2, True)
+    assert lexical(sit(PRODUCT, [("72", 0), ("72.", 0)]), "72") == (0, False)
+    assert lexical(sit(PRODUCT, [*WORKED.items(), ("27", 2), ("27", 2)]), "27") == (2, False)
 
 
 def test_a_mark_against_a_sure_rule_changes_no_other(sit):
     sitting = sit(PRODUCT, WORKED | {"It is 27": 2})
-    assert outcome(sitting, "It is 27") == (0, True)
+    assert lexical(sitting, "It is 27") == (0, True)
     assert "SampleContradicted" in sitting.reasons("It is 27")
     texts = ["27", "It is 28", "12*6=72"]
     assert [m.score for m in sitting.marks(texts)] == [m.score for m in sit(PRODUCT).marks(texts)]
@@ -52,7 +52,7 @@ def test_a_mark_against_a_sure_rule_changes_no_other(sit):
 
 def test_the_only_mark_of_its_kind_sends_that_kind_to_review(sit):
     sitting = sit(PRODUCT, {"The answer is 72": 0} | {str(wrong): 0 for wrong in range(11, 19)})
-    assert outcome(sitting, "The product comes to 72") == (2, True)
+    assert lexical(sitting, "The product comes to 72") == (2, True)
     assert "SampleAgainstRules" in sitting.reasons("The product comes to 72")
 
 
@@ -61,7 +61,7 @@ def test_a_mark_against_the_other_marks_is_set_aside(sit, exams, language):
     exam = exams[language]
     slip, near = [text for text, mark in exam.rest.items() if mark == 2][:2]
     sitting = sit(exam.question, exam.samples | {slip: 0}, [*exam.rest, *[slip] * 20])
-    assert [outcome(sitting, text) for text in (slip, near)] == [(2, True)] * 2
+    assert [lexical(sitting, text) for text in (slip, near)] == [(2, True)] * 2
     assert "SampleContradicted" in sitting.reasons(slip)
     assert "SampleContradicted" not in sitting.reasons(near)
 
@@ -72,13 +72,13 @@ def test_the_more_rows_a_mark_would_settle_the_more_it_is_doubted(sit, exams):
         sit(exam.question, exam.samples | {text: 0}, [*exam.rest, *[text] * copies])
         for copies in (1, 200)
     )
-    assert outcome(few, text) == (0, False)
+    assert lexical(few, text) == (0, False)
     assert many.mark(text).review and "SampleContradicted" in many.reasons(text)
 
 
 def test_an_outvoted_mark_is_named(sit):
     sitting = sit(PRODUCT, [("12×6=72", 2), ("12×6=72", 0), ("12×6=72", 2)])
-    assert outcome(sitting, "12×6=72") == (2, True)
+    assert lexical(sitting, "12×6=72") == (2, True)
     assert sitting.reasons("12×6=72")["SampleContradicted"] == SampleContradicted("s1", 0)
 
 

@@ -1,11 +1,9 @@
-"""The default grader: an ordinal Gaussian process for each marking point, beside the rules.
+"""Marking answers.
 
-`docs/grading.md` describes it. To read the code, start at `grader.py`, which marks, and then
-`learning.py`, which fits what it marks with.
+`gaussian` (the default) and `demonstrations` are the two methods. Both pass their samples through
+`screening`, which stands on the `lexical` model, and both leave the last word to `policy`.
+
+An answer passes through five types, one a stage: `CheckResult` (the key alone), `RuleMark` (as far
+as the markers follow the rules), `Prediction` (a method), `PendingMark` (the policy), and `Mark`
+(after the version's threshold).
 """
-
-from fewmark_worker.grading.grader import load
-from fewmark_worker.grading.learning import fit
-from fewmark_worker.grading.suggestion import suggest
-
-__all__ = ["fit", "load", "suggest"]

@@ -14,7 +14,7 @@ MAX_STUDIED = 1200
 """A process costs the cube of its samples. Those beyond this many only mark their own copies."""
 
 
-class Marked(Struct, frozen=True, array_like=True):
+class MarkedAnswer(Struct, frozen=True, array_like=True):
     """One distinct answer that people marked.
 
     `votes` is how many of the marks for its copies were `score`, and `support` their share.
@@ -28,7 +28,7 @@ class Marked(Struct, frozen=True, array_like=True):
     votes: int = 1
 
 
-def distinct(samples: Iterable[Sample[HumanMark]], seed: int) -> list[Marked]:
+def distinct(samples: Iterable[Sample[HumanMark]], seed: int) -> list[MarkedAnswer]:
     """In a seeded random order. Blank answers teach nothing, so they are left out."""
     copies = defaultdict(list)
     for sample in sorted(samples, key=lambda sample: sample.id):
@@ -46,7 +46,7 @@ def shuffled(texts: Iterable[str], seed: int) -> list[str]:
     return sorted(texts, key=rank)
 
 
-def _merge(copies: list[Sample[HumanMark]]) -> Marked:
+def _merge(copies: list[Sample[HumanMark]]) -> MarkedAnswer:
     votes = Counter(sample.human.score for sample in copies)
     score = max(votes, key=lambda score: (votes[score], score))
     fullest = max(
@@ -54,4 +54,6 @@ def _merge(copies: list[Sample[HumanMark]]) -> Marked:
         key=lambda sample: sum(mark is not None for mark in sample.human.points),
     )
     support = votes[score] / len(copies)
-    return Marked(fullest.id, fullest.text.text, score, fullest.human.points, support, votes[score])
+    return MarkedAnswer(
+        fullest.id, fullest.text.text, score, fullest.human.points, support, votes[score]
+    )

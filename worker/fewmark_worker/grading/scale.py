@@ -12,14 +12,14 @@ import numpy as np
 
 from fewmark_shared.records import Question
 from fewmark_worker.arrays import Flags, Floats, Integers
-from fewmark_worker.grading.samples import Marked
+from fewmark_worker.grading.samples import MarkedAnswer
 
 _MAX_STEPS = 100
 _DIGITS = 9
 _EPSILON = 1e-9
 
 
-def scales_of(question: Question, marked: Sequence[Marked]) -> list[Floats]:
+def scales_of(question: Question, marked: Sequence[MarkedAnswer]) -> list[Floats]:
     given = given_marks(question, marked)
     seen = [np.unique(marks[~np.isnan(marks)]) for marks in given.T]
     steps = [
@@ -35,7 +35,7 @@ def scales_of(question: Question, marked: Sequence[Marked]) -> list[Floats]:
     ]
 
 
-def given_marks(question: Question, marked: Sequence[Marked]) -> Floats:
+def given_marks(question: Question, marked: Sequence[MarkedAnswer]) -> Floats:
     """A column for each point, with NaN where the marker gave only a total."""
     count = len(question.points)
     rows = [(m.score,) if count == 1 else m.points or (None,) * count for m in marked]
@@ -61,6 +61,13 @@ def add_up(scales: Sequence[Floats], chances: Sequence[Floats]) -> tuple[Floats,
             summed[:, columns] += so_far * chance[:, level, None]
         so_far = summed
     return totals, so_far
+
+
+def confidences(scales: Sequence[Floats], chances: Sequence[Floats], totals: Floats) -> Floats:
+    """The chance that a person's total is within a tenth of the maximum of each of these."""
+    possible, summed = add_up(scales, chances)
+    near: Floats = (summed * agreement(totals, possible, possible[-1])).sum(1)
+    return np.minimum(near, 1).round(4)
 
 
 def likelihood(

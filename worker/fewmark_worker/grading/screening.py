@@ -9,11 +9,11 @@ from collections import Counter
 import numpy as np
 
 from fewmark_shared.records import HumanMark, Question, agrees
-from fewmark_worker.grading.course import Course, Outcome
-from fewmark_worker.grading.policy.key import Key
+from fewmark_worker.grading.lexical.process import OrdinalProcess
+from fewmark_worker.grading.lexical.trainer import LexicalFit, Trainer
+from fewmark_worker.grading.policy.key import KeyMatcher
 from fewmark_worker.grading.policy.wording import is_near_copy
-from fewmark_worker.grading.process import Process
-from fewmark_worker.grading.samples import Marked, distinct
+from fewmark_worker.grading.samples import MarkedAnswer, distinct
 from fewmark_worker.grading.scale import add_up
 from fewmark_worker.method import TrainingSet
 from fewmark_worker.text.forms import copy_key
@@ -28,67 +28,69 @@ _FAR = 0.5
 
 
 def screen(
-    training_set: TrainingSet[Question, HumanMark], course: Course, seed: int
-) -> tuple[Course, tuple[Marked, ...]]:
+    training_set: TrainingSet[Question, HumanMark], trainer: Trainer, seed: int
+) -> tuple[Trainer, tuple[MarkedAnswer, ...]]:
     """The course without the samples that would mislead, and those whose marks are contradicted.
 
     A mark that may be the first sign of something stays in the course: one against the rules
     alone, which cannot overrule them, and a surprising one for an answer unlike any other.
     """
-    key = Key(course.question, course.reader)
+    key = KeyMatcher(trainer.question, trainer.parser)
 
-    def without(course: Course, dropped: set[Marked], blur: float = 0.0) -> Course:
-        kept = [sample for sample in course.marked if sample not in dropped]
-        return Course(training_set, kept, course.reader, seed, blur) if dropped else course
+    def without(trainer: Trainer, dropped: set[MarkedAnswer], smoothing: float = 0.0) -> Trainer:
+        kept = [sample for sample in trainer.marked if sample not in dropped]
+        return Trainer(training_set, kept, trainer.parser, seed, smoothing) if dropped else trainer
 
     # The mark of an answer with an attachment is for something that its text does not show.
-    unseen = {m for m in course.marked if key.beside_attachment(m.text) is not None}
-    course = without(course, unseen)
-    order, against_key = course.marked, _against_key(course, key)
-    course = without(course, against_key)
+    unseen = {m for m in trainer.marked if key.beside_attachment(m.text) is not None}
+    trainer = without(trainer, unseen)
+    order, against_key = trainer.marked, _against_key(trainer, key)
+    trainer = without(trainer, against_key)
     contradicted, outvoted = (
-        against_key | _against_rules(course),
-        _outvoted(training_set, course, key),
+        against_key | _against_rules(trainer),
+        _outvoted(training_set, trainer, key),
     )
-    if not course.rules_suffice and len(course.samples) > _FEWEST_OTHERS:
-        outcome = course.learn()
-        against_others = _against_others(training_set, course, outcome, key)
+    if not trainer.rules_suffice and len(trainer.samples) > _FEWEST_OTHERS:
+        lexical = trainer.learn()
+        against_others = _against_others(training_set, trainer, lexical, key)
         contradicted |= against_others
-        misleading = {sample for sample in against_others if _has_rival(sample, course, key)}
+        misleading = {sample for sample in against_others if _has_rival(sample, trainer, key)}
         # The mark may be right and the model wrong, so the model must grow no surer for losing it.
-        course = without(course, misleading, max(p.posterior.blur for p in outcome.processes))
-    return course, (*(sample for sample in order if sample in contradicted), *outvoted)
+        trainer = without(
+            trainer, misleading, max(p.posterior.smoothing for p in lexical.processes)
+        )
+    return trainer, (*(sample for sample in order if sample in contradicted), *outvoted)
 
 
-def _against_key(course: Course, key: Key) -> set[Marked]:
+def _against_key(trainer: Trainer, key: KeyMatcher) -> set[MarkedAnswer]:
     """Marks taken from a reference, or given for no attempt, with no second mark like them."""
-    top, lowered, raised = course.question.max_score, set(), set()
-    for sample in course.marked:
-        reading = course.reader.read(sample.text)
-        if not agrees(sample.score, top, top) and key.restates_reference(reading):
-            pairs = zip(course.habits, reading.checks, strict=True)
-            if not any(habits.is_overruled(check) for habits, check in pairs):
+    top, lowered, raised = trainer.question.max_score, set(), set()
+    for sample in trainer.marked:
+        parsed = trainer.parser.parse(sample.text)
+        if not agrees(sample.score, top, top) and key.restates_reference(parsed):
+            pairs = zip(trainer.overrides, parsed.checks, strict=True)
+            if not any(overrides.is_overruled(check) for overrides, check in pairs):
                 lowered.add(sample)
-        elif not agrees(sample.score, 0, top) and key.emptiness(reading):
+        elif not agrees(sample.score, 0, top) and key.emptiness(parsed):
             raised.add(sample)
     return {m for kind in (lowered, raised) if sum(m.votes for m in kind) == 1 for m in kind}
 
 
-def _against_rules(course: Course) -> set[Marked]:
-    departs = np.any([habits.lone_departures() for habits in course.habits], axis=0)
-    return {m for m, alone in zip(course.marked, departs, strict=False) if alone and m.votes == 1}
+def _against_rules(trainer: Trainer) -> set[MarkedAnswer]:
+    departs = np.any([overrides.lone_departures() for overrides in trainer.overrides], axis=0)
+    return {m for m, alone in zip(trainer.marked, departs, strict=False) if alone and m.votes == 1}
 
 
 def _outvoted(
-    training_set: TrainingSet[Question, HumanMark], course: Course, key: Key
-) -> list[Marked]:
+    training_set: TrainingSet[Question, HumanMark], trainer: Trainer, key: KeyMatcher
+) -> list[MarkedAnswer]:
     """Lone marks for an answer that several others, or the key and one other, mark otherwise."""
-    top = course.question.max_score
+    top = trainer.question.max_score
     standing = {
         copy_key(m.text): m.score
-        for m in course.marked
+        for m in trainer.marked
         if m.support < 1
-        if m.votes > 1 or (m.score == top and key.restates_reference(course.reader.read(m.text)))
+        if m.votes > 1 or (m.score == top and key.restates_reference(trainer.parser.parse(m.text)))
     }
     dissent = [
         sample
@@ -100,17 +102,20 @@ def _outvoted(
     return [marked for marked in distinct(dissent, 0) if marked.votes == 1]
 
 
-def _has_rival(sample: Marked, course: Course, key: Key) -> bool:
+def _has_rival(sample: MarkedAnswer, trainer: Trainer, key: KeyMatcher) -> bool:
     """A reference or another sample is nearly the same answer, with a very different mark."""
-    top, read = course.question.max_score, course.reader.read
-    others = [(r, top) for r in key.references] + [(read(m.text), m.score) for m in course.marked]
+    top, parse = trainer.question.max_score, trainer.parser.parse
+    others = [(r, top) for r in key.references] + [(parse(m.text), m.score) for m in trainer.marked]
     far = (other for other, score in others if abs(score - sample.score) >= _FAR * top)
-    return any(is_near_copy(read(sample.text), other) for other in far)
+    return any(is_near_copy(parse(sample.text), other) for other in far)
 
 
 def _against_others(
-    training_set: TrainingSet[Question, HumanMark], course: Course, outcome: Outcome, key: Key
-) -> set[Marked]:
+    training_set: TrainingSet[Question, HumanMark],
+    trainer: Trainer,
+    lexical: LexicalFit,
+    key: KeyMatcher,
+) -> set[MarkedAnswer]:
     """Marks where the other samples foresee a very different one.
 
     The more rows a mark would settle, the less sure of that they need to be.
@@ -118,12 +123,12 @@ def _against_others(
     rows: Counter[str] = Counter()
     for text, count in (*training_set.batch.items(), *training_set.copies.items()):
         rows[copy_key(text.text)] += count
-    opinions = list(map(Process.second_opinion, outcome.processes, outcome.likelihoods))
-    totals, chances = add_up(course.scales, opinions)
-    top, doubted = course.question.max_score, set()
-    for sample, foreseen in zip(course.marked, chances, strict=False):
-        reading = course.reader.read(sample.text)
-        as_key = sample.score == top and key.restates_reference(reading)
+    opinions = list(map(OrdinalProcess.second_opinion, lexical.processes, lexical.likelihoods))
+    totals, chances = add_up(trainer.scales, opinions)
+    top, doubted = trainer.question.max_score, set()
+    for sample, foreseen in zip(trainer.marked, chances, strict=False):
+        parsed = trainer.parser.parse(sample.text)
+        as_key = sample.score == top and key.restates_reference(parsed)
         far = foreseen[np.abs(totals - sample.score) >= _FAR * top].sum()
         slip = _SLIP_RATE * far / (_SLIP_RATE * far + (1 - _SLIP_RATE) * (1 - far))
         costly = slip * (1 + rows[copy_key(sample.text)]) >= _WRONG_ROWS

@@ -28,7 +28,7 @@ from fewmark_worker.runtime.unpadded import Unpadded
 from fewmark_worker.service.heartbeat import Heartbeat
 from fewmark_worker.service.retries import PatientDatabase
 from fewmark_worker.stages import STAGES
-from fewmark_worker.stages.assignment import Assignment
+from fewmark_worker.stages.claimed import ClaimedTask
 from fewmark_worker.stages.model_store import ModelStore, method_of
 
 Show = Callable[[float], object]
@@ -80,7 +80,7 @@ class Runner:
         try:
             with self._heartbeat.excused():
                 method_of(version)
-            write = STAGES[task.action](Assignment(task, job, version, self._store, report))
+            write = STAGES[task.action](ClaimedTask(task, job, version, self._store, report))
             with self._database.transaction() as session:
                 fenced = tasks.fence(session, task)
                 write(session)

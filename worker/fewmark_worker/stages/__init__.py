@@ -4,9 +4,9 @@ from collections.abc import Callable
 
 from fewmark_shared.queues import Action
 from fewmark_worker.stages import apply, fit, suggest
-from fewmark_worker.stages.assignment import Assignment, Write
+from fewmark_worker.stages.claimed import ClaimedTask, Write
 
-STAGES: dict[Action, Callable[[Assignment], Write]] = {
+STAGES: dict[Action, Callable[[ClaimedTask], Write]] = {
     "fit": fit.run,
     "apply": apply.run,
     "suggest": suggest.run,

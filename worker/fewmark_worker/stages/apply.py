@@ -13,23 +13,23 @@ from fewmark_shared.records import Labelling, Mark, Question, Result, Subject, T
 from fewmark_shared.store import inputs, results, versions
 from fewmark_shared.tables import Item, Part, StoredResult
 from fewmark_worker.method import Model
-from fewmark_worker.stages.assignment import Assignment, Write
+from fewmark_worker.stages.claimed import ClaimedTask, Write
 
 _HARMLESS = Text("This is a plain sentence.")
 _NO_ROWS_DOING = (FewmarkError, OSError, SafetensorError)
 _ENOUGH_TO_BLAME_THE_MODEL = 20
 
 
-def run(assignment: Assignment) -> Write:
-    task, version = assignment.task, assignment.version
+def run(claimed: ClaimedTask) -> Write:
+    task, version = claimed.task, claimed.version
     found: dict[bytes, Result] = {}
-    for part, texts in _outstanding(assignment):
-        model = assignment.store.model(version, part)
+    for part, texts in _outstanding(claimed):
+        model = claimed.store.model(version, part)
         if not found:
             # A model that fails on this is at fault itself, and no row should take the blame.
             model.apply(part.subject, [_HARMLESS])
-        assignment.report(len(found) / (task.stop - task.start))
-        if assignment.last_try and task.stop - task.start == 1:
+        claimed.report(len(found) / (task.stop - task.start))
+        if claimed.last_try and task.stop - task.start == 1:
             given = [_unprocessable(part.subject, task.cause or "")]
         else:
             given = _apply(model, part.subject, list(texts.values()))
@@ -38,9 +38,9 @@ def run(assignment: Assignment) -> Write:
     return lambda session: results.save(session, version.id, found)
 
 
-def _outstanding(assignment: Assignment) -> list[tuple[Part, dict[bytes, Text]]]:
+def _outstanding(claimed: ClaimedTask) -> list[tuple[Part, dict[bytes, Text]]]:
     """The chunk's texts that have no result under this version yet, by subject."""
-    task, input_id = assignment.task, assignment.job.input_id
+    task, input_id = claimed.task, claimed.job.input_id
     missing = (
         select(Item.key, inputs.row_at(input_id, Item.position))
         .where(Item.input_id == input_id, Item.number.between(task.start, task.stop - 1))
@@ -48,7 +48,7 @@ def _outstanding(assignment: Assignment) -> list[tuple[Part, dict[bytes, Text]]]
         .order_by(Item.number)
     )
     texts: dict[str, dict[bytes, Text]] = defaultdict(dict)
-    with assignment.store.database.transaction() as session:
+    with claimed.store.database.transaction() as session:
         for key, row in session.execute(missing):
             texts[row.subject_id][key] = row.text
         parts = versions.parts(session, task.version_id, list(texts))

@@ -15,18 +15,18 @@ from fewmark_shared.store import blobs, inputs, results, tasks, versions
 from fewmark_shared.tables import Part, Task, Version, VersionSample
 from fewmark_worker.artifacts import Artifact
 from fewmark_worker.stages import training_sets
-from fewmark_worker.stages.assignment import Assignment, Write
+from fewmark_worker.stages.claimed import ClaimedTask, Write
 from fewmark_worker.stages.model_store import method_of
 
 _LIBRARIES = {name: release_of(name) for name in ("fewmark", "numpy", "torch", "transformers")}
 _SECONDS_A_TURN = 3
 
 
-def run(assignment: Assignment) -> Write:
-    version, materials = assignment.version, training_sets.gather(assignment)
-    context = replace(training_sets.context(assignment), checkpoints=_Checkpoints(assignment))
-    assignment.report(0)
-    fitted = method_of(version).fit([material.training_set for material in materials], context)
+def run(claimed: ClaimedTask) -> Write:
+    version, gathered = claimed.version, training_sets.gather(claimed)
+    context = replace(training_sets.context(claimed), checkpoints=_Checkpoints(claimed))
+    claimed.report(0)
+    fitted = method_of(version).fit([data.training_set for data in gathered], context)
     distinct = {id(each.artifact): each.artifact for each in fitted}
     packed = {identity: artifact.to_bytes() for identity, artifact in distinct.items()}
 
@@ -37,23 +37,23 @@ def run(assignment: Assignment) -> Write:
         blobs.hold(session, version.id, held)
         samples = []
         known: dict[bytes, Result] = {}
-        for material, each in zip(materials, fitted, strict=True):
-            subject = material.training_set.subject
+        for data, each in zip(gathered, fitted, strict=True):
+            subject = data.training_set.subject
             part = Part(version_id=version.id, subject_id=subject.id, subject=subject)
             part.artifact, part.pretrained = stored[id(each.artifact)], tuple(each.pretrained)
-            part.batch = len(material.training_set.batch)
+            part.batch = len(data.training_set.batch)
             session.add(part)
             samples += [
                 {"id": row.id, "row": row.bare(), "held_out": each.held_out.get(row.id)}
-                for row in material.judged
+                for row in data.judged
             ]
             known |= {inputs.key_of(subject.id, t): result for t, result in each.results.items()}
         if samples:
             session.execute(insert(VersionSample).values(version_id=version.id), samples)
-        if assignment.job.kind != "train":
+        if claimed.job.kind != "train":
             results.save(session, version.id, known)
         recorded = update(Version).where(Version.id == version.id).values(libraries=_LIBRARIES)
-        if assignment.task.start == 0:
+        if claimed.task.start == 0:
             session.execute(recorded)
 
     return write
@@ -61,13 +61,13 @@ def run(assignment: Assignment) -> Write:
 
 @dataclass(frozen=True)
 class _Checkpoints:
-    assignment: Assignment
+    claimed: ClaimedTask
     began: float = field(default_factory=time.monotonic)
 
     def latest(self) -> Artifact | None:
-        with self.assignment.store.database.transaction() as session:
-            blob = tasks.fence(session, self.assignment.task).checkpoint
-        return self.assignment.store.artifact(blob) if blob else None
+        with self.claimed.store.database.transaction() as session:
+            blob = tasks.fence(session, self.claimed.task).checkpoint
+        return self.claimed.store.artifact(blob) if blob else None
 
     def save(self, checkpoint: Artifact) -> None:
         with self._storing(checkpoint) as task:
@@ -76,8 +76,8 @@ class _Checkpoints:
     def offer(self, checkpoint: Callable[[], Artifact]) -> None:
         if time.monotonic() - self.began < _SECONDS_A_TURN:
             return
-        with self.assignment.store.database.transaction() as session:
-            wanted = tasks.holds_up_another(session, self.assignment.task, self.assignment.job)
+        with self.claimed.store.database.transaction() as session:
+            wanted = tasks.holds_up_another(session, self.claimed.task, self.claimed.job)
         if wanted:
             with self._storing(checkpoint()) as task:
                 task.state, task.deadline = "pending", None
@@ -86,8 +86,8 @@ class _Checkpoints:
     @contextmanager
     def _storing(self, checkpoint: Artifact) -> Iterator[Task]:
         data = BytesIO(checkpoint.to_bytes())
-        with self.assignment.store.database.transaction() as session:
-            task = tasks.fence(session, self.assignment.task)
+        with self.claimed.store.database.transaction() as session:
+            task = tasks.fence(session, self.claimed.task)
             task.checkpoint = blobs.put(session, data)
             yield task
             blobs.sweep(session)

@@ -15,13 +15,13 @@ from fewmark_shared.store import decisions, inputs, versions
 from fewmark_shared.tables import InputSubject, Item, Job, Version
 from fewmark_worker.artifacts import Artifact
 from fewmark_worker.method import Context, Sample, TrainingSet
-from fewmark_worker.stages.assignment import Assignment
+from fewmark_worker.stages.claimed import ClaimedTask
 
 BATCH: dict[ModelKind, int] = {"grading": 1000, "classification": 8000}
 
 
 @dataclass(frozen=True)
-class Material:
+class SubjectData:
     """A training set, with the rows behind its samples and the position of each unmarked text."""
 
     training_set: TrainingSet[Any, Any]
@@ -29,46 +29,46 @@ class Material:
     positions: dict[Text, int]
 
 
-def gather(assignment: Assignment, at_least: int = 0) -> list[Material]:
+def gather(claimed: ClaimedTask, at_least: int = 0) -> list[SubjectData]:
     """One for each of the task's subjects, with `at_least` unjudged texts if it has so many."""
-    job, among = assignment.job, range(assignment.task.start, assignment.task.stop)
+    job, among = claimed.job, range(claimed.task.start, claimed.task.stop)
     # A fit that keeps dying may be choking on an unmarked row. Without any, it can finish,
     # and the tasks that apply it will find that row.
-    bound = 0 if assignment.last_try else max(at_least, BATCH[assignment.version.kind])
-    with assignment.store.database.transaction() as session:
+    bound = 0 if claimed.last_try else max(at_least, BATCH[claimed.version.kind])
+    with claimed.store.database.transaction() as session:
         judged: dict[str, list[Row]] = defaultdict(list)
         decided = decisions.judged_rows(session, job.input_id, among, job.last_decision)
         own = [row for row in decided if _teaches(row)]
-        for row in (*own, *_carried(session, assignment, own)):
+        for row in (*own, *_carried(session, claimed, own)):
             judged[row.subject_id].append(row)
         subjects = inputs.subjects(session, job.input_id, among)
-        return [_material(session, each, judged[each.subject.id], bound) for each in subjects]
+        return [_subject_data(session, each, judged[each.subject.id], bound) for each in subjects]
 
 
-def context(assignment: Assignment) -> Context:
-    store, version = assignment.store, assignment.version
+def context(claimed: ClaimedTask) -> Context:
+    store, version = claimed.store, claimed.version
     base: dict[str, Artifact] = {}
     if version.base_id is not None:
         with store.database.transaction() as session:
             parts = versions.parts(session, version.base_id)
         artifacts = {blob: store.artifact(blob) for blob in {p.artifact for p in parts.values()}}
         base = {subject_id: artifacts[part.artifact] for subject_id, part in parts.items()}
-    return replace(store.context(version), base=base, progress=assignment.report)
+    return replace(store.context(version), base=base, progress=claimed.report)
 
 
 def _teaches(row: Row) -> bool:
     return not (isinstance(row.human, HumanMark) and row.human.this_student_only)
 
 
-def _carried(session: Session, assignment: Assignment, own: list[Row]) -> list[Row]:
+def _carried(session: Session, claimed: ClaimedTask, own: list[Row]) -> list[Row]:
     """A regrade of rows that a stored version marked learns from that version's samples too.
 
     Corrections contradict the version by their nature, so a method that weighs a base against
     the new marks would wrongly set it aside.
     """
-    base_id = assignment.version.base_id
+    base_id = claimed.version.base_id
     applied = select(Version).join(Job, Job.version_id == Version.id).where(Version.id == base_id)
-    if not (base := session.scalar(applied.where(Job.input_id == assignment.job.input_id))):
+    if not (base := session.scalar(applied.where(Job.input_id == claimed.job.input_id))):
         return []
     corrected = {(row.subject_id, row.text) for row in own}
     return [
@@ -78,7 +78,9 @@ def _carried(session: Session, assignment: Assignment, own: list[Row]) -> list[R
     ]
 
 
-def _material(session: Session, stored: InputSubject, judged: list[Row], bound: int) -> Material:
+def _subject_data(
+    session: Session, stored: InputSubject, judged: list[Row], bound: int
+) -> SubjectData:
     judged.sort(key=lambda row: (inputs.key_of(row.subject_id, row.text), repr(row.human), row.id))
     seen = {row.text for row in judged}
     last = stored.first_item + min(stored.items, bound + len(seen)) - 1
@@ -96,7 +98,7 @@ def _material(session: Session, stored: InputSubject, judged: list[Row], bound: 
         max(len(batch), stored.items - len(seen)),
         _copies(session, stored, judged),
     )
-    return Material(training_set, judged, {text: position for text, position, _ in batch})
+    return SubjectData(training_set, judged, {text: position for text, position, _ in batch})
 
 
 def _copies(session: Session, stored: InputSubject, judged: list[Row]) -> Counter[Text]:

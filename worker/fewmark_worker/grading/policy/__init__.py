@@ -6,6 +6,11 @@ Start at `policy.py`.
 """
 
 from fewmark_worker.grading.policy.policy import Policy
-from fewmark_worker.grading.policy.records import Decision, Precedents, Prediction, threshold_of
+from fewmark_worker.grading.policy.records import (
+    PendingMark,
+    PolicyInputs,
+    Prediction,
+    threshold_of,
+)
 
-__all__ = ["Decision", "Policy", "Precedents", "Prediction", "threshold_of"]
+__all__ = ["PendingMark", "Policy", "PolicyInputs", "Prediction", "threshold_of"]

@@ -20,9 +20,9 @@ from fewmark_shared.evidence.grading import (
     Plea,
 )
 from fewmark_shared.language import HAN
+from fewmark_worker.grading.answers import ParsedAnswer
 from fewmark_worker.grading.phrasing import Phrasing
-from fewmark_worker.grading.policy.key import Key
-from fewmark_worker.grading.reader import Reading
+from fewmark_worker.grading.policy.key import KeyMatcher
 from fewmark_worker.text.forms import GLUE, MAX_CHARACTERS, is_content
 
 # For folded text.
@@ -61,7 +61,11 @@ _SUSPICIONS = KeywordList, KeywordList, KeywordList, Padded, Padded, CopiesQuest
 
 class Guards:
     def __init__(
-        self, key: Key, question: Reading, credited: Iterable[Reading], phrasing: Phrasing
+        self,
+        key: KeyMatcher,
+        question: ParsedAnswer,
+        credited: Iterable[ParsedAnswer],
+        phrasing: Phrasing,
     ) -> None:
         """`credited` are the samples that got at least half marks."""
         self._own_words, self._phrasing = key.own_words, phrasing
@@ -69,33 +73,33 @@ class Guards:
         good = [*key.references, *credited]
         most = np.reshape([*map(self._shape, good)], (-1, len(_MARGINS))).max(0, initial=0)
         self._limits = np.maximum(_ALWAYS_ALLOWED, most * _MARGINS).tolist()
-        self._words = {word for reading in good for word in reading.words}
-        self._joins = {pair for reading in good for pair in pairwise(reading.words)}
+        self._words = {word for parsed in good for word in parsed.words}
+        self._joins = {pair for parsed in good for pair in pairwise(parsed.words)}
         self._numbers_suffice = not all(map(_has_words, good))
 
-    def plea(self, reading: Reading) -> Evidence | None:
-        found = (match[0] for match in _PLEA.finditer(reading.folded))
+    def plea(self, parsed: ParsedAnswer) -> Evidence | None:
+        found = (match[0] for match in _PLEA.finditer(parsed.folded))
         return Plea() if any(words not in self._own_words for words in found) else None
 
-    def bare_number(self, reading: Reading) -> Evidence | None:
-        bare = reading.values and not _has_words(reading) and not self._numbers_suffice
+    def bare_number(self, parsed: ParsedAnswer) -> Evidence | None:
+        bare = parsed.values and not _has_words(parsed) and not self._numbers_suffice
         return BareNumber() if bare else None
 
-    def odd_shape(self, reading: Reading) -> Evidence | None:
+    def odd_shape(self, parsed: ParsedAnswer) -> Evidence | None:
         """Why likeness to the references and the credited samples may mislead."""
-        measures = zip(self._shape(reading), self._limits, _SUSPICIONS, strict=True)
+        measures = zip(self._shape(parsed), self._limits, _SUSPICIONS, strict=True)
         odd = next((kind() for value, limit, kind in measures if value > limit), None)
-        return odd or (KeywordList() if self._is_jumbled(reading) else None)
+        return odd or (KeywordList() if self._is_jumbled(parsed) else None)
 
-    def _is_jumbled(self, reading: Reading) -> bool:
+    def _is_jumbled(self, parsed: ParsedAnswer) -> bool:
         """It has the words of good answers, but hardly ever side by side as anyone else has."""
-        joins = [(a, b) for a, b in pairwise(reading.words) if {a, b} <= self._words]
+        joins = [(a, b) for a, b in pairwise(parsed.words) if {a, b} <= self._words]
         followers = self._phrasing.followers
         new = sum((a, b) not in self._joins and b not in followers.get(a, ()) for a, b in joins)
         return new >= max(_FEWEST_NEW_JOINS, _NEW_JOINS * len(joins))
 
-    def _shape(self, reading: Reading) -> _Shape:
-        text, words, pairs = reading.text[:MAX_CHARACTERS], reading.words, _pairs(reading.words)
+    def _shape(self, parsed: ParsedAnswer) -> _Shape:
+        text, words, pairs = parsed.text[:MAX_CHARACTERS], parsed.words, _pairs(parsed.words)
         glue = sum(word in GLUE for word in words)
         content = sum(map(is_content, words))
         items = sum(any(map(str.isalpha, item)) for item in _SEPARATOR.split(text))
@@ -113,5 +117,5 @@ def _pairs(words: Sequence[str]) -> set[tuple[str, str]]:
     return set(pairwise(words))
 
 
-def _has_words(reading: Reading) -> bool:
-    return any(word.isalpha() for word in reading.words)
+def _has_words(parsed: ParsedAnswer) -> bool:
+    return any(word.isalpha() for word in parsed.words)

@@ -5,19 +5,19 @@ import re
 from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence.grading import CopiesQuestion, NoAttempt
 from fewmark_shared.records import Question
+from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer
 from fewmark_worker.grading.policy.attachments import without_attachments
 from fewmark_worker.grading.policy.wording import keywords_of
-from fewmark_worker.grading.reader import Reader, Reading
 from fewmark_worker.text.attempts import is_no_attempt
 from fewmark_worker.text.forms import copy_key, fold, is_content, squeeze
 
 _BETWEEN_REFERENCES = re.compile(r"(?:[\s.,;、。①-⑳]|and|\(?\d[.)、])*+")
 
 
-class Key:
-    def __init__(self, question: Question, reader: Reader) -> None:
+class KeyMatcher:
+    def __init__(self, question: Question, parser: AnswerParser) -> None:
         texts = [reference for point in question.points for reference in point.references]
-        self.references = [reader.read(text) for text in texts]
+        self.references = [parser.parse(text) for text in texts]
         self._text, self._asked = "\n".join(texts), squeeze(question.text)
         self._by_point = [
             sorted(filter(None, map(copy_key, point.references)), key=len, reverse=True)
@@ -40,13 +40,13 @@ class Key:
             rest = rest.replace(found, "", 1)
         return not rest or (len(self._by_point) > 1 and bool(_BETWEEN_REFERENCES.fullmatch(rest)))
 
-    def restates_reference(self, reading: Reading) -> bool:
+    def restates_reference(self, parsed: ParsedAnswer) -> bool:
         """It is a reference, but perhaps for case, punctuation, endings and filler words."""
-        return self.is_reference(reading.text) or keywords_of(reading) in self._gists
+        return self.is_reference(parsed.text) or keywords_of(parsed) in self._gists
 
-    def emptiness(self, reading: Reading) -> Evidence | None:
+    def emptiness(self, parsed: ParsedAnswer) -> Evidence | None:
         """Why the answer says nothing at all, if that is so."""
-        squeezed = reading.folded.replace(" ", "")
+        squeezed = parsed.folded.replace(" ", "")
         rest = squeezed.replace(self._asked, "")
         if squeezed in self._squeezed or not is_no_attempt(rest):
             return None

@@ -11,12 +11,12 @@ from fewmark_shared.evidence.grading import Unsure
 from fewmark_shared.records import Mark, Question
 from fewmark_worker.arrays import Floats, Integers
 from fewmark_worker.grading.phrasing import Phrasing
-from fewmark_worker.grading.samples import Marked
+from fewmark_worker.grading.samples import MarkedAnswer
 from fewmark_worker.threshold import lowest_trusted
 
 
 @dataclass(frozen=True)
-class Precedents:
+class PolicyInputs:
     """A question, with what its markers and its class have shown.
 
     `levels` has a row for each of the first of `marked`, and a column for each point.
@@ -24,9 +24,9 @@ class Precedents:
 
     question: Question
     scales: Sequence[Floats]
-    marked: Sequence[Marked]
+    marked: Sequence[MarkedAnswer]
     levels: Integers
-    contradicted: Sequence[Marked]
+    contradicted: Sequence[MarkedAnswer]
     phrasing: Phrasing
     argued: bool
     """The class gives reasons, so it is likely that the reasoning is marked."""
@@ -45,7 +45,7 @@ class Prediction(NamedTuple):
     """Any other reason why the scorer wants review."""
 
 
-class Decision(NamedTuple):
+class PendingMark(NamedTuple):
     """A mark that, if it is `provisional`, is automatic only from the version's threshold up."""
 
     mark: Mark
@@ -60,26 +60,26 @@ class Decision(NamedTuple):
         *,
         review: bool = False,
         provisional: bool = False,
-    ) -> "Decision":
+    ) -> "PendingMark":
         points = tuple(marks) if len(marks) > 1 else ()
         mark = Mark(round(sum(marks), 9), confidence, review, tuple(evidence), points)
         return cls(mark, provisional and not review)
 
-    def doubted(self, cause: Evidence, confidence: float = 1.0) -> "Decision":
+    def doubted(self, cause: Evidence, confidence: float = 1.0) -> "PendingMark":
         """For review, with at most this confidence."""
         lower, evidence = min(self.mark.confidence, confidence), (*self.mark.evidence, cause)
-        return Decision(replace(self.mark, confidence=lower, review=True, evidence=evidence))
+        return PendingMark(replace(self.mark, confidence=lower, review=True, evidence=evidence))
 
     def settle(self, threshold: float) -> Mark:
         unsure = self.provisional and self.mark.confidence < threshold
         return self.doubted(Unsure()).mark if unsure else self.mark
 
 
-def threshold_of(decisions: Sequence[tuple[Decision, int]], max_error: float) -> float:
+def threshold_of(decisions: Sequence[tuple[PendingMark, int]], max_error: float) -> float:
     """For a batch's decisions, each with its number of rows.
 
     Blank answers and the like are always right, but buy no trust for a scorer's guesses.
     """
-    guesses = [(decision.mark, rows) for decision, rows in decisions if decision.provisional]
+    guesses = [(pending.mark, rows) for pending, rows in decisions if pending.provisional]
     confidences = [mark.confidence for mark, _ in guesses]
     return lowest_trusted(confidences, [rows for _, rows in guesses], max_error)

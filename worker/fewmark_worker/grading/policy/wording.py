@@ -7,7 +7,7 @@ from functools import cache
 from importlib.resources import files
 from itertools import product
 
-from fewmark_worker.grading.reader import Reading
+from fewmark_worker.grading.answers import ParsedAnswer
 from fewmark_worker.text.forms import GLUE, JOINERS, stem
 
 _TELLING = {"not", "no", "or", "more", "most", "by", "被", "不", "没", "没有", "不是", "或", "上"}
@@ -17,17 +17,17 @@ _DENYING_PREFIX = re.compile(r"(?:un|in|im|ir|il|non|dis|de|anti|a)(?=[a-z]{5})|
 _SHORTEST_ROOT = 3
 
 
-def meaningful(reading: Reading) -> list[str]:
+def meaningful(parsed: ParsedAnswer) -> list[str]:
     """Its words in order, less those that only hold a sentence together."""
-    return [word for word in reading.words if not _is_filler(word)]
+    return [word for word in parsed.words if not _is_filler(word)]
 
 
-def keywords_of(reading: Reading) -> tuple[str, ...]:
+def keywords_of(parsed: ParsedAnswer) -> tuple[str, ...]:
     """The stems of its meaningful words."""
-    return tuple(map(stem, meaningful(reading)))
+    return tuple(map(stem, meaningful(parsed)))
 
 
-def is_near_copy(one: Reading, other: Reading) -> bool:
+def is_near_copy(one: ParsedAnswer, other: ParsedAnswer) -> bool:
     ours, theirs = set(one.words), set(other.words)
     return len(ours & theirs) >= _NEAR_COPY * len(ours | theirs)
 

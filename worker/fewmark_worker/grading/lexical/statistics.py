@@ -1,0 +1,156 @@
+"""What the batch as a whole shows about wording.
+
+Right answers resemble each other and the reference, while wrong ones are wrong in many ways. So
+the unmarked answers tell which terms matter before anyone has marked one.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from msgspec import Struct
+from scipy.sparse import csr_array
+
+from fewmark_shared.records import Question
+from fewmark_worker.arrays import Flags, Floats, Integers
+from fewmark_worker.grading.answers import AnswerParser
+from fewmark_worker.grading.lexical import prior
+from fewmark_worker.grading.lexical.terms import GRAM, KINDS, WORD, HashedTerms, keys_of, kind_of
+from fewmark_worker.text.forms import negations
+
+_ASKED_DISCOUNT = 0.35
+"""A term of the question itself is worth this much of another."""
+_FAMILIAR = 3
+_FIRST_GUESS = {"reference_grams": 1, "reference_words": 1, "consensus": 1.5, "centrality": 1.5}
+
+
+class DocumentFrequencies(Struct, frozen=True):
+    """In how many of `size` answers each term stands. Most that stand in one are only counted,
+    by kind, in `rare`.
+    """
+
+    keys: Integers
+    counts: Integers
+    rare: Integers
+    size: int
+
+    @classmethod
+    def of(cls, answers: HashedTerms, kept: HashedTerms) -> "DocumentFrequencies":
+        met, counts = np.unique(answers.keys, return_counts=True)
+        keys = np.union1d(met[counts > 1], kept.keys)
+        places, found = _look_up(keys, met)
+        tally = np.zeros(len(keys), np.uint16)
+        tally[places[found]] = counts[found]
+        return cls(keys, tally, np.bincount(kind_of(met[~found]), minlength=3), answers.size)
+
+
+@dataclass(frozen=True)
+class Bag:
+    """Which of the census's terms some texts hold, and by kind how many others."""
+
+    held: csr_array
+    unseen: Floats
+    folded: Sequence[str]
+
+
+class TermStatistics:
+    def __init__(
+        self, frequencies: DocumentFrequencies, question: Question, parser: AnswerParser
+    ) -> None:
+        self.frequencies, self._kinds = frequencies, kind_of(frequencies.keys)
+        self._usage = frequencies.counts / max(1, frequencies.size)
+        self._rarity = np.log((frequencies.size + 2) / (frequencies.counts + 0.5))
+        asked = self.bag([question.text], parser).held.toarray()[0]
+        self._discount = 1 - (1 - _ASKED_DISCOUNT) * asked
+        self._references = [self.bag(point.references, parser) for point in question.points]
+        self._recalls = [self._recall_weights(references) for references in self._references]
+        grams = self._kinds == GRAM
+        columns = (
+            np.ones(len(grams)),
+            _shares(self._usage * self._rarity * grams),
+            self._usage / np.linalg.norm(np.append(self._usage * grams, 1e-3)),
+            frequencies.counts >= _FAMILIAR,
+            asked / np.sqrt(asked @ grams + 1),
+        )
+        self._columns = np.column_stack(columns) * grams[:, None]
+
+    def bag(self, texts: Sequence[str], parser: AnswerParser) -> Bag:
+        terms = parser.terms(texts)
+        places, found = _look_up(self.frequencies.keys, terms.keys)
+        starts = np.searchsorted(terms.rows[found], np.arange(len(texts) + 1))
+        shape = len(texts), len(self.frequencies.keys)
+        held = csr_array((np.ones(found.sum()), places[found], starts), shape)
+        cells = terms.rows[~found] * len(KINDS) + kind_of(terms.keys[~found])
+        unseen = np.bincount(cells, minlength=len(texts) * len(KINDS)).reshape(-1, len(KINDS))
+        return Bag(held, unseen.astype(np.float64), [parser.parse(text).folded for text in texts])
+
+    def has_reference(self, point: int) -> bool:
+        return any(self._references[point].folded)
+
+    def discrimination(self, batch: Bag, point: int) -> Floats:
+        """How each term goes with a first guess at the merit of the batch's answers."""
+        signals = self.signals(batch, point, np.zeros(len(self._usage)))
+        guess = prior.Standardiser.of(signals)(signals) @ [
+            _FIRST_GUESS.get(s, 0) for s in prior.WORDING
+        ]
+        together = batch.held.T @ ((guess - guess.mean()) / (guess.std() + 1e-6)) / len(guess)
+        correlation: Floats = together / np.sqrt(self._usage * (1 - self._usage) + 0.02)
+        return (correlation * (self.frequencies.counts > 1)).astype(np.float16)
+
+    def signals(self, bag: Bag, point: int, discrimination: Floats) -> Floats:
+        """A column for each of `prior.WORDING`, about within 0..1."""
+        known, consensus, central, familiar, asked = (bag.held @ self._columns).T
+        grams = known + bag.unseen[:, GRAM] + 1
+        by_grams, by_words = ((bag.held @ w).max(1, initial=0) for w in self._recalls[point])
+        whole = [f" {reference} " for reference in self._references[point].folded if reference]
+        discrimination = discrimination.astype(np.float64)
+        signals = {
+            "reference_grams": by_grams,
+            "reference_words": by_words,
+            "whole_reference": [any(r in f" {text} " for r in whole) for text in bag.folded],
+            "consensus": consensus,
+            "centrality": central / np.sqrt(grams),
+            "familiarity": familiar / grams,
+            "question": asked / np.sqrt(grams),
+            "length": np.log(grams) / 5,
+            "negation": [negations(text) > 0 for text in bag.folded],
+            "good_terms": bag.held @ _shares(np.maximum(discrimination, 0) ** 3),
+            "bad_terms": bag.held @ _shares(np.maximum(-discrimination, 0)),
+        }
+        return np.column_stack([signals[name] for name in prior.WORDING])
+
+    def features(self, bag: Bag, discrimination: Floats) -> tuple[csr_array, Floats, Floats]:
+        """The `sparse`, `shift` and `unseen` of the process's inputs."""
+        variances = self._usage * (1 - self._usage)
+        spreads = np.bincount(self._kinds, variances * self._discount, len(KINDS))
+        by_kind = prior.TERM_VARIANCES / (
+            spreads + self.frequencies.rare / max(1, self.frequencies.size) + 2
+        )
+        told = np.square(discrimination, dtype=np.float64)
+        weights = by_kind[self._kinds] * self._discount
+        weights += prior.DISCRIMINATION_VARIANCE * told / (told @ variances + 0.1)
+        held = bag.held
+        sparse = csr_array((np.sqrt(weights)[held.indices], held.indices, held.indptr), held.shape)
+        centre = weights * self._usage
+        return sparse, held @ centre - centre @ self._usage / 2, bag.unseen @ by_kind
+
+    def importance(self, words: Sequence[str], discrimination: Floats) -> Floats:
+        """How much each of some words of a reference counts."""
+        places, _ = _look_up(self.frequencies.keys, keys_of(words, WORD))
+        importance: Floats = (np.maximum(discrimination[places], 0) + 0.1) * self._discount[places]
+        return importance
+
+    def _recall_weights(self, references: Bag) -> list[Floats]:
+        """For n-grams and for words: a column for each reference, which sums to 1 over it."""
+        weights = references.held.toarray() * self._rarity * self._discount**2
+        return [_shares(weights * (self._kinds == kind)).T for kind in (GRAM, WORD)]
+
+
+def _shares(weights: Floats) -> Floats:
+    shares: Floats = weights / (weights.sum(-1, keepdims=True) + 1e-9)
+    return shares
+
+
+def _look_up(keys: Integers, sought: Integers) -> tuple[Integers, Flags]:
+    places = np.searchsorted(keys, sought)
+    return places, np.append(keys, -1)[places] == sought

@@ -1,0 +1,68 @@
+"""Hash texts into sets of terms: character n-grams, words and numeric values."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from zlib import crc32
+
+import numpy as np
+
+from fewmark_shared.language import Language
+from fewmark_worker.arrays import Integers
+
+KINDS = GRAM, WORD, VALUE = range(3)
+
+_GRAM_LENGTHS = {"zh": range(1, 3), "en": range(2, 5)}
+_HASH_BITS = 30
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
+
+
+@dataclass(frozen=True)
+class HashedTerms:
+    """The distinct (row, key) pairs of `size` texts, sorted. A key's top bits are its kind."""
+
+    rows: Integers
+    keys: Integers
+    size: int
+
+
+def terms_of(
+    folded: Sequence[str],
+    words: Sequence[Collection[str]],
+    values: Sequence[Collection[str]],
+    language: Language,
+) -> HashedTerms:
+    parts = [*_grams(folded, language), _hashed(words, WORD), _hashed(values, VALUE)]
+    pairs = np.sort(np.concatenate(parts))
+    pairs = pairs[np.diff(pairs, prepend=-1) > 0]
+    return HashedTerms(pairs >> 32, pairs.astype(np.uint32), len(folded))
+
+
+def keys_of(tokens: Sequence[str], kind: int) -> Integers:
+    hashes = np.array([crc32(token.encode(errors="surrogatepass")) for token in tokens], np.int64)
+    return kind << _HASH_BITS | hashes >> (32 - _HASH_BITS)
+
+
+def kind_of(keys: Integers) -> Integers:
+    return keys >> _HASH_BITS
+
+
+def _grams(folded: Sequence[str], language: Language) -> list[Integers]:
+    """Roll a hash along all the texts at once, and keep what lies within one of them."""
+    joined = "".join(f" {text} " for text in folded).encode("utf-32-le", "surrogatepass")
+    characters = np.frombuffer(joined, np.uint32)
+    rows = np.repeat(np.arange(len(folded)), [len(text) + 2 for text in folded])
+    hashes, grams = np.zeros(len(rows), np.uint64), []
+    for length in range(1, _GRAM_LENGTHS[language].stop):
+        last = characters[length - 1 :]
+        hashes = (hashes[: len(last)] + last) * _MIXER
+        hashes ^= hashes >> np.uint64(29)
+        if length in _GRAM_LENGTHS[language]:
+            first = rows[: len(last)]
+            keys = (hashes >> np.uint64(64 - _HASH_BITS)).astype(np.int64)
+            grams.append((first << 32 | keys)[first == rows[length - 1 :]])
+    return grams
+
+
+def _hashed(tokens: Sequence[Collection[str]], kind: int) -> Integers:
+    rows = np.repeat(np.arange(len(tokens)), [len(some) for some in tokens])
+    return rows << 32 | keys_of([token for some in tokens for token in some], kind)
