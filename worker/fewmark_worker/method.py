@@ -4,7 +4,7 @@ A method's package offers `fit` and `load`. `fit` is seeded, and `Model.apply` i
 function of the artifact and one text.
 """
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Generic, Protocol, TypeVar
 
@@ -13,6 +13,7 @@ from fewmark_shared.records import Human, Result, Subject, Text
 from fewmark_worker.artifacts import Artifact, Checkpoints
 from fewmark_worker.runtime.models import Models
 
+T = TypeVar("T")
 S = TypeVar("S", bound=Subject)
 H = TypeVar("H", bound=Human)
 R = TypeVar("R", bound=Result)
@@ -64,7 +65,7 @@ class Context:
     options: Options
     models: Models
     base: Mapping[str, Artifact] = field(default_factory=dict)
-    """The artifacts of the version named by `--base`, by subject id."""
+    """The artifacts of the base version, by subject id."""
     progress: Callable[[float], None] = lambda _share: None
     """Takes the share done, from 0 to 1. It raises once the job is cancelled."""
     checkpoints: Checkpoints | None = None
@@ -73,6 +74,12 @@ class Context:
 
 Knowledge = Callable[[], Iterator[tuple[str, str]]]
 """Streams the (entity, concept) pairs of the knowledge base that `Options.knowledge` names."""
+
+
+def carried(earlier: Iterable[T], newer: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
+    """A base version's samples, less those judged again since. `key` says which are the same."""
+    judged = set(map(key, newer))
+    return [sample for sample in earlier if key(sample) not in judged]
 
 
 class Model(Protocol[S_contra, R_co]):

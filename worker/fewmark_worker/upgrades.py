@@ -13,15 +13,37 @@ Json = dict[str, Any]
 NamedArrays = dict[str, NDArray[Any]]
 
 
+_WORDING = (
+    "reference_grams reference_words whole_reference consensus centrality familiarity question "
+    "length negation good_terms bad_terms"
+)
+_FINDINGS = (
+    "right_result wrong_result result_appears result_derived near_result intermediates has_number "
+    "has_working all_steps_true false_step slip_carried uses_givens unrelated_working hedged "
+    "journal_lines"
+)
+_MEANING = "reference centrality question"
+
+
 def _gaussian(state: Json, arrays: NamedArrays) -> Json:
-    processes = state["processes"] = state.pop("study")
-    if processes:
-        _rename(processes, meaning="semantic", cohorts="distributions", taught="weight_evidence")
-        _rename(processes["profile"], census="frequencies")
-        for point in processes["profile"]["points"]:
-            _rename(point, telling="discrimination")
-        for posterior in (*processes["cheap"], *processes["full"]):
-            _rename(posterior, blur="smoothing")
+    """Its signals were stored by position, in the order of the names above."""
+    study = state.pop("study")
+    state = {"contradicted": [], "argued": False, "phrasing": {}, "processes": study} | state
+    if not study:
+        return state
+    state["phrasing"] = study.pop("phrasing")
+    _rename(study, meaning="semantic", taught="weight_evidence")
+    _rename(study["profile"], census="frequencies")
+    _rename(study["semantic"], standards="standardisers")
+    study["profile"] |= {"wording": _WORDING.split(), "findings": _FINDINGS.split()}
+    study["semantic"]["signals"] = _MEANING.split()
+    for point in study["profile"]["points"]:
+        _rename(point, telling="discrimination")
+    for posterior in (*study["cheap"], *study["full"]):
+        _rename(posterior, blur="smoothing")
+    points = zip(study["weights"], study["cheap"], study["full"], study["cohorts"], strict=True)
+    fields = "weights", "cheap", "full", "distribution"
+    study["points"] = [dict(zip(fields, point, strict=True)) for point in points]
     return state
 
 

@@ -34,7 +34,7 @@ def test_a_habit_of_past_questions_is_used_only_where_it_helps(sit, exams):
 
     def weights(samples, **options):
         sitting = sit(exam.question, samples, exam.rest, **options)
-        return GraderState.of(sitting.artifact).processes.weights[0].tolist()
+        return GraderState.of(sitting.artifact).processes.points[0].weights.tolist()
 
     alike = {text: 2 - mark for text, mark in few.items()}
     assert sum(weights(alike, base=base)) < sum(weights(alike))

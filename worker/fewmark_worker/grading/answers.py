@@ -1,4 +1,4 @@
-"""Read each text once: its words, what the rules make of it, and its encoding."""
+"""Parse each text once: its words, what the checks make of it, and its encoding."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,7 +10,6 @@ from fewmark_shared.options import Pretrained
 from fewmark_worker.arithmetic import Rules, values
 from fewmark_worker.arrays import Floats
 from fewmark_worker.checks.result import CheckResult
-from fewmark_worker.grading.lexical.terms import HashedTerms, terms_of
 from fewmark_worker.runtime.encoder import Encoder
 from fewmark_worker.runtime.models import Models
 from fewmark_worker.text.forms import MAX_CHARACTERS, fold, words_of
@@ -18,6 +17,8 @@ from fewmark_worker.text.forms import MAX_CHARACTERS, fold, words_of
 
 @dataclass(frozen=True, slots=True)
 class ParsedAnswer:
+    """`values` are the numbers that it states, and `checks` has a result for each point."""
+
     text: str
     folded: str
     words: Sequence[str]
@@ -26,7 +27,7 @@ class ParsedAnswer:
 
 
 class AnswerParser:
-    """It remembers all that it has read, so it lives for one fit or one call of `apply`."""
+    """It caches all that it has parsed, so it lives for one fit or one call of `apply`."""
 
     def __init__(self, rules: Rules, language: Language, models: Models) -> None:
         self.rules, self.language, self.models = rules, language, models
@@ -44,11 +45,6 @@ class AnswerParser:
 
     def judge(self, text: str) -> tuple[CheckResult, ...]:
         return self.parse(text).checks
-
-    def terms(self, texts: Sequence[str]) -> HashedTerms:
-        parse = [self.parse(text) for text in texts]
-        folded, words = [r.folded for r in parse], [r.words for r in parse]
-        return terms_of(folded, words, [r.values for r in parse], self.language)
 
     def vectors(self, texts: Sequence[str], encoder: Pretrained) -> Floats:
         """A row for each of at least one text, in the half precision that artifacts keep."""

@@ -1,4 +1,4 @@
-"""Where the markers follow the arithmetic rules, and where they have habits of their own.
+"""Where the markers follow the arithmetic rules, and where they override them.
 
 A wrong digit hardly shows in n-grams or to an encoder. So the rules' mark stands for each kind
 of answer until samples of that very kind show the markers giving another, or until they have
@@ -15,14 +15,8 @@ import numpy as np
 
 from fewmark_worker.arrays import Floats
 from fewmark_worker.checks.result import CheckResult
+from fewmark_worker.grading import constants
 
-_SETTLES_DOUBT = 3
-"""With this many samples of a kind that the rules doubt, the samples decide how sure it is."""
-_SHOWS_WORDING = 5
-"""With this many samples whose words the rules could not account for, the model takes such."""
-_SLIP = 1.5
-"""Fewer departures from the rules than this may be a marker's slip."""
-_LEAST_RULE_WEIGHT = 0.4
 _BECAUSE = re.compile(r"\b(?:because|since|cause|coz)\b|因为|由于", re.IGNORECASE)
 _FEWEST_ARGUING = 5
 
@@ -31,7 +25,7 @@ _Kind = tuple[int, bool, tuple[bool, ...]]
 
 @dataclass(frozen=True, slots=True)
 class RuleMark:
-    """What the rules decide on one point of one answer: None where the samples decide."""
+    """What the rules give one point of one answer, after overrides: None where samples decide."""
 
     level: int | None = None
     confidence: float | None = None
@@ -58,8 +52,12 @@ class RuleOverrides:
     @property
     def differ(self) -> bool:
         """The samples leave something that the rules alone would get wrong or doubt."""
-        settled = (n >= _SETTLES_DOUBT for (_, doubt, _), n in self._met.items() if doubt)
-        return self._overruled.total() > 0 or any(settled) or self._with_unread >= _SHOWS_WORDING
+        settled = (n >= constants.SETTLES_DOUBT for (_, doubt, _), n in self._met.items() if doubt)
+        return (
+            self._overruled.total() > 0
+            or any(settled)
+            or self._with_unread >= constants.SHOWS_WORDING
+        )
 
     @property
     def rule_weight(self) -> float:
@@ -72,18 +70,24 @@ class RuleOverrides:
         rule_mark = self._by_kind(check)
         if rule_mark.level is None or all(self._vouched[piece] for piece in check.unread):
             return rule_mark
-        return RuleMark() if self._with_unread >= _SHOWS_WORDING else replace(rule_mark, doubt=True)
+        return (
+            RuleMark()
+            if self._with_unread >= constants.SHOWS_WORDING
+            else replace(rule_mark, doubt=True)
+        )
 
     def _by_kind(self, check: CheckResult) -> RuleMark:
         kind = level, doubt, (_, near_result, slip_carried) = self._kind(check)
         # A near miss is the very answer that likeness would take for a right one.
-        set_aside = self._reversals >= _SLIP and self.rule_weight < _LEAST_RULE_WEIGHT
+        set_aside = (
+            self._reversals >= constants.SLIP and self.rule_weight < constants.LEAST_RULE_WEIGHT
+        )
         if set_aside and not (near_result or slip_carried):
             return RuleMark()
-        unsettled = doubt and self._met[kind] < _SETTLES_DOUBT
-        if self._overruled[kind] >= min(_SLIP, max(1, self._met[kind] / 2)):
+        unsettled = doubt and self._met[kind] < constants.SETTLES_DOUBT
+        if self._overruled[kind] >= min(constants.SLIP, max(1, self._met[kind] / 2)):
             # One mark against a sure rule is as likely a slip as a habit, until there is a second.
-            is_habit = doubt or self._overruled[kind] >= _SLIP
+            is_habit = doubt or self._overruled[kind] >= constants.SLIP
             return RuleMark(doubt=unsettled) if is_habit else RuleMark(level, doubt=True)
         # Part marks for wrong answers are no reason to be less sure of a right one.
         shaken = self._reversals if level == len(self._scale) - 1 else self._departures
@@ -96,16 +100,16 @@ class RuleOverrides:
         return [
             not check.needs_review
             and self.rule_mark(check).level not in (None, given)
-            and self._overruled[self._kind(check)] < _SLIP
+            and self._overruled[self._kind(check)] < constants.SLIP
             for check, given in self._samples
         ]
 
     def is_overruled(self, check: CheckResult) -> bool:
         """Several samples of this kind are marked otherwise than the rules would."""
-        return not check.prose and self._overruled[self._kind(check)] >= _SLIP
+        return not check.prose and self._overruled[self._kind(check)] >= constants.SLIP
 
     def left_out(self) -> list[RuleMark]:
-        """For each sample, the ruling if it had not been one."""
+        """For each sample, the rule mark if it had not been one."""
         rule_marks = []
         for check, level in self._samples:
             self._count(check, level, -1)
@@ -128,7 +132,7 @@ class RuleOverrides:
             self._reversals += weight * (len(self._scale) - 1 in (given, level))
 
     def _kind(self, check: CheckResult) -> _Kind:
-        earned = (check.share) * self._scale[-1]
+        earned = check.share * self._scale[-1]
         level = bisect_right(self._scale, earned + 1e-9) - 1
         found = check.findings
         traits = found.wrong_result > 0, found.near_result > 0, found.slip_carried > 0
@@ -142,7 +146,7 @@ def is_argued(answers: Sequence[str]) -> bool:
 
 
 def overlay(chances: Floats, rule_marks: Sequence[RuleMark]) -> Floats:
-    """These chances, but the rules' own wherever a ruling has a confidence."""
+    """These chances, but the rules' own wherever a rule mark has a confidence."""
     chances = chances.copy()
     for row, rule_mark in zip(chances, rule_marks, strict=True):
         if rule_mark.confidence is not None:

@@ -13,10 +13,7 @@ def run(claimed: ClaimedTask) -> Write:
     if claimed.last_try:
         raise JobError(claimed.task.cause or "")
     count = claimed.job.picks or 0
-    gathered, context = (
-        training_sets.gather(claimed, 2 * count),
-        training_sets.context(claimed),
-    )
+    gathered, context = training_sets.gather(claimed, 2 * count), training_sets.context(claimed)
     picks = []
     for done, data in enumerate(gathered):
         claimed.report(done / len(gathered))

@@ -14,7 +14,7 @@ from fewmark_shared.records import HumanMark, Row, Text
 from fewmark_shared.store import decisions, inputs, versions
 from fewmark_shared.tables import InputSubject, Item, Job, Version
 from fewmark_worker.artifacts import Artifact
-from fewmark_worker.method import Context, Sample, TrainingSet
+from fewmark_worker.method import Context, Sample, TrainingSet, carried
 from fewmark_worker.stages.claimed import ClaimedTask
 
 BATCH: dict[ModelKind, int] = {"grading": 1000, "classification": 8000}
@@ -70,12 +70,9 @@ def _carried(session: Session, claimed: ClaimedTask, own: list[Row]) -> list[Row
     applied = select(Version).join(Job, Job.version_id == Version.id).where(Version.id == base_id)
     if not (base := session.scalar(applied.where(Job.input_id == claimed.job.input_id))):
         return []
-    corrected = {(row.subject_id, row.text) for row in own}
-    return [
-        msgspec.structs.replace(sample.row, id=f"{base.label}/{sample.id}")
-        for sample in versions.samples(session, base.id)
-        if (sample.row.subject_id, sample.row.text) not in corrected
-    ]
+    samples = versions.samples(session, base.id)
+    earlier = (msgspec.structs.replace(s.row, id=f"{base.label}/{s.id}") for s in samples)
+    return carried(earlier, own, lambda row: (row.subject_id, row.text))
 
 
 def _subject_data(

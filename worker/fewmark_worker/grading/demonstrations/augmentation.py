@@ -7,12 +7,9 @@ from msgspec.structs import replace
 
 from fewmark_shared.records import Point, Question
 from fewmark_worker.arithmetic import negatives
+from fewmark_worker.grading.demonstrations import constants
 from fewmark_worker.grading.demonstrations.labels import LabelToken, Scale
 from fewmark_worker.grading.samples import MarkedAnswer
-
-_NEGATIVES = 2
-# Made-up errors are far commoner in the examples than among students, so they count for less.
-_NEGATIVE_WEIGHT = 0.125
 
 
 class Example(Struct, frozen=True):
@@ -81,5 +78,5 @@ def _negatives(right: Example, seed: int) -> Iterator[Example]:
     lower = right.labels[:-1]
     target = tuple((label in lower) / len(lower) for label in LabelToken)
     wrong = replace(right, score=0.0, label=LabelToken.NO, target=target, altered=True)
-    for answer in negatives(right.answer, _NEGATIVES, seed):
-        yield replace(wrong, answer=answer, weight=right.weight * _NEGATIVE_WEIGHT)
+    for answer in negatives(right.answer, constants.NEGATIVES, seed):
+        yield replace(wrong, answer=answer, weight=right.weight * constants.NEGATIVE_WEIGHT)

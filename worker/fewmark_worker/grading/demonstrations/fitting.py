@@ -41,21 +41,17 @@ def fit(
         outcomes += holdout.test(predictor)
         context.progress(1 - (1 - _TRAINING_SHARE) * (1 - done / len(ordered)))
     calibrations = calibrate(outcomes)
-    question_states = {
-        h.question.id: h.question_state(calibrations.get(h.question.id)) for h in ordered
-    }
+    questions = {h.question.id: h.question_state(calibrations.get(h.question.id)) for h in ordered}
 
-    artifact = msgspec.structs.replace(state, questions=question_states).artifact()
+    artifact = msgspec.structs.replace(state, questions=questions).artifact()
     pretrained = state.lm, state.encoder
-    pairs = ((holdout, question_states[holdout.question.id]) for holdout in holdouts)
+    pairs = ((holdout, questions[holdout.question.id]) for holdout in holdouts)
     return [Fitted(artifact, pretrained, h.held_out(own), h.results(own)) for h, own in pairs]
 
 
 def _texts(training_sets: Sequence[TrainingSet[Question, HumanMark]]) -> Iterator[str]:
     for training_set in training_sets:
         yield training_set.subject.text
-        yield from (
-            reference for point in training_set.subject.points for reference in point.references
-        )
+        yield from training_set.subject.references
         yield from (sample.text.text for sample in training_set.samples)
         yield from (text.text for text in training_set.batch)

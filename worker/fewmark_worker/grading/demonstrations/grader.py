@@ -26,18 +26,16 @@ class DemonstrationGrader:
 
     def apply(self, question: Question, texts: Sequence[Text]) -> list[Mark]:
         """A question that the version has not learnt is marked as one with no samples."""
-        question_state = self._questions.get(question.id) or QuestionState(scales_for(question, ()))
+        state = self._questions.get(question.id) or QuestionState(scales_for(question, ()))
         parser = AnswerParser(Rules(question), language_of([question.text]), self._context.models)
-        policy = Policy(
-            question_state.policy_inputs(question), parser, self._context.options.max_error
-        )
+        policy = Policy(state.policy_inputs(question), parser, self._context.options.max_error)
         answers = {text.text for text in texts}
         decisions = {a: found for a in answers if (found := policy.without_scorer(parser.parse(a)))}
         predictions = self.predictor.predict(
-            question, question_state.scales, sorted(answers - decisions.keys())
+            question, state.scales, sorted(answers - decisions.keys())
         )
         for answer, prediction in predictions.items():
             decisions[answer] = policy.with_scorer(
-                parser.parse(answer), question_state.calibrated(prediction)
+                parser.parse(answer), state.calibrated(prediction)
             )
-        return [decisions[text.text].settle(question_state.threshold) for text in texts]
+        return [decisions[text.text].settle(state.threshold) for text in texts]

@@ -14,11 +14,9 @@ from scipy.special import log_softmax, softmax, xlogy
 
 from fewmark_shared.records import Question
 from fewmark_worker.arrays import Floats
+from fewmark_worker.grading.demonstrations import constants
 from fewmark_worker.grading.samples import MarkedAnswer
 from fewmark_worker.grading.scale import confidences, scales_of
-
-# Added to each label's count, so that a single sample cannot outweigh the rest.
-_SMOOTHING = 2.0
 
 
 class LabelToken(IntEnum):
@@ -63,7 +61,10 @@ class Scale:
 
         Else a short training learns little but which mark is commonest for each reference.
         """
-        counts = sum(map(np.array, map(self.target, given)), np.full(len(LabelToken), _SMOOTHING))
+        counts = sum(
+            map(np.array, map(self.target, given)),
+            np.full(len(LabelToken), constants.LABEL_SMOOTHING),
+        )
         return Scale(self.marks, tuple((counts[list(self.labels)].mean() / counts).tolist()))
 
     def chances(self, logits: Floats) -> Floats:

@@ -5,13 +5,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fewmark_worker.grading.demonstrations import constants
 from fewmark_worker.grading.demonstrations.augmentation import Example
 from fewmark_worker.grading.demonstrations.labels import LabelToken
 from fewmark_worker.runtime.retrieval import Index, Vectors, central
-
-_CLUSTERS = 50
-# E is taken out of training, so a small group gives fewer than the paper's 50.
-_EXAMPLES_A_CLUSTER = 10
 
 
 def high_quality(
@@ -21,7 +18,7 @@ def high_quality(
     group = _group(examples, label)
     if len({examples[row].sample for row in group}) < 2:
         return []  # A label's only sample is of more use in training.
-    clusters = min(_CLUSTERS, math.ceil(len(group) / _EXAMPLES_A_CLUSTER))
+    clusters = min(constants.CLUSTERS, math.ceil(len(group) / constants.EXAMPLES_A_CLUSTER))
     return [group[row] for row in central(vectors[group], clusters, seed)]
 
 

@@ -42,7 +42,7 @@ class QuestionState(Struct, frozen=True):
     argued: bool = False
 
     def policy_inputs(self, question: Question) -> PolicyInputs:
-        scales = [np.array(scale.marks) for scale in self.scales]
+        scales = tuple(np.array(scale.marks) for scale in self.scales)
         given = [[m for m, _ in marks_by_point(question, s)] for s in self.marked[:MAX_STUDIED]]
         columns = np.reshape(given, (-1, len(scales))).T
         levels = np.column_stack([*map(level_below, scales, columns)])

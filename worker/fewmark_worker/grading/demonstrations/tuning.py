@@ -12,6 +12,7 @@ from transformers import AutoModelForCausalLM
 from fewmark_shared.errors import InputError, ModelError
 from fewmark_shared.language import Language
 from fewmark_shared.options import Pretrained
+from fewmark_worker.grading.demonstrations import constants
 from fewmark_worker.grading.demonstrations.augmentation import Example
 from fewmark_worker.grading.demonstrations.labels import LabelToken
 from fewmark_worker.grading.demonstrations.scorer import Scorer
@@ -28,7 +29,6 @@ from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS, Encoder
 from fewmark_worker.runtime.training import LORA_RANK, Recipe, train, usual_rate
 
 DEFAULT_LM = Pretrained("HuggingFaceTB/SmolLM2-135M-Instruct")
-_EPOCHS = 3
 # A step takes a few bundles of prompts that begin alike, so that it pays for the beginning once.
 _BUNDLE, _BUNDLES_A_STEP = 4, 2
 # Above this many tokens in a prompt, activations are computed again rather than kept.
@@ -128,7 +128,7 @@ def _train(scorer: Scorer, prompted: Sequence[Prompted], lora_rank: int, context
     if long and scorer.network.supports_gradient_checkpointing:
         scorer.network.activation_checkpointing_enable()
     recipe = Recipe(
-        epochs=_EPOCHS if options.epochs is None else options.epochs,
+        epochs=constants.EPOCHS if options.epochs is None else options.epochs,
         learning_rate=options.learning_rate or usual_rate(lora_rank),
         batch_size=_BUNDLES_A_STEP,
         seed=options.seed,

@@ -1,28 +1,33 @@
 """Fit a grader to each question."""
 
-from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
-from fewmark_shared.records import HumanMark, Mark, Question
-from fewmark_worker.grading.gaussian.base import BaseVersion, weight_evidence_of
-from fewmark_worker.grading.gaussian.forecaster import Forecaster
+from fewmark_shared.options import Options
+from fewmark_shared.records import HumanMark, Mark, Question, Text
+from fewmark_worker.grading import constants
+from fewmark_worker.grading.gaussian.base import BaseVersion
 from fewmark_worker.grading.gaussian.grader import GaussianGrader
 from fewmark_worker.grading.gaussian.rounding import MarkDistribution
-from fewmark_worker.grading.gaussian.state import GraderState, ProcessState
+from fewmark_worker.grading.gaussian.semantic import SemanticFeatures
+from fewmark_worker.grading.gaussian.state import (
+    GraderState,
+    PointState,
+    ProcessState,
+    WeightEvidence,
+)
+from fewmark_worker.grading.lexical.features import LexicalFeatures
 from fewmark_worker.grading.lexical.process import OrdinalProcess
-from fewmark_worker.grading.lexical.trainer import LexicalFit, Trainer, parser_for
+from fewmark_worker.grading.lexical.trainer import LexicalFit, PointFit, Trainer
 from fewmark_worker.grading.overrides import is_argued
 from fewmark_worker.grading.phrasing import Phrasing
 from fewmark_worker.grading.policy import threshold_of
 from fewmark_worker.grading.screening import screen
 from fewmark_worker.method import Context, Fitted, TrainingSet
+from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS
 from fewmark_worker.text.forms import copy_key
-
-_CAUTION = 5
-"""Confidence learnt from few samples is itself unsure. With this many, aim at half the error."""
 
 
 def fit(
@@ -30,44 +35,39 @@ def fit(
 ) -> list[Fitted[Mark]]:
     base, fitted = BaseVersion(context.base), []
     for training_set in training_sets:
-        fitted.append(_fit(training_set, base, context))
+        fitted.append(_fit(Trainer.of(training_set, context), base, context.options))
         context.progress(len(fitted) / len(training_sets))
     return fitted
 
 
-def _fit(
-    training_set: TrainingSet[Question, HumanMark], base: BaseVersion, context: Context
-) -> Fitted[Mark]:
-    parser, options = parser_for(training_set, context), context.options
-    trainer, contradicted = screen(
-        training_set, base.trainer(training_set, parser, options.seed), options.seed
+def fit_state(trainer: Trainer, fit: LexicalFit | None, options: Options) -> GraderState:
+    """All but the threshold and what screening set aside. Without a `fit`, the rules mark alone."""
+    return GraderState(
+        question=trainer.question,
+        scales=trainer.scales,
+        marked=trainer.marked,
+        levels=(fit or trainer).levels,
+        contradicted=(),
+        phrasing=trainer.phrasing() if fit else Phrasing(),
+        argued=is_argued(trainer.answers),
+        language=trainer.parser.language,
+        processes=_fit_processes(trainer, fit.points, options) if fit else None,
+        max_error=options.max_error,
     )
-    rows: Counter[str] = Counter({text.text: count for text, count in training_set.batch.items()})
-    levels, processes, forecaster = trainer.levels, None, None
-    if not trainer.rules_suffice:
-        lexical = base.learn(trainer)
-        forecaster = Forecaster.fit(trainer, lexical, context.options)
-        levels, processes = lexical.levels, _process_state(trainer, lexical, forecaster, rows)
-    marked, scales = tuple(trainer.marked), tuple(trainer.scales)
-    argued = is_argued(trainer.answers)
-    state = GraderState(
-        training_set.subject,
-        parser.language,
-        marked,
-        scales,
-        levels,
-        processes,
-        options.max_error,
-        argued,
-    )
-    state = replace(state, contradicted=contradicted)
 
-    grader = GaussianGrader(state, forecaster, parser)
+
+def _fit(trainer: Trainer, base: BaseVersion, options: Options) -> Fitted[Mark]:
+    trainer, contradicted = screen(base.carried_into(trainer))
+    training_set, parser, count = trainer.training_set, trainer.parser, len(trainer.marked)
+    lexical = None if trainer.rules_suffice else base.fit(trainer)
+    state = replace(fit_state(trainer, lexical, options), contradicted=contradicted)
+
+    grader = GaussianGrader(state, parser)
     texts = list(dict.fromkeys([*trainer.batch, *trainer.samples, ""]))
     decisions = dict(zip(texts, grader.decide(texts, parser), strict=True))
     left_out = grader.left_out(parser)
-    unmarked = [(decisions[text], rows[text]) for text in trainer.batch]
-    aim = options.max_error * len(marked) / (len(marked) + _CAUTION)
+    unmarked = [(decisions[text.text], rows) for text, rows in training_set.batch.items()]
+    aim = options.max_error * count / (count + constants.CAUTION)
     threshold = threshold_of(unmarked or [(pending, 1) for pending in left_out.values()], aim)
 
     unseen = {copy_key(text): d for text, d in {"": decisions[""], **left_out}.items()}
@@ -78,27 +78,33 @@ def _fit(
     }
     known = [*training_set.batch, *(sample.text for sample in training_set.samples)]
     results = {t: decisions[t.text].settle(threshold) for t in known if t.text in decisions}
-    pretrained = [processes.semantic.encoder] if processes else []
+    pretrained = [state.processes.semantic.encoder] if state.processes else []
     return Fitted(replace(state, threshold=threshold).artifact(), pretrained, held_out, results)
 
 
-def _process_state(
-    trainer: Trainer, lexical: LexicalFit, forecaster: Forecaster, rows: Counter[str]
-) -> ProcessState:
-    inputs = trainer.inputs(trainer.answers, lexical.weights)
-    weights = np.array([rows[text] or 1 for text in trainer.answers], np.float64)
-    forecasts = map(OrdinalProcess.forecast, forecaster.cheap, inputs)
-    return ProcessState(
-        trainer.features.profile,
-        forecaster.semantic,
-        Phrasing.of([trainer.parser.parse(text).words for text in trainer.answers]),
-        tuple(lexical.weights),
-        tuple(process.posterior for process in forecaster.cheap),
-        tuple(process.posterior for process in forecaster.full),
-        tuple(
-            MarkDistribution.of(s, f.chances, weights)
-            for s, f in zip(trainer.scales, forecasts, strict=True)
-        ),
-        forecaster.cascade,
-        weight_evidence_of(lexical),
-    )
+def _fit_processes(trainer: Trainer, fits: Sequence[PointFit], options: Options) -> ProcessState:
+    """Learn again what the lexical processes learnt, now with the encoder."""
+    parser, features = trainer.parser, trainer.features
+    encoder = parser.models.pin(options.encoder or DEFAULT_ENCODERS[parser.language])
+    semantic = SemanticFeatures.fit(trainer, encoder)
+    samples = semantic.added_to([fit.process.samples for fit in fits], semantic.samples)
+    batch = features.inputs(trainer.answers, parser, [fit.weights for fit in fits])
+    rows = np.array([trainer.training_set.batch.get(Text(a), 1) for a in trainer.answers], float)
+    points = []
+    for fit, scale, richer, answers in zip(fits, trainer.scales, samples, batch, strict=True):
+        full = OrdinalProcess.fit(richer, fit.likelihood, fit.counts, trainer.least_smoothing)
+        distribution = MarkDistribution.of(scale, fit.process.forecast(answers).chances, rows)
+        points.append(PointState(fit.weights, fit.process.posterior, full.posterior, distribution))
+    cascade = bool(trainer.samples) and not options.full
+    evidence = _weight_evidence(features, fits)
+    return ProcessState(features.profile, semantic, tuple(points), cascade, evidence)
+
+
+def _weight_evidence(features: LexicalFeatures, fits: Sequence[PointFit]) -> WeightEvidence:
+    size = len(features.prior_weights)
+    pull, precision = np.zeros(size), np.zeros((size, size))
+    for fit in fits:
+        gradient, curvature = fit.process.pull(features.signals_in(fit.process.samples.dense))
+        shift = np.append((fit.weights - features.prior_weights)[:-1], 0)
+        pull, precision = pull + gradient + curvature @ shift, precision + curvature
+    return WeightEvidence(pull.astype(np.float32), precision.astype(np.float32))

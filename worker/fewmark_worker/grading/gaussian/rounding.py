@@ -4,11 +4,8 @@ import numpy as np
 from msgspec import Struct
 
 from fewmark_worker.arrays import Floats, Integers
+from fewmark_worker.grading import constants
 from fewmark_worker.grading.scale import agreement
-
-_LEAST_RELIABILITY = 0.5
-_WORTH_OF_EXACTNESS = 0.25
-"""Beside agreeing. Without it 9 would beat 10 for a flawless answer, as 9 agrees with 8 too."""
 
 
 class MarkDistribution(Struct, frozen=True):
@@ -27,7 +24,9 @@ class MarkDistribution(Struct, frozen=True):
         mean = np.average(expected, weights=rows)
         variance = np.average(chances @ (scale - mean) ** 2, weights=rows) + 1e-12
         reliability = np.sqrt(np.average((expected - mean) ** 2, weights=rows) / variance)
-        return cls(float(mean), float(variance), max(float(reliability), _LEAST_RELIABILITY))
+        return cls(
+            float(mean), float(variance), max(float(reliability), constants.LEAST_RELIABILITY)
+        )
 
 
 def choose(scale: Floats, chances: Floats, distribution: MarkDistribution) -> Integers:
@@ -40,6 +39,6 @@ def choose(scale: Floats, chances: Floats, distribution: MarkDistribution) -> In
     distance = (
         (scale - stretched[:, None]) ** 2 * distribution.reliability / (2 * distribution.variance)
     )
-    right = chances @ agreement(scale, scale, scale[-1]) + _WORTH_OF_EXACTNESS * chances
+    right = chances @ agreement(scale, scale, scale[-1]) + constants.WORTH_OF_EXACTNESS * chances
     levels: Integers = (right - distance).argmax(1)
     return levels

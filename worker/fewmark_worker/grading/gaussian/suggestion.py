@@ -9,8 +9,9 @@ import numpy as np
 from fewmark_shared.records import HumanMark, Question, Text
 from fewmark_worker.arrays import Floats
 from fewmark_worker.grading.gaussian.base import BaseVersion
+from fewmark_worker.grading.gaussian.fitting import fit_state
 from fewmark_worker.grading.gaussian.forecaster import Forecaster
-from fewmark_worker.grading.lexical.trainer import Trainer, parser_for
+from fewmark_worker.grading.lexical.trainer import Trainer
 from fewmark_worker.grading.policy.key import KeyMatcher
 from fewmark_worker.grading.screening import screen
 from fewmark_worker.method import Context, TrainingSet
@@ -25,18 +26,18 @@ def suggest(
     With no marks yet, doubt is everywhere, and that is a typical answer of each kind. Later it
     is a typical one of those that lie between two marks.
     """
-    parser, base = parser_for(training_set, context), BaseVersion(context.base)
-    seed = context.options.seed
-    trainer, _ = screen(training_set, base.trainer(training_set, parser, seed), seed)
-    kinds = _candidates(training_set, trainer)
+    base = BaseVersion(context.base)
+    trainer, _ = screen(base.carried_into(Trainer.of(training_set, context)))
+    parser, kinds = trainer.parser, _candidates(trainer)
     if not kinds:
         return []
     texts = [max(copies, key=lambda text: (training_set.batch[text], text)) for copies in kinds]
     rows = np.array([sum(training_set.batch[text] for text in copies) for copies in kinds])
     words = [text.text for text in texts]
-    forecaster, doubts = Forecaster.fit(trainer, base.learn(trainer), context.options), []
+    state = fit_state(trainer, base.fit(trainer), context.options)
+    forecaster, doubts = Forecaster(state, parser), []
     vectors = parser.vectors(words, forecaster.semantic.encoder)
-    inputs = forecaster.semantic.added_to(trainer.inputs(words, forecaster.weights), vectors)
+    inputs = forecaster.semantic.added_to(forecaster.inputs(words, parser), vectors)
     for scale, process, answers in zip(trainer.scales, forecaster.full, inputs, strict=True):
         covariance, slopes, noises = process.doubt(answers)
         stakes = rows * (slopes + 1e-6) * scale[-1] / len(scale)
@@ -73,14 +74,12 @@ def _picks(doubts: Sequence[_Doubt], candidates: int) -> Iterator[int]:
             doubt.mark(pick)
 
 
-def _candidates(
-    training_set: TrainingSet[Question, HumanMark], trainer: Trainer
-) -> list[list[Text]]:
+def _candidates(trainer: Trainer) -> list[list[Text]]:
     """The batch in groups of copies, less those whose marks would teach nothing."""
     key = KeyMatcher(trainer.question, trainer.parser)
     marked = {squeeze(sample.text) for sample in trainer.marked}
     groups: dict[str, list[Text]] = {}
-    for text in sorted(training_set.batch):
+    for text in sorted(trainer.training_set.batch):
         plain, parsed = squeeze(text.text), trainer.parser.parse(text.text)
         says_all = key.beside_attachment(text.text) is None
         if plain and plain not in marked and says_all and not key.emptiness(parsed):

@@ -1,5 +1,10 @@
-"""What is believed of any question before its first sample, in units of a marker's noise."""
+"""What is believed of any question before its first sample, in units of a marker's noise.
 
+A version stores the names of the signals that it learnt with, so one may be added here at any
+time. To remove or rename one takes a step in `upgrades.py`.
+"""
+
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -31,6 +36,9 @@ WORDING = {
 }
 """A unit of each of these is its spread over the batch, as it is for `MEANING`."""
 
+FIRST_GUESS = {"reference_grams": 1, "reference_words": 1, "consensus": 1.5, "centrality": 1.5}
+"""The weights of the guess at merit by which terms are found to discriminate."""
+
 MEANING = {
     "reference": WeightPrior(0.2, 0.1),
     "centrality": WeightPrior(0.4, 0.1),
@@ -48,6 +56,10 @@ FINDINGS = dict.fromkeys(Findings._fields, WeightPrior(0.0, 0.4)) | {
 RULES = WeightPrior(8.0, 1.0)
 """For the share that the rules give, where markers follow them."""
 
+RECALL = "reference_grams", "reference_words"
+PASS_MARK_IN_WORDING, PASS_MARK_IN_MEANING = 0.3, 0.6
+"""With no samples, the mean `RECALL` and the cosine with the reference that just earn credit."""
+
 TERM_VARIANCES = np.array([1.3, 0.9, 3.5])
 """The variance of merit due to all of an answer's n-grams, its words, and its values."""
 DISCRIMINATION_VARIANCE = 1.6
@@ -59,6 +71,17 @@ TERMS_BESIDE_MEANING = 0.6
 _SPREAD_FLOOR = 0.03
 _MAX_UNITS = 4
 _SMALL_BATCH = 5
+
+
+def signal_names() -> list[str]:
+    """Of the lexical model, in the order of its columns."""
+    return [*WORDING, *FINDINGS, "rules"]
+
+
+def weights_and_spreads(names: Iterable[str]) -> Floats:
+    """Two rows, with a column for each of these signals of the lexical model."""
+    priors = WORDING | FINDINGS | {"rules": RULES}
+    return np.array([priors[name] for name in names]).T
 
 
 class Standardiser(Struct, frozen=True):

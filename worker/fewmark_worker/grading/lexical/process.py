@@ -6,6 +6,7 @@ whose two cuts it falls. Chu and Ghahramani (2005) describe the model.
 
 from dataclasses import dataclass
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from msgspec import Struct
@@ -13,17 +14,12 @@ from scipy.sparse import csr_array
 from scipy.special import ndtr, ndtri, softmax
 
 from fewmark_worker.arrays import Floats, Integers
+from fewmark_worker.grading import constants
 
-_OFFSET_VARIANCE = 3.0
-"""How little is known beforehand of how strictly a question is marked."""
-_MERIT_SPREAD = 3.3
-_PULL_TO_SAMPLES = 0.5
-"""How far the cuts move to where the samples' marks put them. Chosen samples are not typical."""
 _SWEEPS, _DAMPING = 8, 0.8
 _MISMARKED = 1e-3
 _NEAREST = 3
 _SMOOTHINGS = np.array([0.0, 0.03, 0.1, 0.25, 0.5, 0.9])
-_INITIAL_SMOOTHING = 0.6
 _SMOOTHING_PRIOR = np.array([0.7, 0.2, 0.06, 0.02, 0.01, 0.01])
 
 
@@ -60,7 +56,7 @@ class Posterior(Struct, frozen=True):
     """Each sample's mark, as a Gaussian observation `targets` of its merit less the prior's.
 
     `smoothing` is the weight of the `usual` chances in every forecast: it grows where the samples'
-    marks turn out to be hard to foresee.
+    marks turn out to be hard to predict.
     """
 
     cuts: Floats
@@ -70,8 +66,7 @@ class Posterior(Struct, frozen=True):
     smoothing: float
 
 
-@dataclass(frozen=True)
-class Forecast:
+class Forecast(NamedTuple):
     """For each answer: each level's chance, and the samples most like it, nearest first."""
 
     chances: Floats
@@ -93,11 +88,11 @@ class OrdinalProcess:
         counts: Floats,
         least_smoothing: float = 0.0,
     ) -> "OrdinalProcess":
-        """`likelihood` is how well each level fits each sample; `counts`, how often each is met."""
+        """`likelihood` has a row for each sample; it and `counts` have a column for each level."""
         usual = _smoothed(counts)
         quantiles = ndtri(np.cumsum(usual)[:-1])
-        centre = (1 - _PULL_TO_SAMPLES) * quantiles.sum() / max(1, len(quantiles))
-        cuts = _MERIT_SPREAD * (quantiles - centre)
+        centre = (1 - constants.PULL_TO_SAMPLES) * quantiles.sum() / max(1, len(quantiles))
+        cuts = constants.MERIT_SPREAD * (quantiles - centre)
         targets, noises = _propagate(samples, cuts, likelihood + _MISMARKED)
         process = cls(samples, Posterior(cuts, targets, noises, usual, 0.0))
         smoothing = max(least_smoothing, _smoothing(process.left_out().chances, likelihood, counts))
@@ -110,28 +105,27 @@ class OrdinalProcess:
 
     def forecast(self, inputs: ProcessInputs) -> Forecast:
         shared = inputs.covariance(self.samples)
-        return self._forecast(*self._merit(inputs, shared + _OFFSET_VARIANCE), shared)
+        return self._forecast(*self._merit(inputs, shared + constants.OFFSET_VARIANCE), shared)
 
     def left_out(self) -> Forecast:
         """For each sample, the forecast of a process that has not seen it."""
         mean, variance = _cavity(self._inverse, self.posterior.targets, self.posterior.noises)
-        shared = self._among - _OFFSET_VARIANCE
+        shared = self._among - constants.OFFSET_VARIANCE
         np.fill_diagonal(shared, -np.inf)
         return self._forecast(self.samples.mean + mean, variance, shared)
 
     def second_opinion(self, likelihood: Floats) -> Floats:
         """For each sample, each level's chance by the others alone.
 
-        A stray mark raises the blur, which would hide it in `left_out`. So here each sample's
-        blur, too, is the one that the others show.
+        A stray mark raises the smoothing, which would hide it in `left_out`. So here each sample's
+        smoothing, too, is the one that the others show.
         """
         posterior = self.posterior
         mean, variance = _cavity(self._inverse, posterior.targets, posterior.noises)
         sharp = _levels(posterior.cuts, self.samples.mean + mean, variance)[0]
-        foreseen = _log_likelihoods(sharp, likelihood, posterior.usual)
+        logs = _log_likelihoods(sharp, likelihood, posterior.usual)
         smoothings = (
-            softmax(foreseen.sum(0) - foreseen + np.log(_SMOOTHING_PRIOR), axis=1)
-            @ _SMOOTHINGS[:, None]
+            softmax(logs.sum(0) - logs + np.log(_SMOOTHING_PRIOR), axis=1) @ _SMOOTHINGS[:, None]
         )
         chances: Floats = (1 - smoothings) * sharp + smoothings * posterior.usual
         return chances
@@ -140,7 +134,7 @@ class OrdinalProcess:
         """The covariance of these answers' merit, given the samples; for each, how fast its
         expected level moves with its merit; and the noise with which marking it would show that.
         """
-        shared = inputs.covariance(self.samples) + _OFFSET_VARIANCE
+        shared = inputs.covariance(self.samples) + constants.OFFSET_VARIANCE
         mean, variance = self._merit(inputs, shared)
         chances, slopes, _ = _levels(self.posterior.cuts, mean, variance)
         information = (np.square(slopes) / (chances + 1e-6)).sum(1) + 1e-6
@@ -153,7 +147,7 @@ class OrdinalProcess:
 
     def _merit(self, inputs: ProcessInputs, shared: Floats) -> tuple[Floats, Floats]:
         explained = ((shared @ self._inverse) * shared).sum(1)
-        variance = np.maximum(inputs.variance + _OFFSET_VARIANCE - explained, 0)
+        variance = np.maximum(inputs.variance + constants.OFFSET_VARIANCE - explained, 0)
         return inputs.mean + shared @ self._weights, variance
 
     def _forecast(self, mean: Floats, variance: Floats, shared: Floats) -> Forecast:
@@ -166,7 +160,7 @@ class OrdinalProcess:
 
 
 def _among(inputs: ProcessInputs) -> Floats:
-    return inputs.covariance(inputs) + np.diag(inputs.unseen) + _OFFSET_VARIANCE
+    return inputs.covariance(inputs) + np.diag(inputs.unseen) + constants.OFFSET_VARIANCE
 
 
 def _smoothed(counts: Floats) -> Floats:
@@ -213,19 +207,17 @@ def _propagate(samples: ProcessInputs, cuts: Floats, likelihood: Floats) -> tupl
 
 
 def _smoothing(left_out: Floats, likelihood: Floats, counts: Floats) -> float:
-    """Its posterior mean, by how well each blur would have foreseen the samples.
+    """Its posterior mean, by how well each smoothing would have predicted the samples.
 
     The first few samples can show nothing of that, so until there are more it stays high.
     """
-    foreseen = _log_likelihoods(left_out, likelihood, _smoothed(counts)).sum(0)
-    shown = float(softmax(foreseen + np.log(_SMOOTHING_PRIOR)) @ _SMOOTHINGS)
-    return max(shown, _INITIAL_SMOOTHING / (1 + len(left_out) / 2) ** 2)
+    logs = _log_likelihoods(left_out, likelihood, _smoothed(counts)).sum(0)
+    shown = float(softmax(logs + np.log(_SMOOTHING_PRIOR)) @ _SMOOTHINGS)
+    return max(shown, constants.INITIAL_SMOOTHING / (1 + len(left_out) / 2) ** 2)
 
 
 def _log_likelihoods(left_out: Floats, likelihood: Floats, usual: Floats) -> Floats:
-    """The log chance of each sample's mark, with a column for each blur."""
+    """The log chance of each sample's mark, with a column for each smoothing."""
     sharp, flat = (left_out * likelihood).sum(1), likelihood @ usual
-    foreseen: Floats = np.log(
-        np.outer(sharp, 1 - _SMOOTHINGS) + np.outer(flat, _SMOOTHINGS) + 1e-12
-    )
-    return foreseen
+    logs: Floats = np.log(np.outer(sharp, 1 - _SMOOTHINGS) + np.outer(flat, _SMOOTHINGS) + 1e-12)
+    return logs

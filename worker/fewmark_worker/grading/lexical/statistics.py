@@ -4,7 +4,7 @@ Right answers resemble each other and the reference, while wrong ones are wrong 
 the unmarked answers tell which terms matter before anyone has marked one.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -13,15 +13,21 @@ from scipy.sparse import csr_array
 
 from fewmark_shared.records import Question
 from fewmark_worker.arrays import Flags, Floats, Integers
+from fewmark_worker.grading import constants
 from fewmark_worker.grading.answers import AnswerParser
 from fewmark_worker.grading.lexical import prior
-from fewmark_worker.grading.lexical.terms import GRAM, KINDS, WORD, HashedTerms, keys_of, kind_of
+from fewmark_worker.grading.lexical.terms import (
+    GRAM,
+    KINDS,
+    WORD,
+    HashedTerms,
+    keys_of,
+    kind_of,
+    terms_of,
+)
 from fewmark_worker.text.forms import negations
 
-_ASKED_DISCOUNT = 0.35
-"""A term of the question itself is worth this much of another."""
 _FAMILIAR = 3
-_FIRST_GUESS = {"reference_grams": 1, "reference_words": 1, "consensus": 1.5, "centrality": 1.5}
 
 
 class DocumentFrequencies(Struct, frozen=True):
@@ -46,7 +52,7 @@ class DocumentFrequencies(Struct, frozen=True):
 
 @dataclass(frozen=True)
 class Bag:
-    """Which of the census's terms some texts hold, and by kind how many others."""
+    """Which of the counted terms some texts hold, and by kind how many others."""
 
     held: csr_array
     unseen: Floats
@@ -54,6 +60,8 @@ class Bag:
 
 
 class TermStatistics:
+    """Weights for terms, by how common they are in the batch and in the references."""
+
     def __init__(
         self, frequencies: DocumentFrequencies, question: Question, parser: AnswerParser
     ) -> None:
@@ -61,7 +69,7 @@ class TermStatistics:
         self._usage = frequencies.counts / max(1, frequencies.size)
         self._rarity = np.log((frequencies.size + 2) / (frequencies.counts + 0.5))
         asked = self.bag([question.text], parser).held.toarray()[0]
-        self._discount = 1 - (1 - _ASKED_DISCOUNT) * asked
+        self._discount = 1 - (1 - constants.ASKED_DISCOUNT) * asked
         self._references = [self.bag(point.references, parser) for point in question.points]
         self._recalls = [self._recall_weights(references) for references in self._references]
         grams = self._kinds == GRAM
@@ -75,7 +83,7 @@ class TermStatistics:
         self._columns = np.column_stack(columns) * grams[:, None]
 
     def bag(self, texts: Sequence[str], parser: AnswerParser) -> Bag:
-        terms = parser.terms(texts)
+        terms = terms_of(texts, parser)
         places, found = _look_up(self.frequencies.keys, terms.keys)
         starts = np.searchsorted(terms.rows[found], np.arange(len(texts) + 1))
         shape = len(texts), len(self.frequencies.keys)
@@ -89,16 +97,15 @@ class TermStatistics:
 
     def discrimination(self, batch: Bag, point: int) -> Floats:
         """How each term goes with a first guess at the merit of the batch's answers."""
-        signals = self.signals(batch, point, np.zeros(len(self._usage)))
-        guess = prior.Standardiser.of(signals)(signals) @ [
-            _FIRST_GUESS.get(s, 0) for s in prior.WORDING
-        ]
+        signals = self.signals(batch, point, np.zeros(len(self._usage)), prior.WORDING)
+        weights = [prior.FIRST_GUESS.get(name, 0) for name in prior.WORDING]
+        guess = prior.Standardiser.of(signals)(signals) @ weights
         together = batch.held.T @ ((guess - guess.mean()) / (guess.std() + 1e-6)) / len(guess)
         correlation: Floats = together / np.sqrt(self._usage * (1 - self._usage) + 0.02)
         return (correlation * (self.frequencies.counts > 1)).astype(np.float16)
 
-    def signals(self, bag: Bag, point: int, discrimination: Floats) -> Floats:
-        """A column for each of `prior.WORDING`, about within 0..1."""
+    def signals(self, bag: Bag, point: int, discrimination: Floats, names: Iterable[str]) -> Floats:
+        """A column for each of `names`, which `prior.WORDING` lists, about within 0..1."""
         known, consensus, central, familiar, asked = (bag.held @ self._columns).T
         grams = known + bag.unseen[:, GRAM] + 1
         by_grams, by_words = ((bag.held @ w).max(1, initial=0) for w in self._recalls[point])
@@ -117,7 +124,7 @@ class TermStatistics:
             "good_terms": bag.held @ _shares(np.maximum(discrimination, 0) ** 3),
             "bad_terms": bag.held @ _shares(np.maximum(-discrimination, 0)),
         }
-        return np.column_stack([signals[name] for name in prior.WORDING])
+        return np.column_stack([signals[name] for name in names])
 
     def features(self, bag: Bag, discrimination: Floats) -> tuple[csr_array, Floats, Floats]:
         """The `sparse`, `shift` and `unseen` of the process's inputs."""

@@ -8,6 +8,7 @@ import numpy as np
 
 from fewmark_shared.language import Language
 from fewmark_worker.arrays import Integers
+from fewmark_worker.grading.answers import AnswerParser
 
 KINDS = GRAM, WORD, VALUE = range(3)
 
@@ -25,16 +26,16 @@ class HashedTerms:
     size: int
 
 
-def terms_of(
-    folded: Sequence[str],
-    words: Sequence[Collection[str]],
-    values: Sequence[Collection[str]],
-    language: Language,
-) -> HashedTerms:
-    parts = [*_grams(folded, language), _hashed(words, WORD), _hashed(values, VALUE)]
+def terms_of(texts: Sequence[str], parser: AnswerParser) -> HashedTerms:
+    answers = [parser.parse(text) for text in texts]
+    parts = [
+        *_grams([answer.folded for answer in answers], parser.language),
+        _hashed([answer.words for answer in answers], WORD),
+        _hashed([answer.values for answer in answers], VALUE),
+    ]
     pairs = np.sort(np.concatenate(parts))
     pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-    return HashedTerms(pairs >> 32, pairs.astype(np.uint32), len(folded))
+    return HashedTerms(pairs >> 32, pairs.astype(np.uint32), len(texts))
 
 
 def keys_of(tokens: Sequence[str], kind: int) -> Integers:

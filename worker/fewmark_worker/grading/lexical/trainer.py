@@ -1,4 +1,4 @@
-"""Learn from one question's samples with the cheap features. `fit` and `suggest` start here."""
+"""Fit the lexical model to one question's samples."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,43 +10,60 @@ from fewmark_shared.language import language_of
 from fewmark_shared.records import HumanMark, Question
 from fewmark_worker.arithmetic import Rules
 from fewmark_worker.arrays import Floats, Integers
+from fewmark_worker.checks.result import CheckResult
+from fewmark_worker.grading import constants
 from fewmark_worker.grading.answers import AnswerParser
-from fewmark_worker.grading.lexical.features import WEIGHTS, LexicalFeatures, weigh
+from fewmark_worker.grading.lexical.features import LexicalFeatures
 from fewmark_worker.grading.lexical.process import OrdinalProcess, ProcessInputs
 from fewmark_worker.grading.overrides import RuleOverrides, even, overlay
-from fewmark_worker.grading.samples import MAX_STUDIED, MarkedAnswer, shuffled
+from fewmark_worker.grading.phrasing import Phrasing
+from fewmark_worker.grading.samples import MAX_STUDIED, MarkedAnswer, distinct, shuffled
 from fewmark_worker.grading.scale import given_marks, likelihood, scales_of, split
 from fewmark_worker.method import Context, TrainingSet
 
-_ROUNDS = 3
 
+@dataclass(frozen=True)
+class PointFit:
+    """`likelihood` is how well each level fits each sample; `counts`, how often each is met."""
 
-def parser_for(training_set: TrainingSet[Question, HumanMark], context: Context) -> AnswerParser:
-    question = training_set.subject
-    references = [reference for point in question.points for reference in point.references]
-    answers = [*(sample.text for sample in training_set.samples), *training_set.batch]
-    language = language_of([question.text, *references, *(a.text[:200] for a in answers)])
-    return AnswerParser(Rules(question), language, context.models)
+    weights: Floats
+    process: OrdinalProcess
+    likelihood: Floats
+    counts: Floats
+
+    def loo_log_likelihoods(self) -> Floats:
+        """The log chance of each sample's mark, by a process that has not seen it."""
+        return np.log((self.process.left_out().chances * self.likelihood).sum(1) + 1e-3)
 
 
 @dataclass(frozen=True)
 class LexicalFit:
-    """The sequences have an item for each point, and `levels` a column."""
+    """`levels` has a row for each sample, and a column for each point."""
 
-    weights: Sequence[Floats]
-    processes: Sequence[OrdinalProcess]
-    likelihoods: Sequence[Floats]
-    counts: Sequence[Floats]
+    points: Sequence[PointFit]
     levels: Integers
 
     def loo_log_likelihood(self) -> float:
-        """The log chance of the samples' marks, each by a process that has not seen it."""
-        pairs = zip(self.processes, self.likelihoods, strict=True)
-        chances = [(process.left_out().chances * fits).sum(1) for process, fits in pairs]
-        return float(np.log(np.add(chances, 1e-3)).sum())
+        return float(np.sum([point.loo_log_likelihoods() for point in self.points]))
+
+
+class _PointRules:
+    """What the rules make of the samples on one point, before any marker overrides them."""
+
+    def __init__(self, scale: Floats, checks: Sequence[CheckResult]) -> None:
+        self.scale, self.checks = scale, checks
+        self.marks = list(map(RuleOverrides(scale, [], []).rule_mark, checks))
+        self.chances = overlay(even(scale, len(checks)), self.marks)
+
+    def beside_prior(self, inputs: ProcessInputs) -> Floats:
+        """Their chances, but an untrained process's where they are not sure."""
+        forecast = OrdinalProcess.untrained(inputs, len(self.scale)).forecast(inputs)
+        return overlay(forecast.chances, self.marks)
 
 
 class Trainer:
+    """A question's training set, with the samples (`marked`) that are to be learnt from."""
+
     def __init__(
         self,
         training_set: TrainingSet[Question, HumanMark],
@@ -55,29 +72,36 @@ class Trainer:
         seed: int,
         least_smoothing: float = 0.0,
     ) -> None:
-        self.least_smoothing = least_smoothing
-        self.question, self.marked, self.parser = training_set.subject, marked, parser
+        self.training_set, self.question = training_set, training_set.subject
+        self.marked, self.parser = tuple(marked), parser
+        self.seed, self.least_smoothing = seed, least_smoothing
         studied = marked[:MAX_STUDIED]
         self.samples = [sample.text for sample in studied]
         self.batch = shuffled({text.text for text in training_set.batch}, seed)
-        self.scales = scales_of(self.question, marked)
+        self.scales = tuple(scales_of(self.question, marked))
         self._given = given_marks(self.question, studied)
         self._totals = np.array([sample.score for sample in studied])
-        self._judged = [
-            [parser.judge(text)[point] for text in self.samples]
-            for point in range(len(self.scales))
+        self._points = [
+            _PointRules(scale, [parser.judge(text)[point] for text in self.samples])
+            for point, scale in enumerate(self.scales)
         ]
-        self._rule_marks = [
-            list(map(RuleOverrides(scale, [], []).rule_mark, judged))
-            for scale, judged in zip(self.scales, self._judged, strict=True)
-        ]
-        self._ruled = [
-            overlay(even(scale, len(studied)), rule_marks)
-            for scale, rule_marks in zip(self.scales, self._rule_marks, strict=True)
-        ]
-        self.levels = split(self.scales, self._ruled, self._given, self._totals)
+        self.levels = self._split([point.chances for point in self._points])
         """The samples' levels, with totals split by the rules alone."""
-        self.overrides = list(map(RuleOverrides, self.scales, self._judged, self.levels.T.tolist()))
+        self.overrides = [
+            RuleOverrides(point.scale, point.checks, levels)
+            for point, levels in zip(self._points, self.levels.T.tolist(), strict=True)
+        ]
+
+    @classmethod
+    def of(cls, training_set: TrainingSet[Question, HumanMark], context: Context) -> "Trainer":
+        question, seed = training_set.subject, context.options.seed
+        answers = [*(sample.text for sample in training_set.samples), *training_set.batch]
+        texts = [question.text, *question.references, *(answer.text[:200] for answer in answers)]
+        parser = AnswerParser(Rules(question), language_of(texts), context.models)
+        return cls(training_set, distinct(training_set.samples, seed), parser, seed)
+
+    def with_samples(self, marked: Sequence[MarkedAnswer], smoothing: float = 0.0) -> "Trainer":
+        return Trainer(self.training_set, marked, self.parser, self.seed, smoothing)
 
     @property
     def rules_suffice(self) -> bool:
@@ -91,40 +115,33 @@ class Trainer:
 
     @cached_property
     def features(self) -> LexicalFeatures:
-        return LexicalFeatures.survey(self.question, self.samples, self.answers, self.parser)
+        return LexicalFeatures.fit(self.question, self.samples, self.answers, self.parser)
 
-    def inputs(self, texts: Sequence[str], weights: Sequence[Floats]) -> list[ProcessInputs]:
-        return list(
-            map(weigh, self.features.inputs(texts, self.parser, len(self.samples)), weights)
-        )
+    def phrasing(self) -> Phrasing:
+        return Phrasing.of([self.parser.parse(text).words for text in self.answers])
 
-    def learn(self, lean: Floats | float = 0.0) -> LexicalFit:
-        """`lean` is added to the usual weights of the signals.
+    def fit(self, shift: Floats | float = 0.0) -> LexicalFit:
+        """`shift` is added to the prior weights of the signals.
 
         Where markers gave only totals, each point in turn learns from what the others leave.
         """
-        weights = [
-            np.append(WEIGHTS[:-1], WEIGHTS[-1] * h.rule_weight) + lean for h in self.overrides
-        ]
-        inputs, chances = self.inputs(self.samples, weights), list(self._ruled)
-        totals_only = bool(np.isnan(self._given).any())
-        if totals_only:
-            for point, scale in enumerate(self.scales):
-                untrained = OrdinalProcess.untrained(inputs[point], len(scale)).forecast(
-                    inputs[point]
-                )
-                chances[point] = overlay(untrained.chances, self._rule_marks[point])
-        for _ in range(_ROUNDS if totals_only else 1):
-            processes, likelihoods, counts = [], [], []
-            for point, rule_marks in enumerate(self._rule_marks):
+        *usual, of_rules = self.features.prior_weights
+        weights = [np.append(usual, of_rules * o.rule_weight) + shift for o in self.overrides]
+        inputs = self.features.inputs(self.samples, self.parser, weights)
+        chances = [point.chances for point in self._points]
+        if totals_only := bool(np.isnan(self._given).any()):
+            chances = list(map(_PointRules.beside_prior, self._points, inputs))
+        for _ in range(constants.ROUNDS_ON_TOTALS if totals_only else 1):
+            points = []
+            for point, rules in enumerate(self._points):
                 fits = likelihood(point, self.scales, chances, self._given, self._totals)
                 beliefs = fits * (chances[point] + 1e-9)
-                counts.append((beliefs / beliefs.sum(1, keepdims=True)).sum(0))
-                likelihoods.append(fits)
-                processes.append(
-                    OrdinalProcess.fit(inputs[point], fits, counts[-1], self.least_smoothing)
-                )
+                counts = (beliefs / beliefs.sum(1, keepdims=True)).sum(0)
+                process = OrdinalProcess.fit(inputs[point], fits, counts, self.least_smoothing)
+                points.append(PointFit(weights[point], process, fits, counts))
                 if totals_only:
-                    chances[point] = overlay(processes[-1].left_out().chances, rule_marks)
-        levels = split(self.scales, chances, self._given, self._totals)
-        return LexicalFit(weights, processes, likelihoods, counts, levels)
+                    chances[point] = overlay(process.left_out().chances, rules.marks)
+        return LexicalFit(points, self._split(chances))
+
+    def _split(self, chances: Sequence[Floats]) -> Integers:
+        return split(self.scales, chances, self._given, self._totals)

@@ -12,13 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from fewmark_shared.evidence import Evidence
-from fewmark_shared.evidence.grading import (
-    BareNumber,
-    CopiesQuestion,
-    KeywordList,
-    Padded,
-    Plea,
-)
+from fewmark_shared.evidence.grading import BareNumber, CopiesQuestion, KeywordList, Padded, Plea
 from fewmark_shared.language import HAN
 from fewmark_worker.grading.answers import ParsedAnswer
 from fewmark_worker.grading.phrasing import Phrasing

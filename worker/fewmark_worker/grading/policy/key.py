@@ -15,8 +15,10 @@ _BETWEEN_REFERENCES = re.compile(r"(?:[\s.,;、。①-⑳]|and|\(?\d[.)、])*+")
 
 
 class KeyMatcher:
+    """Tells the answers that repeat a reference, say nothing, or point to an attachment."""
+
     def __init__(self, question: Question, parser: AnswerParser) -> None:
-        texts = [reference for point in question.points for reference in point.references]
+        texts = question.references
         self.references = [parser.parse(text) for text in texts]
         self._text, self._asked = "\n".join(texts), squeeze(question.text)
         self._by_point = [

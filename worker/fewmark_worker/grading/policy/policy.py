@@ -9,6 +9,7 @@ from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence import grading as facts
 from fewmark_shared.evidence.general import Blank, Cut
 from fewmark_worker.arrays import Floats
+from fewmark_worker.grading import constants
 from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer
 from fewmark_worker.grading.overrides import RuleMark, RuleOverrides
 from fewmark_worker.grading.policy.guards import Guards
@@ -24,8 +25,6 @@ from fewmark_worker.threshold import least_confidence
 _SURE = 0.99
 _SUSPECT = 0.5
 """The most confidence that is claimed where the scorer's own is known not to hold."""
-_FEWEST_SAMPLES = 5
-_SAMPLES_TO_SHOW_HABITS = 15
 
 
 class Policy:
@@ -34,24 +33,20 @@ class Policy:
     With `unseen`, a sample's text is marked as if it were not one.
     """
 
-    def __init__(self, policy_inputs: PolicyInputs, parser: AnswerParser, max_error: float) -> None:
-        question, marked, levels = (
-            policy_inputs.question,
-            policy_inputs.marked,
-            policy_inputs.levels,
-        )
-        self._question, self._scales, self._rules = question, policy_inputs.scales, parser.rules
+    def __init__(self, inputs: PolicyInputs, parser: AnswerParser, max_error: float) -> None:
+        question, marked, levels = (inputs.question, inputs.marked, inputs.levels)
+        self._question, self._scales, self._rules = question, inputs.scales, parser.rules
         self._least_confidence = least_confidence(max_error)
         self._key = KeyMatcher(question, parser)
-        doubted = set(policy_inputs.contradicted)
-        self._contradicted = {copy_key(m.text): m for m in policy_inputs.contradicted}
+        doubted = set(inputs.contradicted)
+        self._contradicted = {copy_key(m.text): m for m in inputs.contradicted}
         self._copies = {copy_key(m.text): m for m in marked if m not in doubted}
         self._unsettled = [
             (parser.parse(m.text), m)
             for k, m in self._contradicted.items()
             if k not in self._copies
         ]
-        studied = [(parser.parse(m.text), m) for m in marked[: len(levels)]]
+        studied = [(parser.parse(m.text), m) for m in inputs.studied]
         self._studied = [parsed.text for parsed, _ in studied]
         self._overrides = [
             RuleOverrides(scale, [r.checks[point] for r, _ in studied], levels[:, point].tolist())
@@ -60,12 +55,12 @@ class Policy:
         asked = parser.parse(question.text)
         trusted = [(parsed, m.score) for parsed, m in studied if m not in doubted]
         credited = [parsed for parsed, score in trusted if 2 * score >= question.max_score]
-        self._guards = Guards(self._key, asked, credited, policy_inputs.phrasing)
+        self._guards = Guards(self._key, asked, credited, inputs.phrasing)
         self._support = Support(asked, self._key.references, trusted, question.max_score)
-        self._shortage = _shortage(policy_inputs, max_error)
+        self._shortage = _shortage(inputs, max_error)
         numeric = any(not check.prose for check in parser.judge(""))
-        unproven = len(marked) < _SAMPLES_TO_SHOW_HABITS
-        self._reasoning_unseen = policy_inputs.argued and numeric and unproven
+        unproven = len(marked) < constants.SAMPLES_FOR_REASONING
+        self._reasoning_unseen = inputs.argued and numeric and unproven
 
     def rule_marks(self, parsed: ParsedAnswer, *, unseen: bool = False) -> Sequence[RuleMark]:
         """What the rules decide on each point, as far as the markers follow them."""
@@ -130,7 +125,7 @@ class Policy:
         if isinstance(suspicion, facts.BareNumber):
             marks = [min(m, float(scale[-2])) for m, scale in zip(marks, self._scales, strict=True)]
         doubts += prediction.doubts
-        by_rules = all(rule_mark.confidence is not None for rule_mark in rule_marks)
+        by_rules = all(mark.confidence is not None for mark in rule_marks)
         if self._shortage and not by_rules:
             doubts.append(self._shortage)
         elif self._reasoning_unseen and not _follows_from_working(parsed):
@@ -195,15 +190,15 @@ def _follows_from_working(parsed: ParsedAnswer) -> bool:
     return all(j.share == 1 and j.findings.result_derived for j in parsed.checks)
 
 
-def _shortage(policy_inputs: PolicyInputs, max_error: float) -> Evidence | None:
+def _shortage(inputs: PolicyInputs, max_error: float) -> Evidence | None:
     """Why the samples are too little to mark automatically by, if they are."""
-    count = len(policy_inputs.marked)
+    count = len(inputs.marked)
     if not count:
-        referenced = any(point.references for point in policy_inputs.question.points)
+        referenced = inputs.question.references
         return facts.NoSamples() if referenced else facts.NothingToLearnFrom()
-    if count < _FEWEST_SAMPLES:
+    if count < constants.FEWEST_SAMPLES:
         return facts.FewSamples(count)
     # The rule of three: n samples alike put the share of others below 3/n, 19 times in 20.
-    if len({marked.score for marked in policy_inputs.marked}) == 1 and count * max_error < 3:
+    if len({marked.score for marked in inputs.marked}) == 1 and count * max_error < 3:
         return facts.OneMarkOnly()
     return None

@@ -1,9 +1,9 @@
 """What the policy is given, and what it gives back."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from fewmark_shared.evidence import Evidence
@@ -15,21 +15,24 @@ from fewmark_worker.grading.samples import MarkedAnswer
 from fewmark_worker.threshold import lowest_trusted
 
 
-@dataclass(frozen=True)
-class PolicyInputs:
+class PolicyInputs(Struct, frozen=True):
     """A question, with what its markers and its class have shown.
 
     `levels` has a row for each of the first of `marked`, and a column for each point.
     """
 
     question: Question
-    scales: Sequence[Floats]
-    marked: Sequence[MarkedAnswer]
+    scales: tuple[Floats, ...]
+    marked: tuple[MarkedAnswer, ...]
     levels: Integers
-    contradicted: Sequence[MarkedAnswer]
+    contradicted: tuple[MarkedAnswer, ...]
     phrasing: Phrasing
     argued: bool
     """The class gives reasons, so it is likely that the reasoning is marked."""
+
+    @property
+    def studied(self) -> tuple[MarkedAnswer, ...]:
+        return self.marked[: len(self.levels)]
 
 
 class Prediction(NamedTuple):

@@ -8,6 +8,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from fewmark_worker.grading import constants
 from fewmark_worker.grading.policy.wording import opposites
 
 Keywords = Sequence[str]
@@ -16,8 +17,6 @@ _EDGE = ""
 """Stands before a text's first word, and after its last."""
 _PASSIVE = {"by": 1, "被": 2}
 """How far after each stands the word that would come next in the active voice."""
-_ESSENTIAL = 0.7
-"""A word that this share of the texts use counts as a key word, like those of a reference."""
 
 
 class Substitution(NamedTuple):
@@ -32,7 +31,9 @@ class Usage:
         texts = [*references, *samples]
         users = Counter(word for text in texts for word in set(text))
         self.words = frozenset(users)
-        self._essential = {w for w, count in users.items() if count >= _ESSENTIAL * len(texts)}
+        self._essential = {
+            w for w, count in users.items() if count >= constants.ESSENTIAL * len(texts)
+        }
         self._key_words = self._essential.union(*references)
         self._after: dict[str, set[str]] = defaultdict(set)
         self._before: dict[str, set[str]] = defaultdict(set)

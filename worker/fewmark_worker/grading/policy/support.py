@@ -12,6 +12,7 @@ from functools import cache
 from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence.grading import DiffersInDetail, Unprecedented, WordReplaced
 from fewmark_shared.records import agrees
+from fewmark_worker.grading import constants
 from fewmark_worker.grading.answers import ParsedAnswer
 from fewmark_worker.grading.policy.substitutions import Usage
 from fewmark_worker.grading.policy.wording import is_near_copy, keywords_of, meaningful
@@ -19,8 +20,6 @@ from fewmark_worker.text.forms import negations, stem
 
 _COMPARED = 200
 """Each answer is held against at most this many samples, one by one."""
-_KNOWN_SHARE = 0.5
-"""Of a credited answer's own words, this share must be in answers known to earn as much."""
 
 
 class Support:
@@ -57,7 +56,7 @@ class Support:
         if found := next(usage.substitutions(keywords_of(parsed)), None):
             return WordReplaced(meaningful(parsed)[found.place], self._spellings[found.expected])
         own = self._own_words(parsed)
-        unknown = len(own & usage.words) < _KNOWN_SHARE * len(own)
+        unknown = len(own & usage.words) < constants.KNOWN_SHARE * len(own)
         return Unprecedented() if self._samples and unknown else None
 
     def _earning(self, score: float) -> tuple[list[ParsedAnswer], Usage]:

@@ -7,12 +7,12 @@ from functools import cache
 from importlib.resources import files
 from itertools import product
 
+from fewmark_worker.grading import constants
 from fewmark_worker.grading.answers import ParsedAnswer
 from fewmark_worker.text.forms import GLUE, JOINERS, stem
 
 _TELLING = {"not", "no", "or", "more", "most", "by", "被", "不", "没", "没有", "不是", "或", "上"}
 _FILLER = (GLUE | JOINERS | {"think", "reason", "认为", "觉得", "原因", "答"}) - _TELLING
-_NEAR_COPY = 0.6
 _DENYING_PREFIX = re.compile(r"(?:un|in|im|ir|il|non|dis|de|anti|a)(?=[a-z]{5})|[不非无反逆](?=.)")
 _SHORTEST_ROOT = 3
 
@@ -29,7 +29,7 @@ def keywords_of(parsed: ParsedAnswer) -> tuple[str, ...]:
 
 def is_near_copy(one: ParsedAnswer, other: ParsedAnswer) -> bool:
     ours, theirs = set(one.words), set(other.words)
-    return len(ours & theirs) >= _NEAR_COPY * len(ours | theirs)
+    return len(ours & theirs) >= constants.NEAR_COPY * len(ours | theirs)
 
 
 def opposites(word: str) -> set[str]:
