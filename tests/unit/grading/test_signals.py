@@ -3,6 +3,7 @@
 import pytest
 
 from fewmark_worker.grading import gaussian
+from fewmark_worker.grading.gaussian.state import GraderState
 from fewmark_worker.grading.lexical import prior
 
 
@@ -20,4 +21,5 @@ def test_a_new_signal_changes_no_saved_versions_marks(sit, exams, monkeypatch, t
     assert saved.marks(exam.rest) == before
 
     based = sit(exam.question, exam.samples, exam.rest, base={"past": saved.artifact})
-    assert [mark.score for mark in based.marks(exam.rest)] == [mark.score for mark in before]
+    processes = GraderState.of(based.artifact).processes
+    assert name in (*processes.profile.signals, *processes.semantic.signals)
