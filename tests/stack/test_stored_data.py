@@ -8,7 +8,7 @@ import pytest
 from fewmark import Client, InputError, ModelError, NotFoundError
 from tests.support.csv_files import read
 
-RELEASES = sorted(Path(__file__).with_name("releases").iterdir())
+RELEASES = Path(__file__).with_name("releases")
 
 
 @pytest.fixture(scope="module")
@@ -71,7 +71,7 @@ def test_a_backup_restores_whole_and_over_nothing(run, client, spare, sums, tmp_
     assert spare.grade(sums.questions, sums.answers).id == job.id + 1
 
 
-@pytest.mark.parametrize("release", RELEASES, ids=lambda folder: folder.name)
+@pytest.mark.parametrize("release", sorted(RELEASES.glob("*/")), ids=lambda folder: folder.name)
 def test_what_a_release_stored_opens_and_applies(spare, release, tmp_path):
     """`marks.csv` is job 1's result, and `applied.csv` what its version gave other answers."""
     spare.restore(release / "backup.zip", force=True)
@@ -88,3 +88,29 @@ def test_what_a_release_stored_opens_and_applies(spare, release, tmp_path):
     assert spare.models.show("job-1@production").samples == 8
     labelled = spare.classify([{"text": "My card was billed twice"}], model="tickets")
     assert [outcome.label for outcome in spare.jobs.results(labelled.id)] == ["billing"]
+
+
+@pytest.mark.parametrize(
+    "export",
+    sorted(RELEASES.glob("*/models/*.zip")),
+    ids=lambda path: f"{path.parents[1].name}-{path.stem}",
+)
+def test_a_model_that_a_release_exported_gives_what_it_gave(client, export, tmp_path):
+    then, out = read(export.with_suffix(".csv")), tmp_path / "now.csv"
+    name = f"released-{export.parents[1].name}-{export.stem}"
+    client.models.import_(export, name=name)
+    if "answer" in then[0]:
+        asked = {row["question_id"] for row in then}
+        questions = [
+            q for q in read(export.with_name("questions.csv")) if q["question_id"] in asked
+        ]
+        answers = [{"question_id": row["question_id"], "answer": row["answer"]} for row in then]
+        client.grade(questions, answers, out, model=name)
+    else:
+        client.classify([{"text": row["text"]} for row in then], out=out, model=name)
+    for now, row in zip(read(out), then, strict=True):
+        confidence = float(row.pop("confidence"))
+        # A guard that is newer than the version may send a row to review, with a confidence of 0.5.
+        guarded = confidence > 0.5 and (now["status"], now["confidence"]) == ("review", "0.5")
+        assert guarded or float(now["confidence"]) == pytest.approx(confidence, abs=0.02)
+        assert {column: now[column] for column in row} == row
