@@ -1,6 +1,6 @@
 """The default grader: an ordinal Gaussian process for each marking point, beside the rules.
 
-`docs/grading.md` describes it. To read the code, start at `grader.py`, which marks, and then
+See `docs/reference/grading.md`. To read the code, start at `grader.py`, which marks, and then
 `fitting.py`, which fits what it marks with.
 """
 
