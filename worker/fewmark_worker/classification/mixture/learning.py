@@ -29,7 +29,7 @@ from fewmark_worker.classification.mixture.resumable import encode_resumably
 from fewmark_worker.classification.mixture.space import Space
 from fewmark_worker.classification.mixture.state import Memory, MixtureConfig, MixtureState
 from fewmark_worker.classification.mixture.views import View, choose_views
-from fewmark_worker.method import Context, Fitted, Sample, TrainingSet
+from fewmark_worker.method import Context, Fitted, Sample, TrainingSet, carried
 from fewmark_worker.threshold import lowest_trusted
 
 Example = Sample[HumanLabel]
@@ -197,8 +197,7 @@ def _examples(
     samples: Sequence[Example], earlier: MixtureConfig | None, labels: Sequence[str], seed: int
 ) -> list[Example]:
     """This job's and the base version's. If there are too many, the rarest labels keep theirs."""
-    newer = {sample.text for sample in samples}
-    older = [e for e in earlier.examples if e.text not in newer] if earlier else []
+    older = carried(earlier.examples, samples, lambda example: example.text) if earlier else []
     usable = [e for e in [*samples, *older] if e.text.text.strip() and e.human.label in labels]
     random.Random(seed).shuffle(usable)
     counts: Counter[str] = Counter()
