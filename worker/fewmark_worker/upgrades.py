@@ -7,6 +7,7 @@ arrays, to which it may add, and returns the state as `artifacts.pack` would now
 from collections.abc import Callable
 from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
 Json = dict[str, Any]
@@ -51,6 +52,37 @@ def _demonstrations(state: Json, arrays: NamedArrays) -> Json:
     return state | {"arrays": {name: name for name in arrays}}
 
 
+def _mixture(state: Json, arrays: NamedArrays) -> Json:
+    names, memory = _group("Names", arrays), _group("Memory", arrays)
+    ends = np.cumsum(arrays["Names.widths"][:-1])
+    vectors = {f"view {n}": v for n, v in enumerate(np.hsplit(arrays["Names.vectors"], ends))}
+    arrays |= vectors
+    for view in state["views"]:
+        view["type"] = {"EncoderView": "encoder", "PromptView": "prompt"}[view["type"]]
+    return state | {
+        "label_vectors": list(vectors),
+        "names": names,
+        "tf_idf": {"terms": state["terms"], "idf": memory["rarity"]},
+        "space": _group("Space", arrays),
+        "index": {"points": memory["points"], "fingerprints": memory["prints"]},
+        "mixture": _group("Mixture", arrays) | {"ratios": "Mixture.lifts"},
+        "novelty": None,
+        "quick": state["gate"] and state["gate"] | {"weights": memory["quick"]},
+    }
+
+
+def _prompting(state: Json, arrays: NamedArrays) -> Json:
+    network = _group("network", arrays)
+    head = {name: name for name in arrays if not name.startswith("network.")}
+    weights = {"lora_rank": state["lora_rank"], "network": network, "head": head}
+    return state | {"config": state["design"], "weights": weights, "novelty_filter": None}
+
+
+def _group(prefix: str, arrays: NamedArrays) -> Json:
+    """The names of the arrays called `prefix.field`, by field."""
+    return {n.removeprefix(f"{prefix}."): n for n in arrays if n.startswith(f"{prefix}.")}
+
+
 def _rename(record: Json, **names: str) -> None:
     for old, new in names.items():
         record[new] = record.pop(old)
@@ -59,4 +91,6 @@ def _rename(record: Json, **names: str) -> None:
 FROM_FORMAT_1: dict[str, Callable[[Json, NamedArrays], Json]] = {
     "gaussian": _gaussian,
     "demonstrations": _demonstrations,
+    "mixture": _mixture,
+    "prompting": _prompting,
 }

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
 from itertools import chain
-from typing import Protocol, TypeVar
+from typing import TypeVar
 
 import numpy as np
 import torch
@@ -15,12 +16,10 @@ _TOKEN_BUDGET = {"cpu": 1024, "cuda": 65536}
 _TEXTS_A_BLOCK = 512
 
 
-class Tokenised(Protocol):
-    @property
-    def ids(self) -> list[int]: ...
-
-    @property
-    def cut(self) -> bool: ...
+@dataclass(frozen=True)
+class Tokenised:
+    ids: list[int]
+    cut: bool
 
 
 T = TypeVar("T", bound=Tokenised)

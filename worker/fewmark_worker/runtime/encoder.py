@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 import torch
@@ -11,9 +10,10 @@ from transformers import AutoModel
 
 from fewmark_shared.language import Language
 from fewmark_shared.options import Pretrained
+from fewmark_worker.arrays import Flags
 from fewmark_worker.runtime import unpadded
-from fewmark_worker.runtime.batching import pad, read_texts
-from fewmark_worker.runtime.models import Models, bytes_of
+from fewmark_worker.runtime.batching import Tokenised, pad, read_texts
+from fewmark_worker.runtime.models import Models, bytes_of, max_tokens
 from fewmark_worker.runtime.pipeline import Pipeline
 from fewmark_worker.runtime.pooling import pool
 from fewmark_worker.runtime.unpadded import Unpadded
@@ -22,7 +22,6 @@ DEFAULT_ENCODERS: dict[Language, Pretrained] = {
     "en": Pretrained("sentence-transformers/all-MiniLM-L6-v2"),
     "zh": Pretrained("sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"),
 }
-_MAX_TOKENS = 512
 
 
 @dataclass(frozen=True)
@@ -30,12 +29,7 @@ class Encoded:
     """A unit vector for each text, and whether the text was too long to be read whole."""
 
     vectors: NDArray[np.float32]
-    cut: NDArray[np.bool_]
-
-
-class _Tokens(NamedTuple):
-    ids: list[int]
-    cut: bool
+    cut: Flags
 
 
 class Encoder:
@@ -45,10 +39,7 @@ class Encoder:
         network = models.network(AutoModel, pretrained, optional="pooler.").requires_grad_(False)
         self._bytes, folder = bytes_of(network), models.folder(pretrained)
         self._pipeline = pipeline = Pipeline.of(pretrained, folder, network.config, self._tokenizer)
-        positions = getattr(network.config, "max_position_embeddings", _MAX_TOKENS)
-        # RoBERTa and its kin spend two of their positions on padding.
-        spent = 2 * hasattr(getattr(network, "embeddings", None), "padding_idx")
-        self._max_tokens = min(positions - spent, pipeline.max_tokens or _MAX_TOKENS, _MAX_TOKENS)
+        self._max_tokens = min(max_tokens(network), pipeline.max_tokens or max_tokens(network))
         if unpadded.suits(network):
             network = Unpadded(
                 network, unpadded.calibration_ids(self._tokenizer) if models.int8 else ()
@@ -69,11 +60,11 @@ class Encoder:
             return Encoded(self.encode([""]).vectors[:0], np.zeros(0, np.bool_))
         return Encoded(*read_texts(texts, self._tokenise, self._pool))
 
-    def _tokenise(self, texts: list[str]) -> list[_Tokens]:
+    def _tokenise(self, texts: list[str]) -> list[Tokenised]:
         texts = [self._pipeline.prompt + text for text in texts]
         texts = [text.lower() for text in texts] if self._pipeline.lower_case else texts
         found = self._tokenizer(texts, truncation=True, max_length=self._max_tokens).encodings
-        return [_Tokens(each.ids or [0], bool(each.overflowing)) for each in found]
+        return [Tokenised(each.ids or [0], bool(each.overflowing)) for each in found]
 
     def _prompt_length(self) -> int:
         """In tokens, with those that open every text and without the one that closes it."""
@@ -81,7 +72,7 @@ class Encoder:
         return len(ids) - (ids[-1] in self._tokenizer.all_special_ids)
 
     @torch.inference_mode()
-    def _pool(self, texts: list[_Tokens]) -> torch.Tensor:
+    def _pool(self, texts: list[Tokenised]) -> torch.Tensor:
         sequences = [text.ids for text in texts]
         ids, mask = pad(sequences, self._pad_id)
         if isinstance(self._network, Unpadded):

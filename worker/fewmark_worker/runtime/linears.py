@@ -11,7 +11,7 @@ _LEAST_REACH = 0.05
 
 
 class PrepackedLinear:
-    """The weights are laid out for the kernel once, where torch's own layer does so every call."""
+    """A linear layer whose weights are laid out for the kernel once, and not at every call."""
 
     def __init__(self, weight: Tensor, bias: Tensor, *, activates: bool = False) -> None:
         self._weight = torch.ops.mkldnn._reorder_linear_weight(weight, _USUAL_ROWS)
@@ -26,7 +26,7 @@ class PrepackedLinear:
 
 
 class Int8Linear:
-    """In 8-bit integers, which takes half the time of fp32.
+    """A linear layer in 8-bit integers, which takes half the time of fp32.
 
     Each row is rounded between its own extremes, and not the batch's. A few columns are always far
     larger than the rest and would take up all the steps, so the `typical` rows show which to

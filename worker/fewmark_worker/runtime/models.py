@@ -20,6 +20,7 @@ from fewmark_worker.runtime.device import device, fast_dtype, gains_by_int8
 
 T = TypeVar("T")
 
+_MAX_TOKENS = 512
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*", "runs/*"]
 
 transformers.logging.set_verbosity_error()
@@ -97,6 +98,13 @@ class Models:
 
 def bytes_of(network: torch.nn.Module) -> int:
     return sum(weight.nbytes for weight in network.parameters())
+
+
+def max_tokens(network: Any, *, always_spare: bool = False) -> int:
+    """The most that a network is given. RoBERTa and its kin spend two positions on padding."""
+    spare = always_spare or hasattr(getattr(network, "embeddings", None), "padding_idx")
+    positions: int = getattr(network.config, "max_position_embeddings", _MAX_TOKENS)
+    return min(positions - 2 * spare, _MAX_TOKENS)
 
 
 def _download(pretrained: Pretrained) -> Path:

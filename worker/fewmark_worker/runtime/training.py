@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Protocol, TypeVar
 
 import msgspec
 import numpy as np
@@ -12,7 +12,6 @@ import torch
 
 from fewmark_shared.errors import ModelError
 from fewmark_worker.artifacts import Artifact, Checkpoints
-from fewmark_worker.method import Context
 from fewmark_worker.runtime.adapters import put_weights, weights_of
 from fewmark_worker.runtime.device import device, fast_dtype
 
@@ -33,6 +32,14 @@ class Recipe:
     checkpoint_seconds: float = 60.0
 
 
+class TrainingContext(Protocol):
+    @property
+    def progress(self) -> Callable[[float], None]: ...
+
+    @property
+    def checkpoints(self) -> Checkpoints | None: ...
+
+
 def usual_rate(lora_rank: int | None) -> float:
     """Training every weight, at rank 0, takes far smaller steps than an adapter or a prompt."""
     return 5e-5 if lora_rank == 0 else 1e-3
@@ -43,7 +50,7 @@ def train(
     examples: Sequence[E],
     loss: Callable[[Sequence[E]], torch.Tensor],
     recipe: Recipe,
-    context: Context,
+    context: TrainingContext,
 ) -> None:
     """Lower `loss`, the mean over a batch of examples, and leave `network` in eval mode.
 

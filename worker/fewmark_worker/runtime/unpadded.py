@@ -17,6 +17,7 @@ from torch.nn.functional import pad, scaled_dot_product_attention
 
 from fewmark_worker.runtime.device import has_onednn
 from fewmark_worker.runtime.linears import Int8Linear, PrepackedLinear
+from fewmark_worker.runtime.models import max_tokens
 
 _FAMILY = {
     "transformers.models.bert.modeling_bert",
@@ -53,7 +54,7 @@ def calibration_ids(tokenizer: Any) -> list[list[int]]:
 class Unpadded(Module):
     """It copies the network's linear layers, with any LoRA adapter merged, and shares the rest.
 
-    The copies are in int8 if there are sentences to `calibration`.
+    The copies are in int8 if `calibration` has sentences.
     """
 
     @torch.inference_mode()
@@ -139,5 +140,5 @@ def _inputs_of_layers(body: Any, sentences: Sequence[list[int]]) -> dict[Module,
             if hasattr(module, "in_features"):
                 hooks.enter_context(module.register_forward_pre_hook(note))
         for ids in sentences:
-            body(input_ids=torch.tensor([ids[: body.config.max_position_embeddings - 2]]))
+            body(input_ids=torch.tensor([ids[: max_tokens(body, always_spare=True)]]))
     return {module: torch.cat(rows) for module, rows in given.items()}

@@ -8,8 +8,8 @@ from sklearn.preprocessing import normalize
 
 from fewmark_shared.evidence.classification import NoContent, Unreadable
 from fewmark_worker.classification.core.legibility import Alphabet, illegible
-from fewmark_worker.classification.core.neighbours import neighbours
-from fewmark_worker.classification.core.novelty import Novelty, similarity
+from fewmark_worker.classification.core.neighbours import NeighbourIndex
+from fewmark_worker.classification.core.novelty import Novelty
 from fewmark_worker.classification.core.words import word_spans
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS
 
@@ -61,10 +61,11 @@ def listed_by_group(sizes, listed, seed):
     points = normalize(2 * np.eye(16)[groups] + draw.normal(0, 0.3, (len(groups), 16)))
     places = np.arange(len(groups))
     examples = (places - np.searchsorted(groups, groups) < 8) & (groups < listed)
-    graph = neighbours(points, places, points, places)
-    similarities = similarity(points, graph, points)
+    index = NeighbourIndex(points, places)
+    graph = index.graph()
+    similarities = index.similarity(points, graph)
     novelty = Novelty.of(graph, similarities, groups % listed, examples, np.zeros_like(examples))
-    return np.bincount(groups, novelty.listed(graph, similarities)) / sizes
+    return np.bincount(groups, novelty.judge(graph, similarities)[0]) / sizes
 
 
 @pytest.mark.parametrize("seed", range(3))

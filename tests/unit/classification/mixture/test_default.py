@@ -1,9 +1,9 @@
 import random
 from itertools import product
+from pathlib import Path
 
 import msgspec
 import pytest
-import safetensors.numpy
 
 from fewmark_shared.errors import InputError
 from fewmark_shared.evidence import classification as said
@@ -43,8 +43,7 @@ def fit(models):
         samples = [Sample(f"id {t.text}", t, HumanLabel(examples[t])) for t in examples]
         training_set = TrainingSet(labels, samples, dict.fromkeys(batch, 1), len(batch))
         (fitted,) = mixture.fit([training_set], context)
-        arrays = safetensors.numpy.load(safetensors.numpy.save(fitted.artifact.arrays))
-        model = mixture.load(Artifact(fitted.artifact.meta, arrays), context)
+        model = mixture.load(Artifact.from_bytes(fitted.artifact.to_bytes()), context)
         return fitted, lambda *texts: model.apply(labels, texts)
 
     return fit
@@ -108,12 +107,15 @@ def test_a_kind_that_is_not_listed_goes_to_review(fit):
     assert sum(not result.review for result in results.values()) > 0.6 * (len(TRUTH) - len(music))
 
 
-def test_a_version_without_novelty_applies_and_still_reviews_what_it_cannot_read(fit, models):
-    artifact = fit(examples=dict(list(TRUTH.items())[::5]))[0].artifact
-    arrays = {n: array for n, array in artifact.arrays.items() if not n.startswith("Novelty")}
-    model = mixture.load(Artifact(artifact.meta, arrays), Context(Options(), models))
-    soup, foreign = model.apply(LABELS, [Text("soup with cheese"), Text("суп с сыром")])
-    assert (soup.label, soup.review, foreign.review) == ("food", False, True)
+def test_a_version_of_the_first_release_applies_and_reviews_what_it_cannot_read(models):
+    """Release 0.1.0 made the file, from two examples a label, and gave these results with it."""
+    stored = Artifact.from_bytes(Path(__file__).with_name("format_1.safetensors").read_bytes())
+    model = mixture.load(stored, Context(Options(), models.without_int8()))
+    texts = ["noodles and salad", "a hockey game", "a cello concert", "суп с сыром"]
+    *known, foreign = model.apply(LabelSet(tuple(map(Label, "ABC"))), [*map(Text, texts)])
+    assert [result.label for result in known] == ["A", "B", "C"]
+    assert [r.confidence for r in known] == pytest.approx([0.763, 0.782, 0.772], abs=0.01)
+    assert isinstance(foreign.evidence[-1], said.Unreadable)
 
 
 def test_a_description_or_words_give_meaning_to_a_code(fit):

@@ -8,7 +8,9 @@ from fewmark_shared.evidence.general import Blank, Cut
 from fewmark_shared.explanations import explain
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanLabel, Label, Labelling, LabelSet, Text
+from fewmark_worker.artifacts import Artifact, unpack
 from fewmark_worker.classification import prompting
+from fewmark_worker.classification.prompting.model import METHOD, PromptState
 from fewmark_worker.classification.prompting.variants import VARIANTS
 from fewmark_worker.method import Context, Sample, TrainingSet
 
@@ -101,9 +103,23 @@ def test_ptc_names_no_entity_as_it_used_none(fit):
 
 
 def test_warp_leaves_the_network_alone(fit):
-    before, after = (fit("warp", examples)[0].artifact.arrays for examples in ({}, EXAMPLES))
-    assert not any(name.startswith("network") for name in after)
-    assert not np.allclose(before["soft"], after["soft"])
+    artifacts = (fit("warp", examples)[0].artifact for examples in ({}, EXAMPLES))
+    before, after = (unpack(METHOD, artifact, PromptState).weights for artifact in artifacts)
+    assert not after.network
+    assert not np.allclose(before.head["soft"], after.head["soft"])
+
+
+@pytest.mark.parametrize("method", ["dpmt", "warp"])
+def test_a_version_in_the_first_releases_format_applies(fit, models, method):
+    fitted, apply = fit(method, EXAMPLES, epochs=5, learning_rate=0.02)
+    state = unpack(METHOD, fitted.artifact, PromptState)
+    weights = state.weights
+    meta = {"design": state.config, "lora_rank": weights.lora_rank}
+    meta |= {"curve": state.curve, "threshold": state.threshold}
+    arrays = {f"network.{name}": array for name, array in weights.network.items()} | weights.head
+    context = Context(Options(), models.without_int8(), knowledge=lambda: iter(PAIRS))
+    old = prompting.load(Artifact(msgspec.json.encode(meta), arrays), context)
+    assert old.apply(LABELS, BATCH) == apply(*BATCH)
 
 
 def test_a_cancelled_fit_leaves_the_warm_network_as_it_was(models, tiny, lm):

@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fewmark_shared.errors import ModelError
-from fewmark_shared.evidence import Span
+from fewmark_shared.evidence import Evidence, Span
+from fewmark_shared.evidence import classification as said
 from fewmark_shared.records import Text
-from fewmark_worker.classification.core.words import fold, is_content, name_spans, word_spans
+from fewmark_worker.classification.core.words import fold, is_distinctive, name_spans, word_spans
 from fewmark_worker.method import Context
 
 Source = Literal["column", "base", "model"]
@@ -18,6 +19,7 @@ _MOST_CONCEPTS = 16
 _LONGEST_ENTITY = 64
 _CHARACTERS_SEARCHED = 2000
 _BYTES_AN_ENTITY = 150
+_OTHERS_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -28,6 +30,27 @@ class Mention:
     concepts: tuple[str, ...]
     source: Source
     spans: tuple[Span, ...] = ()
+
+
+@dataclass(frozen=True)
+class Fact:
+    """An entity whose concept has been settled."""
+
+    mention: Mention
+    concept: str
+
+    @property
+    def evidence(self) -> Evidence:
+        entity, spans, concept = self.mention.entity, self.mention.spans, self.concept
+        if self.mention.source == "model":
+            return said.ConceptProbed(entity, concept, spans=spans)
+        if not entity:
+            return said.ConceptOfText(concept)
+        if self.mention.source == "column":
+            return said.ConceptFromColumn(entity, concept, spans=spans)
+        if others := tuple(other for other in self.mention.concepts if other != concept):
+            return said.ConceptFromContext(entity, concept, others[:_OTHERS_SHOWN], spans=spans)
+        return said.ConceptFromKnowledge(entity, concept, spans=spans)
 
 
 class KnowledgeBase:
@@ -95,7 +118,7 @@ def _best(text: str, spans: Iterable[Span], most: int) -> list[Span]:
     """Distinct entities that do not overlap: names before common nouns, and the longest first."""
     whole: list[Span] = []
     for start, end in sorted(spans, key=lambda span: (span[0] - span[1], span[0])):
-        if is_content(text[start:end]) and all(end <= s or e <= start for s, e in whole):
+        if is_distinctive(text[start:end]) and all(end <= s or e <= start for s, e in whole):
             whole.append((start, end))
     distinct: dict[str, Span] = {}
     for start, end in sorted(whole, key=lambda span: text[span[0] : span[1]].islower()):

@@ -13,30 +13,28 @@ from transformers import AutoModelForMaskedLM
 from fewmark_shared.errors import InputError, ModelError
 from fewmark_shared.language import Language
 from fewmark_shared.options import Pretrained
-from fewmark_worker.classification.core.templates import Piece, Prompt
+from fewmark_worker.arrays import Flags, Floats
+from fewmark_worker.classification.core.templates import Piece, Prompt, PromptTemplate
 from fewmark_worker.runtime import unpadded
-from fewmark_worker.runtime.batching import in_batches, pad
+from fewmark_worker.runtime.batching import Tokenised, in_batches, pad, read_texts
 from fewmark_worker.runtime.device import device
-from fewmark_worker.runtime.models import Models, bytes_of
+from fewmark_worker.runtime.models import Models, bytes_of, max_tokens
 from fewmark_worker.runtime.unpadded import Unpadded
 
 DEFAULT_LMS: dict[Language, Pretrained] = {
     "en": Pretrained("FacebookAI/roberta-base"),
     "zh": Pretrained("google-bert/bert-base-chinese"),
 }
-_MAX_TOKENS = 512
 _SOFT = -1
 
 
 @dataclass(frozen=True)
-class Cloze:
+class Cloze(Tokenised):
     """A prompt as tokens, with the places of its text, its answer and each concept asked for."""
 
-    ids: list[int]
     text: range
     answer: range
     concepts: list[range]
-    cut: bool
 
 
 @dataclass(frozen=True)
@@ -49,28 +47,18 @@ class HiddenStates:
     last: Tensor
     head: Tensor
 
-    def at_answers(self, clozes: Sequence[Cloze]) -> Tensor:
-        places = np.array([cloze.answer for cloze in clozes])
-        return self.head[np.arange(len(clozes))[:, None], places].flatten(1).float()
-
-    def over_texts(self, clozes: Sequence[Cloze]) -> Tensor:
-        """The mean last state of each text's own tokens. In 64 bits, padding does not show."""
-        inside = torch.zeros(self.last.shape[:2], dtype=torch.float64)
-        for row, cloze in zip(inside, clozes, strict=True):
-            row[cloze.text.start : cloze.text.stop] = 1 / max(1, len(cloze.text))
-        return torch.einsum("bt,btd->bd", inside.to(self.last.device), self.last.double()).float()
-
 
 class MaskedLM:
+    """A masked language model with its tokenizer."""
+
     def __init__(self, tokenizer: Any, network: Any, *, int8: bool = False) -> None:
         self.tokenizer, self.network = tokenizer, network
         self._calibration = unpadded.calibration_ids(tokenizer) if int8 else []
         self.decoder = network.get_output_embeddings()
         if tokenizer.mask_token_id is None or len(tokenizer) > len(self.decoder.weight):
             raise ModelError("this method needs a masked language model with a linear output layer")
-        # RoBERTa and its kin spend two of their positions on padding.
-        positions = getattr(network.config, "max_position_embeddings", _MAX_TOKENS) - 2
-        self._max_tokens, self._pad_id = min(positions, _MAX_TOKENS), tokenizer.pad_token_id or 0
+        self._max_tokens = max_tokens(network, always_spare=True)  # Versions stand on BERT's 510.
+        self._pad_id = tokenizer.pad_token_id or 0
         frame = tokenizer("a", return_special_tokens_mask=True)
         special = frame.special_tokens_mask
         self._opening = frame.input_ids[: special.index(0)]
@@ -135,6 +123,28 @@ class MaskedLM:
             raise ModelError("this masked language model does not use its own output layer")
         return HiddenStates(last, heads[0])
 
+    def encode(
+        self, texts: Sequence[str], template: PromptTemplate, masks: int
+    ) -> tuple[Floats, Floats, Flags]:
+        """By text: the head states at the masks, its mean last state, and if it was cut."""
+
+        def clozes(some: list[str]) -> list[Cloze]:
+            return self.clozes([template.fill(text) for text in self.legible(some)], masks)
+
+        @torch.inference_mode()
+        def run(batch: list[Cloze]) -> Tensor:
+            states, places = self.read(batch), np.array([cloze.answer for cloze in batch])
+            at_masks = states.head[np.arange(len(batch))[:, None], places].flatten(1)
+            inside = torch.zeros(states.last.shape[:2], dtype=torch.float64)  # Or padding shows.
+            for row, cloze in zip(inside, batch, strict=True):
+                row[cloze.text.start : cloze.text.stop] = 1 / max(1, len(cloze.text))
+            pooled = torch.einsum("bt,btd->bd", inside.to(states.last.device), states.last.double())
+            return torch.cat([at_masks.float(), pooled.float()], 1)
+
+        rows, cut = read_texts(texts, clozes, run)
+        at_masks, pooled = np.hsplit(rows, [masks * self.decoder.weight.shape[1]])
+        return at_masks, pooled, cut
+
     def states(
         self, clozes: Sequence[Cloze], soft: Tensor | None = None, *, training: bool = False
     ) -> tuple[Tensor, Tensor]:
@@ -197,7 +207,7 @@ class MaskedLM:
         for piece, part in zip(prompt, parts, strict=True):
             places.setdefault(piece.kind, []).append(range(len(ids), len(ids) + len(part)))
             ids += part
-        return Cloze(ids + self._closing, places["x"][0], places["mask"][0], places["mask_c"], cut)
+        return Cloze(ids + self._closing, cut, places["x"][0], places["mask"][0], places["mask_c"])
 
 
 def _spaces_moved_right(prompt: Prompt) -> Iterator[Piece]:

@@ -47,13 +47,13 @@ _RANKS = np.linspace(0, 1, 101)
 @dataclass(frozen=True)
 class Novelty:
     """`coverage` is by text of the pool. A text covered to one of the `levels` is listed with that
-    level's chance. Below `least_likeness` to its neighbours, it belongs with none of them.
+    level's chance. Below `least_similarity` to its neighbours, it belongs with none of them.
     """
 
     coverage: Floats
     levels: Floats
     chances: Floats
-    least_likeness: Floats
+    least_similarity: Floats
 
     @classmethod
     def of(
@@ -87,27 +87,17 @@ class Novelty:
         rare, usual = np.quantile(similarities, [_MOST_OUTLIERS, 0.5], method="lower")
         return cls(coverage[:, 0], levels, chances, np.array([min(rare - 0.01, _OUTLYING * usual)]))
 
-    def listed(self, neighbours: csr_array, similarities: Floats) -> Floats:
-        """The chance for each text, given its weights over the pool."""
-        chances = np.interp(neighbours @ self.coverage, self.levels, self.chances)
-        return np.asarray(
-            chances * np.where(similarities < self.least_likeness, _OUTLIER_LISTED, 1)
-        )
-
-    def doubts(self, listed: Floats, similarities: Floats) -> list[Evidence | None]:
-        """For each text, why it can get no automatic label, if so."""
-        return [
+    def judge(
+        self, nearest: csr_array, similarities: Floats
+    ) -> tuple[Floats, list[Evidence | None]]:
+        """Each text's chance of being of a listed kind, and any reason for no automatic label."""
+        outliers = similarities < self.least_similarity
+        listed = np.interp(nearest @ self.coverage, self.levels, self.chances)
+        listed *= np.where(outliers, _OUTLIER_LISTED, 1)
+        return listed, [
             UnlikeAnyText() if outlier else FarFromExamples() if chance < _DOUBTFUL else None
-            for chance, outlier in zip(listed, similarities < self.least_likeness, strict=True)
+            for chance, outlier in zip(listed, outliers, strict=True)
         ]
-
-
-def similarity(points: Floats, neighbours: csr_array, pool: Floats) -> Floats:
-    """How like each point is to its neighbours in the pool.
-
-    The points keep their length, which is short where the pool's axes miss much of a text.
-    """
-    return np.asarray(((neighbours @ pool) * points).sum(1))
 
 
 def _spread(graph: csr_array, shares: Floats) -> Floats:

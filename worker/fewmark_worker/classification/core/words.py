@@ -35,7 +35,7 @@ def name_spans(text: str) -> list[Span]:
     for name in _NAME.finditer(text):
         first, _, rest = name[0].partition(" ")
         opens_sentence = text[: name.start()].rstrip()[-1:] in ".?!" and first.istitle()
-        if not opens_sentence or (rest and is_content(first)):
+        if not opens_sentence or (rest and is_distinctive(first)):
             spans.append(name.span())
         elif rest:
             spans.append((name.end() - len(rest), name.end()))
@@ -47,8 +47,11 @@ def name_spans(text: str) -> list[Span]:
     return spans
 
 
-def is_content(word: str) -> bool:
-    """False for single characters, numbers and words such as `it`, though not for `IT`."""
+def is_distinctive(word: str) -> bool:
+    """Whether it could name an entity or a topic: no single character, number or stop word.
+
+    `IT` is none of those. Stored versions find their entities by this, so a change moves results.
+    """
     common = word.lower() in ENGLISH_STOP_WORDS and not word.isupper()
     return len(word) > 1 and not common and any(map(str.isalpha, word))
 

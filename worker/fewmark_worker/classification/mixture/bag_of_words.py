@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -11,7 +12,7 @@ from sklearn.preprocessing import normalize
 from fewmark_shared.evidence import Span
 from fewmark_shared.language import HAN
 from fewmark_worker.arrays import Floats
-from fewmark_worker.classification.core.words import is_content, word_spans
+from fewmark_worker.classification.core.words import is_distinctive, word_spans
 
 LONGEST_TEXT = 10_000
 """In characters. No model that fewmark runs reads further."""
@@ -34,19 +35,23 @@ class Segmented:
         return cls(text, spans, [_terms(text[start:end].lower()) for start, end in spans])
 
 
+@dataclass(frozen=True)
 class TfIdf:
-    """The terms are in order of frequency, so that any first few are the commonest."""
+    """The terms, the commonest first, and their inverse document frequencies."""
 
-    def __init__(self, terms: Sequence[str], rarity: Floats) -> None:
-        self.terms, self.rarity = tuple(terms), rarity
-        self._columns = {term: column for column, term in enumerate(terms)}
+    terms: tuple[str, ...]
+    idf: Floats
+
+    @cached_property
+    def _columns(self) -> dict[str, int]:
+        return {term: column for column, term in enumerate(self.terms)}
 
     @classmethod
     def of(cls, texts: Sequence[Segmented]) -> "TfIdf":
         found = Counter(term for text in texts for term in set().union(*text.terms))
         terms = sorted(found, key=lambda term: (-found[term], term))[:_MOST_TERMS]
         counts = np.array([found[term] for term in terms], np.float32)
-        return cls(terms, 1 + np.log((1 + len(texts)) / (1 + counts)))
+        return cls(tuple(terms), 1 + np.log((1 + len(texts)) / (1 + counts)))
 
     def bags(self, texts: Sequence[Segmented]) -> csr_array:
         """A row of unit length for each text."""
@@ -57,7 +62,7 @@ class TfIdf:
         columns = np.array([column for row in rows for column in row], np.int32)
         starts = np.cumsum([0, *map(len, rows)], dtype=np.int32)
         shape = len(rows), len(self.terms)
-        return normalize(csr_array((self.rarity[columns], columns, starts), shape))
+        return normalize(csr_array((self.idf[columns], columns, starts), shape))
 
     def known_share(self, text: Segmented) -> float:
         """Of the text's words, those that a bag has any term for."""
@@ -69,10 +74,10 @@ class TfIdf:
         gains: dict[str, tuple[float, Span]] = {}
         for span, terms in zip(text.spans, text.terms, strict=True):
             word = text.text[span[0] : span[1]]
-            if is_content(word):
+            if is_distinctive(word):
                 columns = (self._columns.get(term, len(weights)) for term in terms)
                 gain = sum(
-                    self.rarity[column] * (weights[column, label] - weights[column, other])
+                    self.idf[column] * (weights[column, label] - weights[column, other])
                     for column in columns
                     if column < len(weights)
                 )

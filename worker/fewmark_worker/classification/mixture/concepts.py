@@ -8,13 +8,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from fewmark_worker.arrays import Floats
-from fewmark_worker.classification.core.facts import Fact
-from fewmark_worker.classification.core.knowledge import Mention
+from fewmark_worker.classification.core.knowledge import Fact, Mention
+from fewmark_worker.classification.mixture import constants
 
 _MOST_CONCEPTS = 2000
 _ENTITIES_OF_A_CLASS = 4
-_PRIOR_MENTIONS = 5.0
-_LIFT_WORTH_NAMING = 1.5
+_RATIO_WORTH_NAMING = 1.5
 
 
 def commonest(mentions: Sequence[Sequence[Mention]]) -> tuple[str, ...]:
@@ -34,9 +33,9 @@ def commonest(mentions: Sequence[Sequence[Mention]]) -> tuple[str, ...]:
 class ConceptMentions:
     """The concepts that some texts may be about.
 
-    A concept's lift for a label is how many times likelier it makes that label. An entity with
-    several concepts has the mean of their lifts, so the rest of the text, by favouring a label,
-    also settles which concept is meant.
+    A concept's likelihood ratio for a label is how many times likelier it makes that label. An
+    entity with several concepts has the mean of their ratios, so the rest of the text, by favouring
+    a label, also settles which concept is meant.
     """
 
     def __init__(self, mentions: Sequence[Sequence[Mention]], concepts: Sequence[str]) -> None:
@@ -47,23 +46,23 @@ class ConceptMentions:
         places = iter(range(len(flat)))
         self._of_texts = _means([[next(places) for _ in own] for own in self._mentions], len(flat))
 
-    def lifts(self, chances: Floats, concept_priors: Floats) -> Floats:
+    def ratios(self, chances: Floats, concept_priors: Floats) -> Floats:
         """By concept and label. `concept_priors` is what a concept's name alone suggests."""
         usual = chances.mean(0) + 1e-6
         guess = concept_priors * usual / (concept_priors @ usual)[:, None]
-        counts = self._shares.T @ (self._of_texts.T @ chances) + _PRIOR_MENTIONS * guess
+        counts = self._shares.T @ (self._of_texts.T @ chances) + constants.PRIOR_MENTIONS * guess
         return np.asarray(counts / counts.sum(1, keepdims=True) / usual + 1e-3, np.float32)
 
-    def scores(self, lifts: Floats) -> Floats:
-        return np.asarray(self._of_texts @ np.log(self._shares @ lifts))
+    def scores(self, ratios: Floats) -> Floats:
+        return np.asarray(self._of_texts @ np.log(self._shares @ ratios))
 
-    def facts(self, text: int, lifts: Floats, label: int) -> list[Fact]:
+    def facts(self, text: int, ratios: Floats, label: int) -> list[Fact]:
         """The entities that counted for the label, the weightiest first."""
         found = []
         for mention in self._mentions[text]:
             concepts = self._known(mention)
-            own = lifts[[self._columns[concept] for concept in concepts], label]
-            if own.mean() >= _LIFT_WORTH_NAMING:
+            own = ratios[[self._columns[concept] for concept in concepts], label]
+            if own.mean() >= _RATIO_WORTH_NAMING:
                 found.append((own.mean(), Fact(mention, concepts[own.argmax()])))
         return [fact for _, fact in sorted(found, key=lambda pair: -pair[0])]
 

@@ -4,15 +4,12 @@ import numpy as np
 from scipy.special import logit
 
 from fewmark_worker.arrays import Floats, Integers
-from fewmark_worker.classification.core.scores import LogisticCurve, best_log_odds
+from fewmark_worker.calibration import LogisticCurve
+from fewmark_worker.classification.core.scores import best_log_odds
+from fewmark_worker.classification.mixture import constants
 from fewmark_worker.classification.mixture.em import UNLABELLED, TextPool, credibility, learn
 
 _FOLDS = 4
-_USUAL_APTNESS, _APTNESS_SPREAD, _FULL_APTNESS = 0.75, 0.45, 0.6
-_SLOPE_WITHOUT_EXAMPLES, _SLOPE_FROM_EXAMPLES, _SOME_EXAMPLES = 0.32, 0.76, 8
-_CLEAN_NEIGHBOURHOOD = 0.85
-_FEW_LABELS, _FEW_EXAMPLES, _UNCHECKED_LEAD = 3, 4, 4.0
-_LEEWAY = 0.15
 
 
 def trust_in_names(names: Floats, truth: Integers) -> float:
@@ -24,9 +21,11 @@ def trust_in_names(names: Floats, truth: Integers) -> float:
         return 1.0
     names = names - names.mean(1, keepdims=True)
     aptness = names[np.arange(len(truth)), truth].sum() / names.max(1).sum()
-    weight = len(truth) * (_APTNESS_SPREAD * names.max(1).mean() / names.std(1).mean()) ** 2
-    believed = (weight * aptness + _USUAL_APTNESS) / (weight + 1)
-    return float(np.clip(believed / _FULL_APTNESS, 0, 1))
+    weight = (
+        len(truth) * (constants.APTNESS_SPREAD * names.max(1).mean() / names.std(1).mean()) ** 2
+    )
+    believed = (weight * aptness + constants.USUAL_APTNESS) / (weight + 1)
+    return float(np.clip(believed / constants.FULL_APTNESS, 0, 1))
 
 
 def cross_validated(pool: TextPool, labels: Integers) -> Floats:
@@ -56,12 +55,16 @@ def curve_for(pool: TextPool, chances: Floats, held_out: Floats, truth: Integers
     if not len(truth) and not pool.names.any():
         return LogisticCurve(float(logit(1 / labels)), 0.0)
     given = np.eye(labels, dtype=np.float32)[chances.argmax(1)]
-    clean = min(1, ((pool.neighbours @ given) * given).sum(1).mean() / _CLEAN_NEIGHBOURHOOD)
-    slope = _SLOPE_WITHOUT_EXAMPLES + _SLOPE_FROM_EXAMPLES * credibility(
-        len(truth) / labels, _SOME_EXAMPLES
+    clean = min(
+        1, ((pool.neighbours @ given) * given).sum(1).mean() / constants.CLEAN_NEIGHBOURHOOD
     )
-    if labels <= _FEW_LABELS and len(truth) < _FEW_EXAMPLES * labels:
+    slope = constants.SLOPE_WITHOUT_EXAMPLES + constants.SLOPE_FROM_EXAMPLES * credibility(
+        len(truth) / labels, constants.SOME_EXAMPLES
+    )
+    if labels <= constants.FEW_LABELS and len(truth) < constants.FEW_EXAMPLES * labels:
         # Any batch falls neatly into two or three groups, whether or not they are the labels.
-        return LogisticCurve(0.0, _SLOPE_WITHOUT_EXAMPLES, ceiling=_UNCHECKED_LEAD)
+        return LogisticCurve(
+            0.0, constants.SLOPE_WITHOUT_EXAMPLES, ceiling=constants.UNCHECKED_LOG_ODDS
+        )
     usual = LogisticCurve(0.0, float(slope * clean**2))
-    return usual.learnt(log_odds(held_out), held_out.argmax(1) == truth, _LEEWAY)
+    return usual.learnt(log_odds(held_out), held_out.argmax(1) == truth, constants.CURVE_SPREAD)

@@ -11,19 +11,10 @@ from scipy.sparse import csr_array
 from scipy.special import softmax
 
 from fewmark_worker.arrays import Flags, Floats, Integers
+from fewmark_worker.classification.mixture import constants
 from fewmark_worker.classification.mixture.concepts import ConceptMentions
 
 UNLABELLED = -1
-
-_GUESS_WEIGHT, _EXAMPLE_SCORE, _RIDGE, _INTERCEPT_RIDGE = 1.5, 3.5, 0.5, 10.0
-_GAUSSIAN_WEIGHT, _GAUSSIAN_AXES = 0.4, 128
-_NEIGHBOURS_SHARE = 0.55
-_EXAMPLE_WEIGHT, _SHARPNESS = 5.0, 1.5
-_FIRST_ROUNDS, _FREE_ROUNDS, _LAST_ROUNDS = 3, 12, 6
-_SHARE_NOISE = 0.18
-"""The variance of the log shares that the free run finds where labels are equally common."""
-_FEW_TEXTS, _SOME_TEXTS, _MANY_EXAMPLES = 2.0, 10.0, 16.0
-"""Counts for each label. At each, one kind of evidence has half of its full say."""
 
 
 @dataclass(frozen=True)
@@ -50,15 +41,15 @@ class Mixture:
 
     weights: Floats
     bias: Floats
-    lifts: Floats
+    ratios: Floats
     chances: Floats
     neighbours_share: Floats
 
     def chances_of(
         self, points: Floats, names: Floats, mentions: ConceptMentions, neighbours: csr_array
     ) -> Floats:
-        scores = points @ self.weights + self.bias + _GUESS_WEIGHT * names
-        own, share = softmax(scores + mentions.scores(self.lifts), 1), self.neighbours_share
+        scores = points @ self.weights + self.bias + constants.GUESS_WEIGHT * names
+        own, share = softmax(scores + mentions.scores(self.ratios), 1), self.neighbours_share
         return np.asarray((1 - share) * own + share * (neighbours @ self.chances))
 
 
@@ -71,15 +62,17 @@ def learn(pool: TextPool, labels: Integers) -> Mixture:
     estimator = _Estimator(pool, labels)
     first = estimator.first_guess()
     chances, log_shares = first, np.zeros(first.shape[1], np.float32)
-    for _ in range(_FREE_ROUNDS):
+    for _ in range(constants.FREE_ROUNDS):
         own = softmax(estimator.refit(chances) + log_shares, 1)
-        log_shares = np.log(own[estimator.free].sum(0) + _FEW_TEXTS)
+        log_shares = np.log(own[estimator.free].sum(0) + constants.FEW_TEXTS)
         chances = estimator.spread(own)
-    noise = _SHARE_NOISE * (1 - credibility(estimator.examples_a_label, _MANY_EXAMPLES))
-    noise += _SOME_TEXTS / max(estimator.texts_a_label, 1)
+    noise = constants.SHARE_NOISE * (
+        1 - credibility(estimator.examples_a_label, constants.MANY_EXAMPLES)
+    )
+    noise += constants.SOME_TEXTS / max(estimator.texts_a_label, 1)
     log_shares *= max(0, 1 - (noise / max(log_shares.var(), 1e-9)) ** 2)
-    chances, firmness = first, credibility(estimator.texts_a_label, _SOME_TEXTS)
-    for _ in range(_LAST_ROUNDS):
+    chances, firmness = first, credibility(estimator.texts_a_label, constants.SOME_TEXTS)
+    for _ in range(constants.LAST_ROUNDS):
         scores = estimator.refit(chances)
         bias = _bias_for_shares(log_shares, scores[estimator.free], firmness)
         own = softmax(scores + bias, 1)
@@ -87,7 +80,7 @@ def learn(pool: TextPool, labels: Integers) -> Mixture:
     return Mixture(
         estimator.weights,
         estimator.bias + bias,
-        estimator.lifts,
+        estimator.ratios,
         estimator.clamped(own),
         np.array([estimator.share], np.float32),
     )
@@ -104,21 +97,23 @@ class _Estimator:
         self._taught, self.free = self._known & ~pool.anchors, ~self._known
         self.texts_a_label = float((~pool.anchors).sum()) / count
         self.examples_a_label = float(self._taught.sum()) / count
-        self._shape = credibility(self.texts_a_label, _FEW_TEXTS) ** 2
-        self.share = _NEIGHBOURS_SHARE * self._shape
-        self._row_weights = np.where(self._taught, _EXAMPLE_WEIGHT, 1).astype(np.float32)[:, None]
-        self._leading = pool.points[:, :_GAUSSIAN_AXES]
+        self._shape = credibility(self.texts_a_label, constants.FEW_TEXTS) ** 2
+        self.share = constants.NEIGHBOURS_SHARE * self._shape
+        self._row_weights = np.where(self._taught, constants.EXAMPLE_WEIGHT, 1).astype(np.float32)[
+            :, None
+        ]
+        self._leading = pool.points[:, : constants.GAUSSIAN_AXES]
         self._moments = (self._leading * self._row_weights).T @ self._leading
-        self._targets = _EXAMPLE_SCORE * (np.eye(count)[labels[self._taught]] - 1 / count)
+        self._targets = constants.EXAMPLE_SCORE * (np.eye(count)[labels[self._taught]] - 1 / count)
         taught = pool.points[self._taught]
-        self._centre = taught.sum(0) / (len(taught) + _INTERCEPT_RIDGE)
+        self._centre = taught.sum(0) / (len(taught) + constants.INTERCEPT_RIDGE)
         taught = taught - self._centre
-        gram = taught.T @ taught + _RIDGE * np.eye(taught.shape[1])
+        gram = taught.T @ taught + constants.RIDGE * np.eye(taught.shape[1])
         self._ridge = np.linalg.solve(gram, taught.T).astype(np.float32)
 
     def first_guess(self) -> Floats:
         chances = np.full_like(self._names, 1 / self._names.shape[1])
-        for _ in range(_FIRST_ROUNDS):
+        for _ in range(constants.FIRST_ROUNDS):
             weights, bias = self._guess(self._members(chances))
             chances = softmax(2 * (self._pool.points @ weights + self._names + bias), 1)
             chances = self.spread(self.spread(chances))
@@ -128,16 +123,16 @@ class _Estimator:
         """Fit the model to `chances`, and score each text as if it had not been among them."""
         members = self._members(chances)
         weights, bias = self._guess(members)
-        self.weights, self.bias = _GUESS_WEIGHT * weights, _GUESS_WEIGHT * bias
-        self.lifts = self._pool.mentions.lifts(chances, self._pool.concept_priors)
-        scores = self._pool.points @ self.weights + _GUESS_WEIGHT * self._names + self.bias
+        self.weights, self.bias = constants.GUESS_WEIGHT * weights, constants.GUESS_WEIGHT * bias
+        self.ratios = self._pool.mentions.ratios(chances, self._pool.concept_priors)
+        scores = self._pool.points @ self.weights + constants.GUESS_WEIGHT * self._names + self.bias
 
         sizes, points = members.sum(0), self._leading
         means = members.T @ points / sizes[:, None]
         scatter = (self._moments - (means.T * sizes) @ means) / sizes.sum()
         scatter[np.diag_indices_from(scatter)] += (scatter.trace() + 1 / sizes.sum()) / len(scatter)
         precision = np.linalg.inv(scatter)
-        slopes, weight = precision @ means.T, _GAUSSIAN_WEIGHT * self._shape
+        slopes, weight = precision @ means.T, constants.GAUSSIAN_WEIGHT * self._shape
         offsets = -(means * slopes.T).sum(1) / 2
         self.weights[: len(slopes)] += weight * slopes
         self.bias += weight * offsets
@@ -145,7 +140,7 @@ class _Estimator:
         distances = (lengths / 2 - points @ slopes - offsets) * np.square(
             sizes / np.maximum(sizes - members, 1)
         )
-        return np.asarray(scores - weight * distances + self._pool.mentions.scores(self.lifts))
+        return np.asarray(scores - weight * distances + self._pool.mentions.scores(self.ratios))
 
     def spread(self, chances: Floats) -> Floats:
         chances = self.clamped(chances)
@@ -158,7 +153,7 @@ class _Estimator:
         return chances
 
     def _members(self, chances: Floats) -> Floats:
-        sharp = chances**_SHARPNESS
+        sharp = chances**constants.SHARPNESS
         return self.clamped(sharp / sharp.sum(1, keepdims=True)) * self._row_weights
 
     def _guess(self, members: Floats) -> tuple[Floats, Floats]:
@@ -169,7 +164,7 @@ class _Estimator:
         """
         usual = (members / members.sum(0)).mean(1) @ self._names
         errors = self._targets - (self._names[self._taught] - usual)
-        intercept = errors.sum(0) / (len(errors) + _INTERCEPT_RIDGE)
+        intercept = errors.sum(0) / (len(errors) + constants.INTERCEPT_RIDGE)
         weights = (self._ridge @ (errors - intercept)).astype(np.float32)
         return weights, (intercept - self._centre @ weights - usual).astype(np.float32)
 
@@ -187,5 +182,5 @@ def _bias_for_shares(log_shares: Floats, scores: Floats, firmness: float) -> Flo
 
 
 def credibility(count: float, half: float) -> float:
-    """From 0 to 1, the say of evidence that rests on `count` texts."""
+    """The weight, from 0 to 1, of evidence that rests on `count` texts."""
     return count / (count + half)

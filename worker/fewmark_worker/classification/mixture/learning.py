@@ -15,26 +15,25 @@ from fewmark_shared.errors import InputError
 from fewmark_shared.language import language_of
 from fewmark_shared.records import HumanLabel, Label, Labelling, LabelSet, Text
 from fewmark_worker.arrays import Floats, Integers
+from fewmark_worker.artifacts import pack, unpack
+from fewmark_worker.calibration import LogisticCurve
 from fewmark_worker.classification.core.knowledge import KnowledgeBase
-from fewmark_worker.classification.core.neighbours import fingerprints, neighbours
-from fewmark_worker.classification.core.novelty import Novelty, similarity
-from fewmark_worker.classification.core.scores import LogisticCurve
+from fewmark_worker.classification.core.neighbours import NeighbourIndex, fingerprints
+from fewmark_worker.classification.core.novelty import Novelty
 from fewmark_worker.classification.core.verbalizer import label_words
-from fewmark_worker.classification.mixture import concepts, confidence, em, quick
+from fewmark_worker.classification.mixture import concepts, confidence, constants, em, quick
 from fewmark_worker.classification.mixture.bag_of_words import Segmented, TfIdf
 from fewmark_worker.classification.mixture.em import UNLABELLED, TextPool
 from fewmark_worker.classification.mixture.model import MixtureModel
-from fewmark_worker.classification.mixture.names import Names
+from fewmark_worker.classification.mixture.names import NameScaler
 from fewmark_worker.classification.mixture.resumable import encode_resumably
-from fewmark_worker.classification.mixture.space import Space
-from fewmark_worker.classification.mixture.state import Memory, MixtureConfig, MixtureState
+from fewmark_worker.classification.mixture.space import JointSpace
+from fewmark_worker.classification.mixture.state import METHOD, MixtureState
 from fewmark_worker.classification.mixture.views import View, choose_views
 from fewmark_worker.method import Context, Fitted, Sample, TrainingSet, carried
 from fewmark_worker.threshold import lowest_trusted
 
 Example = Sample[HumanLabel]
-
-_MOST_TEXTS, _MOST_EXAMPLES = 4000, 4000
 
 
 def fit(
@@ -42,7 +41,7 @@ def fit(
 ) -> list[Fitted[Labelling]]:
     (training_set,) = training_sets
     base = context.base.get(training_set.subject.id)
-    earlier = MixtureState.of(base).config if base else None
+    earlier = unpack(METHOD, base, MixtureState) if base else None
     rows = _Rows.of(training_set, earlier, context.options.seed)
     features = _PoolFeatures(rows, earlier, context)
 
@@ -51,35 +50,37 @@ def fit(
     out_of_fold = confidence.cross_validated(features.pool, rows.truth)
     curve = confidence.curve_for(features.pool, chances, out_of_fold, rows.truth[rows.of_examples])
     novelty, listed = _novelty(features, rows.truth, chances)
-    quick_weights, gate, threshold = _cascade(
-        training_set, rows, features, chances, listed, curve, context
-    )
+    quick_model, threshold = _cascade(training_set, rows, features, chances, listed, curve, context)
 
-    config = MixtureConfig(
+    state = MixtureState(
         labels=tuple(label.name for label in rows.labels),
+        examples=tuple(rows.examples),
         views=features.views,
-        terms=features.tf_idf.terms,
+        label_vectors=features.label_vectors,
+        names=features.names,
+        tf_idf=features.tf_idf,
+        space=features.space,
+        index=features.index,
         knowledge=context.options.knowledge,
         concepts=features.concepts,
-        examples=tuple(rows.examples),
+        mixture=learnt,
+        novelty=novelty,
+        quick=quick_model,
         curve=curve,
-        gate=gate,
         threshold=threshold,
     )
-    memory = Memory(features.pool.points, features.prints, features.tf_idf.rarity, quick_weights)
-    state = MixtureState(config, features.names, features.space, learnt, memory, novelty)
     results = MixtureModel(state, context).label_in_full(
         rows.texts, features.segmented, features.encodings
     )
     own, levels = set(training_set.samples), curve(confidence.log_odds(out_of_fold)).tolist()
     held_out = {
-        example.id: Labelling(config.labels[found.argmax()], level, level < threshold, ())
+        example.id: Labelling(state.labels[found.argmax()], level, level < threshold, ())
         for example, found, level in zip(rows.examples, out_of_fold, levels, strict=True)
         if example in own
     }
     pretrained = list(dict.fromkeys(view.pretrained for view in features.views))
     of_pool = {text: results[text] for text in rows.texts[len(rows.labels) :]}
-    return [Fitted(state.artifact(), pretrained, held_out, of_pool)]
+    return [Fitted(pack(METHOD, state), pretrained, held_out, of_pool)]
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ class _Rows:
     def of(
         cls,
         training_set: TrainingSet[LabelSet, HumanLabel],
-        earlier: MixtureConfig | None,
+        earlier: MixtureState | None,
         seed: int,
     ) -> "_Rows":
         labels = training_set.subject.labels
@@ -107,7 +108,7 @@ class _Rows:
         examples = _examples(training_set.samples, earlier, names, seed)
         taught = {example.text for example in examples}
         unseen = (text for text in training_set.batch if text.text.strip() and text not in taught)
-        batch = list(islice(unseen, _MOST_TEXTS))
+        batch = list(islice(unseen, constants.MOST_TEXTS))
         texts = [*map(_as_text, labels), *batch, *(example.text for example in examples)]
         given = [names.index(example.human.label) for example in examples]
         truth = np.array([*range(len(labels)), *[UNLABELLED] * len(batch), *given])
@@ -116,9 +117,9 @@ class _Rows:
 
 
 class _PoolFeatures:
-    """The rows as every view sees them, ready for the mixture."""
+    """The vectors, words and concepts of the pool's texts, ready for the mixture."""
 
-    def __init__(self, rows: _Rows, earlier: MixtureConfig | None, context: Context) -> None:
+    def __init__(self, rows: _Rows, earlier: MixtureState | None, context: Context) -> None:
         models, options, texts = context.models, context.options, rows.texts
         anchors = np.arange(len(texts)) < len(rows.labels)
         written = [text.text for text in texts[len(rows.labels) :] or texts]
@@ -127,7 +128,9 @@ class _PoolFeatures:
             self.views = earlier.views
         else:
             self.views = choose_views(models, options, language, rows.labels, written)
-        vectors = [view.label_vectors(models, rows.labels) for view in self.views]
+        self.label_vectors = vectors = [
+            view.label_vectors(models, rows.labels) for view in self.views
+        ]
         self.encodings = encodings = encode_resumably(
             self.views, vectors, [text.text for text in texts], context
         )
@@ -136,14 +139,11 @@ class _PoolFeatures:
         self.tf_idf = TfIdf.of(self.segmented)
         self.bags: csr_array = self.tf_idf.bags(self.segmented)
         weights = [weight for view in self.views for weight in view.weights]
-        self.space = Space.of(encodings.blocks, weights, self.bags, language)
-        self.places, self.prints = (
-            self.space.place(encodings.blocks, self.bags),
-            fingerprints(texts),
-        )
-        points = normalize(self.places)
+        self.space = JointSpace.of(encodings.blocks, weights, self.bags, language)
+        self.places = self.space.place(encodings.blocks, self.bags)
+        self.index = NeighbourIndex(normalize(self.places), fingerprints(texts))
 
-        names = Names.of(vectors, encodings.fits, ~anchors, rows.labels)
+        names = NameScaler.of(encodings.fits, ~anchors, rows.labels)
         of_examples = names.each(encodings.fits).sum(0)[rows.of_examples]
         trust = confidence.trust_in_names(of_examples, rows.truth[rows.of_examples])
         self.names = names.trusted(trust)
@@ -152,9 +152,9 @@ class _PoolFeatures:
         mentions = [[] if a else base.mentions(t) for a, t in zip(anchors, texts, strict=True)]
         self.concepts = concepts.commonest(mentions)
         self.pool = TextPool(
-            points,
+            self.index.points,
             self.names.each(encodings.fits).sum(0),
-            neighbours(points, self.prints, points, self.prints),
+            self.index.graph(),
             concepts.ConceptMentions(mentions, self.concepts),
             _concept_priors(self.concepts, self.views[-1], vectors[-1], context) ** trust,
             anchors,
@@ -162,12 +162,12 @@ class _PoolFeatures:
 
 
 def _novelty(features: _PoolFeatures, truth: Integers, chances: Floats) -> tuple[Novelty, Floats]:
-    """With the chance that each text of the pool is of a listed kind."""
+    """The novelty model, and the chance that each text of the pool is of a listed kind."""
     pool, known = features.pool, truth != UNLABELLED
-    similarities = similarity(features.places, pool.neighbours, pool.points)
+    similarities = features.index.similarity(features.places, pool.neighbours)
     labels = np.where(known, truth, chances.argmax(1))
     novelty = Novelty.of(pool.neighbours, similarities, labels, known & ~pool.anchors, pool.anchors)
-    return novelty, novelty.listed(pool.neighbours, similarities)
+    return novelty, novelty.judge(pool.neighbours, similarities)[0]
 
 
 def _cascade(
@@ -178,23 +178,23 @@ def _cascade(
     listed: Floats,
     curve: LogisticCurve,
     context: Context,
-) -> tuple[Floats, quick.Gate | None, float]:
-    """The quick model's weights and gate, and the threshold for what both models will give."""
+) -> tuple[quick.QuickClassifier | None, float]:
+    """The quick model, if any, and the threshold for what both models will give."""
     chances, listed, options = chances[rows.of_batch], listed[rows.of_batch], context.options
     levels = curve(confidence.log_odds(chances))
     confidences = levels * listed
     counts = np.array([training_set.batch[text] for text in rows.texts[rows.of_batch]])
-    if options.full or len(counts) < quick.FEWEST_TEXTS:
-        return chances[:0], None, lowest_trusted(confidences, counts, options.max_error)
-    weights, gate, margins = quick.distil(features.bags[rows.of_batch], chances, levels, listed)
-    later = np.where(margins >= gate.margin, gate.curve(margins), confidences)
+    if options.full or len(counts) < constants.FEWEST_TEXTS:
+        return None, lowest_trusted(confidences, counts, options.max_error)
+    model, margins = quick.distil(features.bags[rows.of_batch], chances, levels, listed)
+    later = np.where(margins >= model.margin, model.curve(margins), confidences)
     later_counts = counts * max(training_set.distinct / len(counts) - 1, 1e-6)
     both = np.concatenate([confidences, later]), np.concatenate([counts, later_counts])
-    return weights, gate, lowest_trusted(*both, options.max_error)
+    return model, lowest_trusted(*both, options.max_error)
 
 
 def _examples(
-    samples: Sequence[Example], earlier: MixtureConfig | None, labels: Sequence[str], seed: int
+    samples: Sequence[Example], earlier: MixtureState | None, labels: Sequence[str], seed: int
 ) -> list[Example]:
     """This job's and the base version's. If there are too many, the rarest labels keep theirs."""
     older = carried(earlier.examples, samples, lambda example: example.text) if earlier else []
@@ -206,7 +206,7 @@ def _examples(
         counts[example.human.label] += 1
         return counts[example.human.label]
 
-    return sorted(usable, key=turn)[:_MOST_EXAMPLES]
+    return sorted(usable, key=turn)[: constants.MOST_EXAMPLES]
 
 
 def _as_text(label: Label) -> Text:

@@ -7,42 +7,30 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from fewmark_shared.records import Label
-from fewmark_worker.arrays import Flags, Floats, Integers
+from fewmark_worker.arrays import Flags, Floats
 
 _CODE = re.compile(r"(?<![a-z])[a-z](?![a-z])|[\W\d_]")
 
 
 @dataclass(frozen=True)
-class Names:
-    """`vectors` are the views' label vectors side by side, and `widths` their widths.
+class NameScaler:
+    """`usual` is each view's mean score for each label, and `scales` give standard units."""
 
-    `usual` is each view's usual score for each label, and `scales` bring it to standard units.
-    """
-
-    vectors: Floats
-    widths: Integers
     usual: Floats
     scales: Floats
 
     @classmethod
-    def of(
-        cls, vectors: Sequence[Floats], fits: Sequence[Floats], real: Flags, labels: Sequence[Label]
-    ) -> "Names":
+    def of(cls, fits: Sequence[Floats], real: Flags, labels: Sequence[Label]) -> "NameScaler":
         """`fits` are the pool's. Those of its `real` texts set the scale, if there are any."""
         centred = _across_labels(fits)
         usual = centred.mean(1)
         apart = (centred - usual[:, None])[:, real if real.any() else ~real]
         scales = 1 / np.maximum(apart.std(axis=(1, 2)), 1e-6)
         scales /= max(np.tensordot(scales, apart, 1).std(), 1e-6)
-        widths = np.array([own.shape[1] for own in vectors])
-        return cls(np.hstack(vectors), widths, usual, scales * _mean_something(labels))
+        return cls(usual, scales * _mean_something(labels))
 
-    def trusted(self, share: float) -> "Names":
+    def trusted(self, share: float) -> "NameScaler":
         return replace(self, scales=self.scales * share)
-
-    @property
-    def by_view(self) -> list[Floats]:
-        return np.hsplit(self.vectors, np.cumsum(self.widths[:-1]))
 
     def each(self, fits: Sequence[Floats]) -> Floats:
         """By view, text and label."""

@@ -9,14 +9,13 @@ from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from fewmark_worker.arrays import Floats
+from fewmark_worker.classification.mixture import constants
 
-_AXES = 256
 _MOST_ROWS = 5000
-_WORDS_WEIGHT = {"zh": 4.0, "en": 0.3}
 
 
 @dataclass(frozen=True)
-class Space:
+class JointSpace:
     """The principal axes of the views and the bags of words together, the strongest first."""
 
     centre: Floats
@@ -27,17 +26,17 @@ class Space:
     @classmethod
     def of(
         cls, blocks: list[Floats], weights: Sequence[float], bags: csr_array, language: str
-    ) -> "Space":
+    ) -> "JointSpace":
         blocks = [block[:_MOST_ROWS] for block in blocks]
         centre = np.hstack(blocks).mean(0)
         scale = np.repeat(np.array(weights, np.float32), [block.shape[1] for block in blocks])
-        dense, words_weight = _directions(blocks, centre), _WORDS_WEIGHT[language]
+        dense, words_weight = _directions(blocks, centre), constants.WORDS_WEIGHT[language]
         # A term that only one text has links it to no other.
         bags = bags[:_MOST_ROWS, : int(((bags > 0).sum(0) > 1).sum())]
         similarity = (dense * scale) @ dense.T + words_weight * (bags @ bags.T).toarray()
         similarity -= similarity.mean(0)
         similarity -= similarity.mean(1, keepdims=True)
-        rows, strengths, _ = randomized_svd(similarity, _AXES, n_iter=3, random_state=0)
+        rows, strengths, _ = randomized_svd(similarity, constants.AXES, n_iter=3, random_state=0)
         real = strengths > max(1e-4 * strengths[0], 1e-6)
         real[0] = True
         rows = rows[:, real] / np.sqrt(np.maximum(strengths[real], 1e-6))

@@ -13,7 +13,7 @@ from fewmark_shared.options import Options, Pretrained
 from fewmark_shared.records import Label
 from fewmark_worker.arrays import Flags, Floats
 from fewmark_worker.classification.core.legibility import Alphabet
-from fewmark_worker.classification.core.masked_lm import DEFAULT_LMS, Cloze, MaskedLM
+from fewmark_worker.classification.core.masked_lm import DEFAULT_LMS, MaskedLM
 from fewmark_worker.classification.core.templates import PromptTemplate, checked_template
 from fewmark_worker.classification.core.verbalizer import (
     Verbalizer,
@@ -21,7 +21,7 @@ from fewmark_worker.classification.core.verbalizer import (
     masks_for,
     word_vectors,
 )
-from fewmark_worker.runtime.batching import read_texts
+from fewmark_worker.classification.mixture import constants
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS, Encoder
 from fewmark_worker.runtime.models import Models
 from fewmark_worker.runtime.pipeline import E5_PREFIX
@@ -53,7 +53,7 @@ class Encodings:
     cut: Flags
 
 
-class EncoderView(Struct, frozen=True, tag=True):
+class EncoderView(Struct, frozen=True, tag="encoder"):
     """A sentence encoder. A label is the mean of a few sentences about it."""
 
     pretrained: Pretrained
@@ -84,7 +84,7 @@ class EncoderView(Struct, frozen=True, tag=True):
         return encoded.vectors, encoded.cut
 
 
-class PromptView(Struct, frozen=True, tag=True):
+class PromptView(Struct, frozen=True, tag="prompt"):
     """A masked language model: its states at the masks, and their mean over the text."""
 
     pretrained: Pretrained
@@ -93,7 +93,7 @@ class PromptView(Struct, frozen=True, tag=True):
 
     @property
     def weights(self) -> tuple[float, ...]:
-        return (1.5, 3.0)
+        return constants.PROMPT_WEIGHTS
 
     def label_vectors(self, models: Models, labels: Sequence[Label]) -> Floats:
         words = [label_words(label) for label in labels]
@@ -103,17 +103,7 @@ class PromptView(Struct, frozen=True, tag=True):
 
     def encode(self, models: Models, texts: Sequence[str], labels: Floats) -> Encodings:
         lm, template = MaskedLM.warm(models, self.pretrained), PromptTemplate.parse(self.template)
-
-        def clozes(some: list[str]) -> list[Cloze]:
-            return lm.clozes([template.fill(text) for text in lm.legible(some)], self.masks)
-
-        @torch.inference_mode()
-        def run(batch: list[Cloze]) -> torch.Tensor:
-            reading = lm.read(batch)
-            return torch.cat([reading.at_answers(batch), reading.over_texts(batch)], 1)
-
-        states, cut = read_texts(texts, clozes, run)
-        at_masks, pooled = np.hsplit(states, [labels.shape[1]])
+        at_masks, pooled, cut = lm.encode(texts, template, self.masks)
         return Encodings([at_masks, pooled], [at_masks @ labels.T], cut)
 
 

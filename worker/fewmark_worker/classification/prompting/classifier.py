@@ -13,8 +13,7 @@ from fewmark_shared.language import Language
 from fewmark_shared.options import Pretrained
 from fewmark_shared.records import Text
 from fewmark_worker.arrays import Floats
-from fewmark_worker.classification.core.facts import Fact
-from fewmark_worker.classification.core.knowledge import KnowledgeBase, Mention
+from fewmark_worker.classification.core.knowledge import Fact, KnowledgeBase, Mention
 from fewmark_worker.classification.core.masked_lm import Cloze, MaskedLM
 from fewmark_worker.classification.core.templates import Prompt, PromptTemplate, shipped_templates
 from fewmark_worker.classification.core.verbalizer import Verbalizer, word_vectors
@@ -66,18 +65,18 @@ class PromptClassifier(torch.nn.Module):
     """The mean head state at a concept's masks. Scores count from it, so that a concept does not
     win by being a common word."""
 
-    def __init__(self, design: PromptConfig, lm: MaskedLM, base: KnowledgeBase) -> None:
+    def __init__(self, config: PromptConfig, lm: MaskedLM, base: KnowledgeBase) -> None:
         super().__init__()
-        self.design, self.lm, self.network = design, lm, lm.network
-        self.variant = VARIANTS[design.method]
-        self.template = PromptTemplate.parse(design.template)
-        self.verbalizer = Verbalizer(lm, design.words, design.masks)
+        self.config, self.lm, self.network = config, lm, lm.network
+        self.variant = VARIANTS[config.method]
+        self.template = PromptTemplate.parse(config.template)
+        self.verbalizer = Verbalizer(lm, config.words, config.masks)
         mask = lm.network.get_input_embeddings().weight[lm.tokenizer.mask_token_id]
         soft = mask.detach().float().repeat(self.template.count("soft"), 1)
         self.soft = torch.nn.Parameter(soft, requires_grad=False)
-        self._probe = PromptTemplate.parse(design.concept_template)
-        self._base, self._pronoun = base, shipped_templates(design.language).pronoun
-        self._concepts, _ = word_vectors(lm, design.concepts, design.concept_masks)
+        self._probe = PromptTemplate.parse(config.concept_template)
+        self._base, self._pronoun = base, shipped_templates(config.language).pronoun
+        self._concepts, _ = word_vectors(lm, config.concepts, config.concept_masks)
         self.register_buffer("usual", torch.zeros(self._concepts.shape[1]))
         self.to(device())
 
@@ -95,7 +94,7 @@ class PromptClassifier(torch.nn.Module):
         for text, own, facts in zip(texts, mentions, stated, strict=True):
             pairs = [(f.mention.entity, f.concept) for f in facts] or [(m.entity, "") for m in own]
             prompts.append(self.template.fill(text.text, pairs, self._pronoun))
-        clozes = self.lm.clozes(prompts, self.design.masks, self.design.concept_masks)
+        clozes = self.lm.clozes(prompts, self.config.masks, self.config.concept_masks)
         return [
             PromptInput(*row) for row in zip(texts, mentions, stated, prompts, clozes, strict=True)
         ]
@@ -135,7 +134,7 @@ class PromptClassifier(torch.nn.Module):
             if not len(concept_states):
                 return loss
             known = [m.concepts for row in inputs for m in row.mentions]
-            right = torch.tensor([[c in own for c in self.design.concepts] for own in known])
+            right = torch.tensor([[c in own for c in self.config.concepts] for own in known])
             scores = (concept_states - self.usual) @ self._concepts.to(device()).T
             # Any of an entity's concepts is right, and one that has none teaches nothing.
             right, taught = right.to(device()), right.any(1)
@@ -173,7 +172,7 @@ class PromptClassifier(torch.nn.Module):
         if not wanted:
             return self.usual.new_zeros(0, len(self.usual))
         prompts = [self.probe_prompt(text, mention) for text, mention in wanted]
-        clozes = self.lm.clozes(prompts, self.design.concept_masks)
+        clozes = self.lm.clozes(prompts, self.config.concept_masks)
         return self.lm.states(clozes, training=training)[0]
 
     def _resolved(self, texts: Sequence[Text], mentions: list[list[Mention]]) -> list[list[Fact]]:
@@ -190,12 +189,12 @@ class PromptClassifier(torch.nn.Module):
         """Each mention's best concept: among its own, or among all where it has none."""
         if not mentions:
             return []
-        names = sorted({*self.design.concepts, *(c for m in mentions for c in m.concepts)})
-        vectors, _ = word_vectors(self.lm, names, self.design.concept_masks)
+        names = sorted({*self.config.concepts, *(c for m in mentions for c in m.concepts)})
+        vectors, _ = word_vectors(self.lm, names, self.config.concept_masks)
         places = {name: place for place, name in enumerate(names)}
         facts = []
         for mention, state in zip(mentions, (states - self.usual).cpu(), strict=True):
-            choices = mention.concepts or self.design.concepts
+            choices = mention.concepts or self.config.concepts
             scores = vectors[[places[concept] for concept in choices]] @ state
             facts.append(Fact(mention, choices[int(scores.argmax())]))
         return facts

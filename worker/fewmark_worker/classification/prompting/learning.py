@@ -1,7 +1,8 @@
-"""Fit a prompt method: settle its design, fine-tune it on the examples, and find its threshold."""
+"""Fit a prompt method: settle its prompts, fine-tune it on the examples, and find its threshold."""
 
 from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 
 import msgspec
 import numpy as np
@@ -9,16 +10,18 @@ import numpy as np
 from fewmark_shared.errors import InputError
 from fewmark_shared.language import language_of
 from fewmark_shared.records import HumanLabel, Labelling, LabelSet, Text
-from fewmark_worker.arrays import Arrays, Floats
-from fewmark_worker.artifacts import Artifact
+from fewmark_worker.arrays import Floats
+from fewmark_worker.artifacts import pack, unpack
+from fewmark_worker.calibration import LogisticCurve
 from fewmark_worker.classification.core.knowledge import KnowledgeBase
 from fewmark_worker.classification.core.masked_lm import DEFAULT_LMS, MaskedLM
-from fewmark_worker.classification.core.scores import LogisticCurve, best_log_odds
+from fewmark_worker.classification.core.scores import best_log_odds
 from fewmark_worker.classification.core.templates import shipped_templates
 from fewmark_worker.classification.core.verbalizer import label_words, masks_for
-from fewmark_worker.classification.prompting import widening
+from fewmark_worker.classification.prompting import constants, widening
 from fewmark_worker.classification.prompting.classifier import Predictions, PromptConfig
 from fewmark_worker.classification.prompting.model import (
+    METHOD,
     PromptState,
     clear_results,
     labellings,
@@ -28,20 +31,14 @@ from fewmark_worker.classification.prompting.screening import NoveltyFilter
 from fewmark_worker.classification.prompting.variants import templates_for
 from fewmark_worker.classification.prompting.weights import Weights
 from fewmark_worker.method import Context, Fitted, Sample, TrainingSet
+from fewmark_worker.runtime.adapters import weights_of
 from fewmark_worker.runtime.training import LORA_RANK, Recipe, train, usual_rate
 from fewmark_worker.threshold import lowest_trusted
 
 Example = Sample[HumanLabel]
 
-_SUPPORT = 200
-"""How many texts calibrate the words and set the threshold. KPT uses as many."""
 _MOST_SCREENED = 2000
-_MOST_CONCEPTS = 64
-_BATCH_SIZE = 8
-_ALWAYS_TAUGHT, _HOLD_OUT_EVERY, _MOST_TESTED = 8, 4, 500
-_PRIOR_CURVE = LogisticCurve(intercept=-0.7, slope=2.0, ceiling=1.0)
-"""Tops out at 0.79, so that nothing is automatic until unseen examples have earned it."""
-_LEAST_UNIT = 3.0
+_MOST_TESTED = 500
 
 
 def fit(
@@ -50,16 +47,18 @@ def fit(
     (training_set,) = training_sets
     examples = [sample for sample in training_set.samples if sample.text.text.strip()]
     texts = [*training_set.batch, *(example.text for example in examples)]
-    support = [text for text in texts if text.text.strip()][:_SUPPORT] or [Text("")]
-    design, weights = _start(training_set.subject, examples, support, context)
+    support = [text for text in texts if text.text.strip()][: constants.SUPPORT] or [Text("")]
+    artifact = context.base.get(training_set.subject.id)
+    base = unpack(METHOD, artifact, PromptState) if artifact else None
+    config, weights = _start(training_set.subject, examples, support, context, base)
     taught, tested = _hold_out(examples) if context.options.epochs != 0 else ([], [])
 
-    evaluated = classifier = weights.classifier(design, context)
+    evaluated = classifier = weights.classifier(config, context)
     if taught:
-        weights = _fine_tune(design, weights, taught, context)
-        classifier = weights.classifier(design, context)
+        weights = _fine_tune(config, weights, taught, context)
+        classifier = weights.classifier(config, context)
     if taught and classifier.find_usual(support):
-        weights = weights.with_own(classifier)
+        weights = weights.with_head(classifier)
     if tested:
         evaluated = classifier
     else:  # No example can be spared, so the model is judged as it was before it saw them.
@@ -69,77 +68,73 @@ def fit(
         [text for text in support if text in training_set.batch] or support
     )
     trial = evaluated.predict([example.text for example in tested])
-    right = trial.scores.argmax(1) == [design.labels.index(e.human.label) for e in tested]
-    curve = _in_units_of(best_log_odds(trial.scores)).learnt(
-        best_log_odds(trial.scores), right, leeway=1.5
-    )
-    curve = msgspec.structs.replace(
-        curve, unit=_in_units_of(best_log_odds(predictions.scores)).unit
-    )
+    right = trial.scores.argmax(1) == [config.labels.index(e.human.label) for e in tested]
+    odds = best_log_odds(trial.scores)
+    curve = _in_units_of(odds).learnt(odds, right, constants.CURVE_SPREAD)
+    odds = best_log_odds(predictions.scores)
+    curve = msgspec.structs.replace(curve, unit=_in_units_of(odds).unit)
     rows = [training_set.batch.get(row.text, 1) for row in predictions.inputs]
-    threshold = lowest_trusted(
-        curve(best_log_odds(predictions.scores)), rows, context.options.max_error
-    )
+    threshold = lowest_trusted(curve(odds), rows, context.options.max_error)
 
-    state = PromptState(design, weights.lora_rank, curve, threshold)
-    held_out = zip(tested, labellings(state, evaluated, trial), strict=True)
-    arrays = {**weights.arrays, **_screen(design, examples, predictions, context)}
+    novelty_filter = _novelty_filter(config, examples, predictions, context)
+    if base and base.config.labels == config.labels:
+        novelty_filter = novelty_filter or base.novelty_filter
+    state = PromptState(config, weights, curve, threshold, novelty_filter)
+    found = zip(tested, labellings(state, evaluated, trial), strict=True)
+    held_out = {example.id: labelling for example, labelling in found}
     results = clear_results(state, classifier, predictions, context.models)
-    results = screened(state, NoveltyFilter.of(arrays), results, context.models)
-    fitted = Fitted(
-        Artifact(msgspec.json.encode(state), arrays),
-        [design.lm],
-        {example.id: labelling for example, labelling in held_out},
-        {text: labelling for text, labelling in results.items() if text in training_set.batch},
-    )
-    return [fitted]
+    results = screened(state, results, context.models)
+    of_batch = {text: result for text, result in results.items() if text in training_set.batch}
+    return [Fitted(pack(METHOD, state), [config.lm], held_out, of_batch)]
 
 
-def _screen(
-    design: PromptConfig, examples: Sequence[Example], predictions: Predictions, context: Context
-) -> Arrays:
+def _novelty_filter(
+    config: PromptConfig, examples: Sequence[Example], predictions: Predictions, context: Context
+) -> NoveltyFilter | None:
     """Without examples nothing is automatic, so there is nothing to hold back."""
-    given = {e.text: design.labels.index(e.human.label) for e in examples[:_MOST_SCREENED]}
+    given = {e.text: config.labels.index(e.human.label) for e in examples[:_MOST_SCREENED]}
     if len(given) < 2:
-        return {}
+        return None
     found = zip(predictions.inputs, predictions.scores.argmax(1), strict=True)
     batch = {row.text: label for row, label in found if row.text not in given}
     labels = np.array([*given.values(), *batch.values()])
-    lm = MaskedLM.warm(context.models, design.lm)
-    return NoveltyFilter.learnt(lm, list(given), list(batch), labels).arrays
+    lm = MaskedLM.warm(context.models, config.lm)
+    return NoveltyFilter.learnt(lm, list(given), list(batch), labels)
 
 
 def _start(
-    labels: LabelSet, examples: Sequence[Example], support: Sequence[Text], context: Context
+    labels: LabelSet,
+    examples: Sequence[Example],
+    support: Sequence[Text],
+    context: Context,
+    base: PromptState | None,
 ) -> tuple[PromptConfig, Weights]:
-    """The design, and the weights to start from: the base version's, or the pretrained ones."""
-    earlier, weights = None, Weights(None, {})
-    if artifact := context.base.get(labels.id):
-        state = msgspec.json.decode(artifact.meta, type=PromptState)
-        earlier, weights = state.design, Weights(state.lora_rank, artifact.arrays)
-    design = _design(labels, examples, support, context, earlier)
-    if earlier and (earlier.labels, earlier.template) == (design.labels, design.template):
-        design = msgspec.structs.replace(design, words=earlier.words, masks=earlier.masks)
+    """The configuration, and the first weights: the base version's, or the pretrained ones."""
+    earlier, weights = (base.config, base.weights) if base else (None, Weights())
+    config = _config(labels, examples, support, context, earlier)
+    if earlier and (earlier.labels, earlier.template) == (config.labels, config.template):
+        config = msgspec.structs.replace(config, words=earlier.words, masks=earlier.masks)
         fresh = False
     else:
-        weights, fresh = weights.of_network(), True
-    classifier = weights.but("usual").classifier(design, context)
+        weights, fresh = replace(weights, head={}), True
+    head = {name: array for name, array in weights.head.items() if name != "usual"}
+    classifier = replace(weights, head=head).classifier(config, context)
     classifier.find_usual(support)
-    lengths = {len(tokens) for own in design.words for tokens in classifier.lm.spell(own)}
+    lengths = {len(tokens) for own in config.words for tokens in classifier.lm.spell(own)}
     if fresh and (classifier.variant.widens or len(lengths) > 1) and len(support) > 1:
         states = classifier.predict(support).states
         if classifier.variant.widens:
-            base = KnowledgeBase.warm(context, design.knowledge)
-            met = (mention for text in support for mention in base.mentions(text))
-            pool = widening.candidates(design.words, base, met)
-            words = widening.refined(classifier.lm, design.words, pool, states.cpu(), design.masks)
-            design = msgspec.structs.replace(design, words=tuple(words))
-            classifier = weights.classifier(design, context)
+            knowledge = KnowledgeBase.warm(context, config.knowledge)
+            met = (mention for text in support for mention in knowledge.mentions(text))
+            pool = widening.candidates(config.words, knowledge, met)
+            words = widening.refined(classifier.lm, config.words, pool, states.cpu(), config.masks)
+            config = msgspec.structs.replace(config, words=tuple(words))
+            classifier = weights.classifier(config, context)
         classifier.verbalizer.level(states, each_word=classifier.variant.widens)
-    return design, weights.with_own(classifier)
+    return config, weights.with_head(classifier)
 
 
-def _design(
+def _config(
     labels: LabelSet,
     examples: Sequence[Example],
     support: Sequence[Text],
@@ -164,7 +159,7 @@ def _design(
     base = KnowledgeBase.warm(context, options.knowledge)
     texts = [*support, *(example.text for example in examples)]
     met = Counter(c for text in texts for mention in base.mentions(text) for c in mention.concepts)
-    concepts = [concept for concept, _ in met.most_common(_MOST_CONCEPTS)]
+    concepts = [concept for concept, _ in met.most_common(constants.MOST_CONCEPTS)]
     if len(concepts) < len(words):  # Too few to probe among.
         concepts = list(dict.fromkeys([*concepts, *shipped_templates(language).concepts]))
     return PromptConfig(
@@ -199,36 +194,37 @@ def _hold_out(examples: Sequence[Example]) -> tuple[list[Example], list[Example]
     seen: Counter[str] = Counter()
     for example in examples:
         seen[example.human.label] += 1
-        beyond = seen[example.human.label] - _ALWAYS_TAUGHT
-        spare = beyond > 0 and beyond % _HOLD_OUT_EVERY == 0 and len(tested) < _MOST_TESTED
+        beyond = seen[example.human.label] - constants.ALWAYS_TAUGHT
+        spare = beyond > 0 and beyond % constants.HOLD_OUT_EVERY == 0 and len(tested) < _MOST_TESTED
         (tested if spare else taught).append(example)
     return taught, tested
 
 
 def _fine_tune(
-    design: PromptConfig, start: Weights, examples: Sequence[Example], context: Context
+    config: PromptConfig, start: Weights, examples: Sequence[Example], context: Context
 ) -> Weights:
-    options, frozen = context.options, start.classifier(design, context)
+    options, frozen = context.options, start.classifier(config, context)
     inputs = frozen.prepare([example.text for example in examples])
     rank = start.lora_rank
     if rank is None and frozen.variant.template:
         rank = LORA_RANK if options.lora_rank is None else options.lora_rank
-    classifier = start.to_train(design, context, rank)
+    classifier = start.to_train(config, context, rank)
     classifier.verbalizer.weights.requires_grad_(frozen.variant.widens)
     for own in (classifier.soft, classifier.verbalizer.vectors):
         own.requires_grad_(not frozen.variant.template)
     recipe = Recipe(
-        epochs=options.epochs or int(np.clip(2000 // len(examples), 3, 10)),
+        epochs=options.epochs
+        or int(np.clip(constants.EXAMPLES_SEEN // len(examples), *constants.EPOCHS)),
         learning_rate=options.learning_rate or usual_rate(rank),
-        batch_size=_BATCH_SIZE,
+        batch_size=constants.BATCH_SIZE,
         seed=options.seed,
     )
-    labels = [design.labels.index(example.human.label) for example in examples]
+    labels = [config.labels.index(example.human.label) for example in examples]
     train(classifier, list(zip(inputs, labels, strict=True)), classifier.loss, recipe, context)
-    return Weights.trained(classifier, rank)
+    return Weights(rank, weights_of(classifier.network)).with_head(classifier)
 
 
-def _in_units_of(leads: Floats) -> LogisticCurve:
-    """Fine-tuning inflates every lead, so a lead is measured against the model's large ones."""
-    large = float(np.quantile(leads, 0.8)) if len(leads) else 0.0
-    return msgspec.structs.replace(_PRIOR_CURVE, unit=max(large, _LEAST_UNIT))
+def _in_units_of(odds: Floats) -> LogisticCurve:
+    """Fine-tuning inflates all log odds, so they are measured against the model's large ones."""
+    large = float(np.quantile(odds, constants.UNIT_QUANTILE)) if len(odds) else 0.0
+    return msgspec.structs.replace(constants.PRIOR_CURVE, unit=max(large, constants.LEAST_UNIT))

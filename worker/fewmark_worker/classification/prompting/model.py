@@ -10,13 +10,15 @@ from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence import classification as said
 from fewmark_shared.evidence.general import Blank, Cut
 from fewmark_shared.records import Labelling, LabelSet, Text
-from fewmark_worker.artifacts import Artifact
-from fewmark_worker.classification.core.facts import Fact
+from fewmark_worker.artifacts import Artifact, unpack
+from fewmark_worker.calibration import LogisticCurve
+from fewmark_worker.classification.core.knowledge import Fact
 from fewmark_worker.classification.core.legibility import Alphabet, illegible
 from fewmark_worker.classification.core.masked_lm import MaskedLM
-from fewmark_worker.classification.core.scores import LogisticCurve, best_log_odds, margins
+from fewmark_worker.classification.core.scores import best_log_odds, margins
 from fewmark_worker.classification.core.templates import written_out
 from fewmark_worker.classification.core.words import word_spans
+from fewmark_worker.classification.prompting import constants
 from fewmark_worker.classification.prompting.classifier import (
     Predictions,
     PromptClassifier,
@@ -28,35 +30,36 @@ from fewmark_worker.classification.prompting.weights import Weights
 from fewmark_worker.method import Context
 from fewmark_worker.runtime.models import Models
 
+METHOD = "prompting"
+
 _TEXTS_AT_ONCE = 2048
 _LABEL_WORDS_SHOWN = 3
-_CLOSE = 0.06
-"""About what int8 moves a label's score by, in the curve's units."""
 
 
 class PromptState(msgspec.Struct, frozen=True):
-    design: PromptConfig
-    lora_rank: int | None
+    """All that a version of a prompt method holds."""
+
+    config: PromptConfig
+    weights: Weights
     curve: LogisticCurve
     threshold: float
+    novelty_filter: NoveltyFilter | None
 
 
 class PromptModel:
     def __init__(self, artifact: Artifact, context: Context) -> None:
-        self._state = msgspec.json.decode(artifact.meta, type=PromptState)
-        self._weights = Weights(self._state.lora_rank, artifact.arrays)
-        self._screen, self._context = NoveltyFilter.of(artifact.arrays), context
+        self._state, self._context = unpack(METHOD, artifact, PromptState), context
 
     def apply(self, subject: LabelSet, texts: Sequence[Text]) -> list[Labelling]:
         found = self._clear_results(texts, self._context)
         if close := [text for text in texts if text not in found]:
             exact = replace(self._context, models=self._context.models.without_int8())
             found |= self._clear_results(close, exact)
-        found = screened(self._state, self._screen, found, self._context.models)
+        found = screened(self._state, found, self._context.models)
         return [found[text] for text in texts]
 
     def _clear_results(self, texts: Sequence[Text], context: Context) -> dict[Text, Labelling]:
-        classifier = self._weights.classifier(self._state.design, context)
+        classifier = self._state.weights.classifier(self._state.config, context)
         found: dict[Text, Labelling] = {}
         for start in range(0, len(texts), _TEXTS_AT_ONCE):
             predictions = classifier.predict(texts[start : start + _TEXTS_AT_ONCE])
@@ -68,7 +71,7 @@ def clear_results(
     state: PromptState, classifier: PromptClassifier, predictions: Predictions, models: Models
 ) -> dict[Text, Labelling]:
     """The results, less any that are so close that int8 may have decided them."""
-    close = models.int8 & (margins(predictions.scores) < _CLOSE * state.curve.unit)
+    close = models.int8 & (margins(predictions.scores) < constants.CLOSE * state.curve.unit)
     results = zip(
         predictions.inputs, labellings(state, classifier, predictions), close, strict=True
     )
@@ -76,35 +79,36 @@ def clear_results(
 
 
 def screened(
-    state: PromptState, screen: NoveltyFilter | None, results: dict[Text, Labelling], models: Models
+    state: PromptState, results: dict[Text, Labelling], models: Models
 ) -> dict[Text, Labelling]:
     """The results, with those for illegible texts and for unlisted kinds sent to review."""
-    design, results = state.design, dict(results)
-    alphabets = [Alphabet.warm(models, design.lm)]
+    config, results = state.config, dict(results)
+    alphabets = [Alphabet.warm(models, config.lm)]
     for text, result in results.items():
         if {Blank(), Cut()} & set(result.evidence):
             continue
         if doubt := illegible(text.text, word_spans(text.text), alphabets):
-            guess, evidence = result.confidence / len(design.labels), (*result.evidence, doubt)
+            guess, evidence = result.confidence / len(config.labels), (*result.evidence, doubt)
             results[text] = msgspec.structs.replace(
                 result, confidence=guess, review=True, evidence=evidence
             )
-    if screen is None:
+    if state.novelty_filter is None:
         return results
-    return screen.checked(MaskedLM.warm(models, design.lm), results, state.threshold)
+    lm = MaskedLM.warm(models, config.lm)
+    return state.novelty_filter.checked(lm, results, state.threshold)
 
 
 def labellings(
     state: PromptState, classifier: PromptClassifier, predictions: Predictions
 ) -> list[Labelling]:
-    design, results = state.design, []
-    starts = np.cumsum([0, *map(len, design.words)])
+    config, results = state.config, []
+    starts = np.cumsum([0, *map(len, config.words)])
     confidences = state.curve(best_log_odds(predictions.scores))
     for number, row in enumerate(predictions.inputs):
         best, confidence = int(predictions.scores[number].argmax()), float(confidences[number])
-        label, words = design.labels[best], design.words[best]
+        label, words = config.labels[best], config.words[best]
         if not row.text.text.strip():
-            results.append(Labelling(label, 1 / len(design.labels), True, (Blank(),)))
+            results.append(Labelling(label, 1 / len(config.labels), True, (Blank(),)))
             continue
         facts = row.facts or predictions.predicted[number]
         if classifier.variant.template == "concept":

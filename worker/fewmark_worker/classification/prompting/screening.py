@@ -9,34 +9,26 @@ from dataclasses import dataclass
 
 import msgspec
 import numpy as np
-import torch
 from sklearn.preprocessing import normalize
 from sklearn.utils.extmath import randomized_svd
 
 from fewmark_shared.records import Labelling, Text
-from fewmark_worker.arrays import Arrays, Floats, Integers, holds, restored, stored
-from fewmark_worker.classification.core.masked_lm import Cloze, MaskedLM
-from fewmark_worker.classification.core.neighbours import AXES, fingerprints, neighbours
-from fewmark_worker.classification.core.novelty import Novelty, similarity
+from fewmark_worker.arrays import Floats, Integers
+from fewmark_worker.classification.core.masked_lm import MaskedLM
+from fewmark_worker.classification.core.neighbours import AXES, NeighbourIndex, fingerprints
+from fewmark_worker.classification.core.novelty import Novelty
 from fewmark_worker.classification.core.templates import PromptTemplate
-from fewmark_worker.runtime.batching import read_texts
 
 _PLAIN = PromptTemplate.parse("[x] [mask]")
 
 
 @dataclass(frozen=True)
-class Projection:
-    """The principal axes of the pool's texts, and their own points and fingerprints."""
+class NoveltyFilter:
+    """`centre` and `axes` are the mean and the principal axes of the texts in the `index`."""
 
     centre: Floats
     axes: Floats
-    points: Floats
-    prints: Integers
-
-
-@dataclass(frozen=True)
-class NoveltyFilter:
-    projection: Projection
+    index: NeighbourIndex
     novelty: Novelty
 
     @classmethod
@@ -45,27 +37,14 @@ class NoveltyFilter:
     ) -> "NoveltyFilter":
         """`labels` has those of the examples, then those predicted for the batch."""
         texts = [*examples, *batch]
-        states, prints = _states(lm, texts), fingerprints(texts)
+        states = _states(lm, texts)
         centre = states.mean(0)
         axes = randomized_svd(normalize(states - centre), AXES, random_state=0)[2].T
         places = normalize(states - centre) @ axes
-        points = normalize(places)
-        graph = neighbours(points, prints, points, prints)
-        taught = np.arange(len(texts)) < len(examples)
-        novelty = Novelty.of(
-            graph, similarity(places, graph, points), labels, taught, np.zeros_like(taught)
-        )
-        return cls(Projection(centre, axes, points, prints), novelty)
-
-    @classmethod
-    def of(cls, arrays: Arrays) -> "NoveltyFilter | None":
-        if not holds(Projection, arrays):
-            return None
-        return cls(restored(Projection, arrays), restored(Novelty, arrays))
-
-    @property
-    def arrays(self) -> Arrays:
-        return stored(self.projection) | stored(self.novelty)
+        index = NeighbourIndex(normalize(places), fingerprints(texts))
+        graph, taught = index.graph(), np.arange(len(texts)) < len(examples)
+        similarities, names = index.similarity(places, graph), np.zeros_like(taught)
+        return cls(centre, axes, index, Novelty.of(graph, similarities, labels, taught, names))
 
     def checked(
         self, lm: MaskedLM, results: dict[Text, Labelling], threshold: float
@@ -73,12 +52,9 @@ class NoveltyFilter:
         """Only automatic results are checked, as each takes a second pass through the network."""
         if not (texts := [text for text, result in results.items() if not result.review]):
             return results
-        pool, checked = self.projection, dict(results)
-        points = normalize(_states(lm, texts) - pool.centre) @ pool.axes
-        nearest = neighbours(points, fingerprints(texts), pool.points, pool.prints)
-        similarities = similarity(points, nearest, pool.points)
-        listed = self.novelty.listed(nearest, similarities)
-        doubts = self.novelty.doubts(listed, similarities)
+        places, checked = normalize(_states(lm, texts) - self.centre) @ self.axes, dict(results)
+        nearest = self.index.nearest(places, fingerprints(texts))
+        listed, doubts = self.novelty.judge(nearest, self.index.similarity(places, nearest))
         for text, chance, doubt in zip(texts, listed.tolist(), doubts, strict=True):
             confidence, evidence = results[text].confidence * chance, results[text].evidence
             checked[text] = msgspec.structs.replace(
@@ -91,11 +67,4 @@ class NoveltyFilter:
 
 
 def _states(lm: MaskedLM, texts: Sequence[Text]) -> Floats:
-    def clozes(some: list[str]) -> list[Cloze]:
-        return lm.clozes([_PLAIN.fill(text) for text in lm.legible(some)], 1)
-
-    @torch.inference_mode()
-    def run(batch: list[Cloze]) -> torch.Tensor:
-        return lm.read(batch).over_texts(batch)
-
-    return read_texts([text.text for text in texts], clozes, run)[0]
+    return lm.encode([text.text for text in texts], _PLAIN, 1)[1]

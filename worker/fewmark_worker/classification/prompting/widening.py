@@ -10,11 +10,10 @@ from torch import Tensor
 from fewmark_worker.classification.core.knowledge import KnowledgeBase, Mention
 from fewmark_worker.classification.core.masked_lm import MaskedLM
 from fewmark_worker.classification.core.verbalizer import word_vectors
-from fewmark_worker.classification.core.words import fold, is_content
+from fewmark_worker.classification.core.words import fold, is_distinctive
+from fewmark_worker.classification.prompting import constants
 
 _MOST_CANDIDATES = 2000
-_MOST_ADDED = 8
-_LEAST_RELEVANCE = 0.5
 
 
 def candidates(
@@ -26,7 +25,7 @@ def candidates(
     above = (concept for entity, concepts in base if entity in own for concept in concepts)
     below = (entity for entity, concepts in base if not own.isdisjoint(map(fold, concepts)))
     found = [*above, *islice(below, _MOST_CANDIDATES), *dict(met.most_common(_MOST_CANDIDATES))]
-    return sorted({fold(word) for word in found if is_content(word)} - own)
+    return sorted({fold(word) for word in found if is_distinctive(word)} - own)
 
 
 def refined(
@@ -46,9 +45,9 @@ def refined(
     scores -= scores.mean(1, keepdim=True)
     profiles = torch.nn.functional.normalize(scores - scores.mean(0), dim=0)
     relevance, owner = (profiles[:, : len(words)].T @ profiles[:, len(words) :]).max(0)
-    kept = (prior >= prior.median()) & (relevance >= _LEAST_RELEVANCE)
+    kept = (prior >= prior.median()) & (relevance >= constants.LEAST_RELEVANCE)
     ranked = [i for i in relevance.argsort(descending=True, stable=True).tolist() if kept[i]]
     return [
-        (*own, *[pool[i] for i in ranked if owner[i] == label][:_MOST_ADDED])
+        (*own, *[pool[i] for i in ranked if owner[i] == label][: constants.MOST_ADDED])
         for label, own in enumerate(words)
     ]
