@@ -5,7 +5,6 @@ base's own tensors, so any number of LoRA adapters share the memory of one warm 
 """
 
 import copy
-from collections.abc import Mapping
 from typing import Any
 
 import torch
@@ -15,6 +14,7 @@ from transformers.pytorch_utils import Conv1D
 
 from fewmark_shared.errors import ModelError
 from fewmark_shared.options import Pretrained
+from fewmark_worker.arrays import Arrays
 from fewmark_worker.runtime.models import Models, bytes_of
 
 
@@ -58,9 +58,7 @@ def weights_of(network: torch.nn.Module, prefix: str = "") -> dict[str, NDArray[
     }
 
 
-def put_weights(
-    network: torch.nn.Module, arrays: Mapping[str, NDArray[Any]], prefix: str = ""
-) -> None:
+def put_weights(network: torch.nn.Module, arrays: Arrays, prefix: str = "") -> None:
     """The reverse of `weights_of`. Arrays of other names are left alone."""
     for name, weight in _trained(network).items():
         array = arrays.get(prefix + name)
@@ -69,7 +67,7 @@ def put_weights(
         weight.data.copy_(torch.tensor(array))
 
 
-def tuned(base: Any, lora_rank: int, arrays: Mapping[str, NDArray[Any]], prefix: str = "") -> Any:
+def tuned(base: Any, lora_rank: int, arrays: Arrays, prefix: str = "") -> Any:
     """A network for inference, at the precision of `base`, from the arrays of `weights_of`."""
     network = trainable(base, lora_rank)
     put_weights(network, arrays, prefix)

@@ -3,15 +3,17 @@
 import math
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Protocol, TypeVar
 
-import msgspec
 import numpy as np
 import torch
+from msgspec import Struct
 
 from fewmark_shared.errors import ModelError
-from fewmark_worker.artifacts import Artifact, Checkpoints
+from fewmark_worker.arrays import Arrays
+from fewmark_worker.artifacts import Checkpoints, pack, unpack
 from fewmark_worker.runtime.adapters import put_weights, weights_of
 from fewmark_worker.runtime.device import device, fast_dtype
 
@@ -58,7 +60,7 @@ def train(
     """
     steps_an_epoch = math.ceil(len(examples) / recipe.batch_size)
     steps = recipe.epochs * steps_an_epoch
-    run = _Run(network, recipe, f"{len(examples)}:{steps}/")
+    run = _Run(network, recipe, f"{len(examples)}:{steps}")
     first = run.resume(context.checkpoints) if context.checkpoints else 0
     saved_at, has_checkpoint = time.monotonic(), first > 0
     network.train()
@@ -77,13 +79,15 @@ def train(
     network.eval()
 
 
-class _Position(msgspec.Struct, frozen=True):
+class _Snapshot(Struct, frozen=True):
     step: int
     scaler: dict[str, int | float]
+    weights: Arrays
+    optimiser: dict[str, Arrays]
 
 
 class _Run:
-    """All that changes in training. In a checkpoint, the names of its arrays start with `key`."""
+    """All that changes in training. `key` tells it from a fit's other runs in a checkpoint."""
 
     def __init__(self, network: torch.nn.Module, recipe: Recipe, key: str) -> None:
         self._network, self._recipe, self._key = network, recipe, key
@@ -131,35 +135,32 @@ class _Run:
             self._scaler.scale(value * (len(part) / len(batch))).backward()
 
     def save(self, checkpoints: Checkpoints, step: int, *, finished: bool) -> None:
-        positions, latest = _read(checkpoints)
-        positions[self._key] = _Position(step, self._scaler.state_dict())
-        arrays = {name: a for name, a in latest.arrays.items() if not name.startswith(self._key)}
-        arrays |= {f"{self._key}weights/{n}": a for n, a in weights_of(self._network).items()}
-        if not finished:
-            arrays |= {
-                f"{self._key}optimiser/{index}/{name}": tensor.cpu().numpy().copy()
-                for index, state in self._optimiser.state_dict()["state"].items()
-                for name, tensor in state.items()
-            }
-        checkpoints.save(Artifact(msgspec.json.encode(positions), arrays))
+        state = {} if finished else self._optimiser.state_dict()["state"]
+        optimiser: dict[str, Arrays] = {
+            str(index): {name: tensor.cpu().numpy().copy() for name, tensor in own.items()}
+            for index, own in state.items()
+        }
+        own = _Snapshot(step, self._scaler.state_dict(), weights_of(self._network), optimiser)
+        checkpoints.save(pack("training", _snapshots(checkpoints) | {self._key: own}))
 
     def resume(self, checkpoints: Checkpoints) -> int:
         """Go back to the latest checkpoint, if there is one, and return the steps taken by then."""
-        positions, latest = _read(checkpoints)
-        if self._key not in positions:
+        if (snapshot := _snapshots(checkpoints).get(self._key)) is None:
             return 0
-        put_weights(self._network, latest.arrays, f"{self._key}weights/")
-        state = self._optimiser.state_dict()
-        for path, array in latest.arrays.items():
-            if path.startswith(f"{self._key}optimiser/"):
-                index, name = path.split("/")[-2:]
-                state["state"].setdefault(int(index), {})[name] = torch.tensor(array)
-        self._optimiser.load_state_dict(state)
-        if scaler := positions[self._key].scaler:  # Only a worker that computes in fp16 has one.
-            self._scaler.load_state_dict(scaler)
-        return positions[self._key].step
+        put_weights(self._network, snapshot.weights)
+        state = {
+            int(index): {name: torch.tensor(array) for name, array in own.items()}
+            for index, own in snapshot.optimiser.items()
+        }
+        self._optimiser.load_state_dict(self._optimiser.state_dict() | {"state": state})
+        if snapshot.scaler:  # Only a worker that computes in fp16 has one.
+            self._scaler.load_state_dict(snapshot.scaler)
+        return snapshot.step
 
 
-def _read(checkpoints: Checkpoints) -> tuple[dict[str, _Position], Artifact]:
-    latest = checkpoints.latest() or Artifact(b"{}")
-    return msgspec.json.decode(latest.meta, type=dict[str, _Position]), latest
+def _snapshots(checkpoints: Checkpoints) -> dict[str, _Snapshot]:
+    """By run. A checkpoint of another release gives none, and training starts again."""
+    with suppress(ModelError):
+        if latest := checkpoints.latest():
+            return unpack("training", latest, dict[str, _Snapshot])
+    return {}

@@ -35,12 +35,8 @@ class Supervisor:
     def __init__(
         self, name: str, queues: list[str], settings: Settings, heartbeat: Heartbeat
     ) -> None:
-        self._name, self._queues, self._settings, self._heartbeat = (
-            name,
-            queues,
-            settings,
-            heartbeat,
-        )
+        self._name, self._queues = name, queues
+        self._settings, self._heartbeat = settings, heartbeat
         self._interval = settings.lease_seconds / processes.SIGNS_A_LEASE
         self._database = Database(settings.urls()[0], idle_seconds=settings.lease_seconds)
         self._watches: dict[psutil.Process, Watch] = {}

@@ -22,7 +22,7 @@ from fewmark_worker.classification.core.verbalizer import (
     word_vectors,
 )
 from fewmark_worker.classification.mixture import constants
-from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS, Encoder
+from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS, Encoded, Encoder
 from fewmark_worker.runtime.models import Models
 from fewmark_worker.runtime.pipeline import E5_PREFIX
 
@@ -70,18 +70,17 @@ class EncoderView(Struct, frozen=True, tag="encoder"):
             + [label.description] * (len(_ABOUT[self.language]) * bool(label.description))
             for label in labels
         ]
-        vectors, _ = self._encode(models, [sentence for own in said for sentence in own])
+        vectors = self._encode(models, [sentence for own in said for sentence in own]).vectors
         parts = np.split(vectors, np.cumsum([len(own) for own in said[:-1]], dtype=int))
         means = np.stack([part.mean(0) for part in parts])
         return np.asarray(normalize(means - means.mean(0)))
 
     def encode(self, models: Models, texts: Sequence[str], labels: Floats) -> Encodings:
-        vectors, cut = self._encode(models, texts)
-        return Encodings([vectors], [vectors @ labels.T], cut)
+        encoded = self._encode(models, texts)
+        return Encodings([encoded.vectors], [encoded.vectors @ labels.T], encoded.cut)
 
-    def _encode(self, models: Models, texts: Sequence[str]) -> tuple[Floats, Flags]:
-        encoded = Encoder.warm(models, self.pretrained).encode([self.prefix + t for t in texts])
-        return encoded.vectors, encoded.cut
+    def _encode(self, models: Models, texts: Sequence[str]) -> Encoded:
+        return Encoder.warm(models, self.pretrained).encode([self.prefix + t for t in texts])
 
 
 class PromptView(Struct, frozen=True, tag="prompt"):

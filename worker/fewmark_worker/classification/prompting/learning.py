@@ -20,13 +20,7 @@ from fewmark_worker.classification.core.templates import shipped_templates
 from fewmark_worker.classification.core.verbalizer import label_words, masks_for
 from fewmark_worker.classification.prompting import constants, widening
 from fewmark_worker.classification.prompting.classifier import Predictions, PromptConfig
-from fewmark_worker.classification.prompting.model import (
-    METHOD,
-    PromptState,
-    clear_results,
-    labellings,
-    screened,
-)
+from fewmark_worker.classification.prompting.model import METHOD, PromptState
 from fewmark_worker.classification.prompting.screening import NoveltyFilter
 from fewmark_worker.classification.prompting.variants import templates_for
 from fewmark_worker.classification.prompting.weights import Weights
@@ -80,10 +74,10 @@ def fit(
     if base and base.config.labels == config.labels:
         novelty_filter = novelty_filter or base.novelty_filter
     state = PromptState(config, weights, curve, threshold, novelty_filter)
-    found = zip(tested, labellings(state, evaluated, trial), strict=True)
+    found = zip(tested, state.labellings(evaluated, trial), strict=True)
     held_out = {example.id: labelling for example, labelling in found}
-    results = clear_results(state, classifier, predictions, context.models)
-    results = screened(state, results, context.models)
+    results = state.clear_results(classifier, predictions, context.models)
+    results = state.screened(results, context.models)
     of_batch = {text: result for text, result in results.items() if text in training_set.batch}
     return [Fitted(pack(METHOD, state), [config.lm], held_out, of_batch)]
 
@@ -212,9 +206,9 @@ def _fine_tune(
     classifier.verbalizer.weights.requires_grad_(frozen.variant.widens)
     for own in (classifier.soft, classifier.verbalizer.vectors):
         own.requires_grad_(not frozen.variant.template)
+    epochs = int(np.clip(constants.EXAMPLES_SEEN // len(examples), *constants.EPOCHS))
     recipe = Recipe(
-        epochs=options.epochs
-        or int(np.clip(constants.EXAMPLES_SEEN // len(examples), *constants.EPOCHS)),
+        epochs=options.epochs or epochs,
         learning_rate=options.learning_rate or usual_rate(rank),
         batch_size=constants.BATCH_SIZE,
         seed=options.seed,

@@ -37,7 +37,7 @@ class NoveltyFilter:
     ) -> "NoveltyFilter":
         """`labels` has those of the examples, then those predicted for the batch."""
         texts = [*examples, *batch]
-        states = _states(lm, texts)
+        states = lm.encode([text.text for text in texts], _PLAIN, 1)[1]
         centre = states.mean(0)
         axes = randomized_svd(normalize(states - centre), AXES, random_state=0)[2].T
         places = normalize(states - centre) @ axes
@@ -52,7 +52,8 @@ class NoveltyFilter:
         """Only automatic results are checked, as each takes a second pass through the network."""
         if not (texts := [text for text, result in results.items() if not result.review]):
             return results
-        places, checked = normalize(_states(lm, texts) - self.centre) @ self.axes, dict(results)
+        states = lm.encode([text.text for text in texts], _PLAIN, 1)[1]
+        places, checked = normalize(states - self.centre) @ self.axes, dict(results)
         nearest = self.index.nearest(places, fingerprints(texts))
         listed, doubts = self.novelty.judge(nearest, self.index.similarity(places, nearest))
         for text, chance, doubt in zip(texts, listed.tolist(), doubts, strict=True):
@@ -64,7 +65,3 @@ class NoveltyFilter:
                 evidence=(*evidence, doubt) if doubt else evidence,
             )
         return checked
-
-
-def _states(lm: MaskedLM, texts: Sequence[Text]) -> Floats:
-    return lm.encode([text.text for text in texts], _PLAIN, 1)[1]

@@ -10,10 +10,10 @@ from dataclasses import dataclass
 
 import numpy as np
 from msgspec import Struct
-from scipy.optimize import minimize
-from scipy.special import expit, log_expit, logit
+from scipy.special import expit, logit
 
 from fewmark_worker.arrays import Floats
+from fewmark_worker.calibration import fit_logistic
 
 # A fine-tuned model is overconfident as a rule, so the prior halves its log odds.
 _SLOPE, _SLOPE_SPREAD = 0.5, 0.5
@@ -50,7 +50,9 @@ def calibrate(outcomes: Sequence[HeldOutResult]) -> dict[str, Calibration]:
     design = np.zeros((len(outcomes), 2 + len(questions)))
     design[:, :2] = [_features(outcome.sureness) for outcome in outcomes]
     design[np.arange(len(outcomes)), 2 + column] = 1
-    mean, covariance = _posterior(design, np.array([2.0 * o.agreed - 1 for o in outcomes]))
+    prior = np.array([_SLOPE, 0.0, *[0.0] * len(questions)])
+    spreads = [_SLOPE_SPREAD, _INTERCEPT_SPREAD, *[_OFFSET_SPREAD] * len(questions)]
+    mean, covariance = fit_logistic(design, np.array([o.agreed for o in outcomes]), prior, spreads)
     merge = np.array([[1, 0, 0], [0, 1, 1]])
     calibrations = {}
     for index, question in enumerate(questions.tolist()):
@@ -64,19 +66,3 @@ def calibrate(outcomes: Sequence[HeldOutResult]) -> dict[str, Calibration]:
 
 def _features(sureness: float) -> Floats:
     return np.array([logit(np.clip(sureness, 1 - _SUREST, _SUREST)), 1.0])
-
-
-def _posterior(design: Floats, signs: Floats) -> tuple[Floats, Floats]:
-    """Laplace's approximation."""
-    offsets = design.shape[1] - 2
-    prior = np.array([_SLOPE, 0.0, *[0.0] * offsets])
-    precision = np.array([_SLOPE_SPREAD, _INTERCEPT_SPREAD, *[_OFFSET_SPREAD] * offsets]) ** -2
-
-    def cost(weights: Floats) -> tuple[float, Floats]:
-        margins, pull = signs * (design @ weights), precision * (weights - prior)
-        value = pull @ (weights - prior) / 2 - log_expit(margins).sum()
-        return value, pull - design.T @ (signs * expit(-margins))
-
-    mean = minimize(cost, prior, jac=True, method="L-BFGS-B").x
-    chances = expit(design @ mean)
-    return mean, np.linalg.inv((design.T * chances * (1 - chances)) @ design + np.diag(precision))
