@@ -47,7 +47,7 @@ def runtimes(network: Any, tokenizer: Any, folder: Path) -> Iterator[tuple[str, 
     plain, padded = LastStates(network).eval(), partial(pad, pad_id=tokenizer.pad_token_id)
     yield "transformers fp32", lambda sequences: plain(*padded(sequences))
     yield "fewmark fp32", unpadded.Unpadded(network)
-    yield "fewmark int8", unpadded.Unpadded(network, unpadded.typical(tokenizer))
+    yield "fewmark int8", unpadded.Unpadded(network, unpadded.calibration_ids(tokenizer))
 
     def session(path: Path) -> Runtime:
         options = onnxruntime.SessionOptions()
@@ -62,7 +62,7 @@ def runtimes(network: Any, tokenizer: Any, folder: Path) -> Iterator[tuple[str, 
 
     exact, rounded, config = folder / "fp32.onnx", folder / "int8.onnx", network.config
     axes = {name: {0: "text", 1: "token"} for name in ("ids", "mask")}
-    example = padded(unpadded.typical(tokenizer))
+    example = padded(unpadded.calibration_ids(tokenizer))
     torch.onnx.export(plain, example, exact, input_names=[*axes], dynamic_axes=axes, dynamo=False)
     fused = optimize_model(
         str(exact), "bert", config.num_attention_heads, config.hidden_size, opt_level=0
