@@ -4,14 +4,21 @@ import operator
 from functools import reduce
 from typing import TYPE_CHECKING
 
-from fewmark_shared.evidence import arithmetic, classification, demonstrations, general, grading
+from fewmark_shared.evidence import (
+    arithmetic,
+    checks,
+    classification,
+    demonstrations,
+    general,
+    grading,
+)
 from fewmark_shared.evidence.base import Evidence, Span
 
 __all__ = ["KINDS", "AnyEvidence", "Evidence", "Span"]
 
 KINDS: tuple[type[Evidence], ...] = tuple(
     kind
-    for module in (general, arithmetic, grading, demonstrations, classification)
+    for module in (general, arithmetic, checks, grading, demonstrations, classification)
     for kind in vars(module).values()
     if isinstance(kind, type) and issubclass(kind, Evidence) and kind.__module__ == module.__name__
 )

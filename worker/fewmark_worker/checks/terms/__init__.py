@@ -1,0 +1,5 @@
+"""Keys that are a word, a short phrase, or a list of them."""
+
+from fewmark_worker.checks.terms.check import read
+
+__all__ = ["read"]
