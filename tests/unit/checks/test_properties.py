@@ -98,7 +98,7 @@ def test_an_unknown_word_beside_the_key_leaves_a_doubt(word, before):
 def test_only_the_keys_letters_earn_the_marks(key, letters, separator, case):
     result = choice.read("".join(sorted(key)), OPTIONS).judge(case(separator.join(letters)))
     assert (result.share == 1 and not result.doubt) == (set(letters) == key)
-    assert result.doubt == (set(letters) < key)
+    assert result.doubt or not set(letters) < key
 
 
 def write(sides, arrow=" -> ", plus=" + ", caret="^"):

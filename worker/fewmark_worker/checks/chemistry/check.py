@@ -23,9 +23,12 @@ _MOST_QUOTED = 6
 class FormulaCheck:
     def __init__(self, key: Equation, question: str, *, listed: bool, ordered: bool) -> None:
         self._key, self._listed, self._ordered = key, listed, ordered
-        self._demands = read_demands(key, question)
         self._question = QuestionWords(question)
         self._species = {term.species for term in key.terms}
+        self._printed = [
+            m.value.amounts() for m in find_equations(normalise(question), self._species)
+        ]
+        self._demands = read_demands(key, question, self._printed)
         self._formulae = sorted({s.formula for s in self._species}, key=lambda f: (-len(f), f))
         loosely = "|".join(f"({_loose_pattern(formula)})" for formula in self._formulae)
         self._mistyped = re.compile(rf"(?<![A-Za-z])(?:{loosely})(?![A-Za-z])(?![0-9₀-₉](?![-+]))")
@@ -95,6 +98,8 @@ class FormulaCheck:
         if len(given) > 1 and (self._key.arrow or any(equation.arrow for equation in given)):
             return cannot_tell(float(given[-1].amounts() == self._key.amounts()), several)
         whole = given[0] if len(given) == 1 else _joined(said.given)
+        if whole.arrow and not self._key.arrow and Equation(whole.left).amounts() in self._printed:
+            whole = Equation(whole.right)  # the reactants are copied from the question
         result = compare(whole, self._key, self._demands)
         order = [term.species for term in whole.terms]
         if result.share == 1 and self._ordered and order != [t.species for t in self._key.terms]:

@@ -21,7 +21,8 @@ _TERM = re.compile(
     rf"(?:(?P<coefficient>[1-9][0-9]{{0,2}}(?:/[1-9][0-9]?|\.[0-9]{{1,2}})?|0\.[1-9]) ?)?"
     rf"(?P<body>{_UNIT}(?:·[0-9]{{0,2}}{_UNIT}){{0,3}}|e)(?![a-z])"
     rf"(?P<charge> ?[{SUPERSCRIPTS[1:]}]?[⁺⁻]|[⁺⁻][{SUPERSCRIPTS[1:]}]"
-    rf"|(?:\+\+|--| [1-9][-+]|[-+][1-9](?![0-9/.]| ?[A-Z(\[e])|[-+]){_ENDS}|-(?= )|(?P<open>\+(?= )|{MAYBE_MINUS}))?"
+    rf"|(?:\+{{2,3}}|--| [1-9][-+]|[-+][1-9](?![0-9/.]| ?[A-Z(\[e])|[-+]){_ENDS}"
+    rf"|-(?= )|(?P<open>\+(?= )|{MAYBE_MINUS}))?"
     rf"(?: ?(?P<state>{_STATE}))?(?: ?(?P<sign>[↑↓]))?"
 )
 _START = re.compile(r"(?<![A-Za-z0-9])[0-9A-Z(\[e]")
@@ -43,6 +44,8 @@ class Term(NamedTuple):
 
 
 Side = tuple[Term, ...]
+Amounts = dict[tuple[bool, Species], Fraction]
+"""The coefficient of each species, by whether it is a product."""
 
 
 class Equation(NamedTuple):
@@ -62,9 +65,8 @@ class Equation(NamedTuple):
     def terms(self) -> Side:
         return self.left + self.right
 
-    def amounts(self) -> dict[tuple[bool, Species], Fraction]:
-        """The coefficient of each species, by whether it is a product."""
-        amounts: dict[tuple[bool, Species], Fraction] = {}
+    def amounts(self) -> Amounts:
+        amounts: Amounts = {}
         for is_product, side in ((False, self.left), (True, self.right)):
             for coefficient, species, _, _ in side:
                 amounts[is_product, species] = amounts.get((is_product, species), 0) + coefficient

@@ -3,25 +3,56 @@
 import re
 
 from fewmark_worker.checks.chemistry.comparison import Demands
-from fewmark_worker.checks.chemistry.equations import Equation, find_equations
-from fewmark_worker.checks.chemistry.notation import normalise
+from fewmark_worker.checks.chemistry.equations import Amounts, Equation
 from fewmark_worker.checks.chemistry.species import DIATOMIC, ELECTRON, Species
 from fewmark_worker.checks.choice.options import read_options
 from fewmark_worker.checks.sentences.questions import asks_for_examples
 from fewmark_worker.checks.sentences.tokens import fold
 
 _COMMON = frozenset(
-    ["H", "Li", "C", "N", "O", "F", "Na", "Mg", "Al", "Si", "P", "S", "Cl", "K", "Ca", "Ti", "Cr", "Mn", "Fe", "Co", "Ni", "Cu", "Zn", "Br", "Ag", "Sn", "I", "Ba", "Pb", "Hg"]
+    [
+        "H",
+        "Li",
+        "C",
+        "N",
+        "O",
+        "F",
+        "Na",
+        "Mg",
+        "Al",
+        "Si",
+        "P",
+        "S",
+        "Cl",
+        "K",
+        "Ca",
+        "Ti",
+        "Cr",
+        "Mn",
+        "Fe",
+        "Co",
+        "Ni",
+        "Cu",
+        "Zn",
+        "Br",
+        "Ag",
+        "Sn",
+        "I",
+        "Ba",
+        "Pb",
+        "Hg",
+    ]
 )
 _SUBJECT = re.compile(
     r"\b(?:chemical|elements?|ions?|ionic|compounds?|gas|acid|molecules?|atoms?|metal|react\w*"
-    r"|balance\w*|electrolysis|periodic|\w*oxide|(?:formulae?|symbols?) (?:of|for) \w+(?:ium|ide|ine|gen|on))\b"
+    r"|balance\w*|electrolysis|periodic|\w*oxide"
+    r"|(?:formulae?|symbols?) (?:of|for) \w+(?:ium|ide|ine|gen|on))\b"
     r"|化学|分子式|元素|离子|原子|气体|反应|溶液|物质|配平|氧化"
 )
 _ALGEBRA = re.compile(
     r"\b(?:subject|rearrange|simplify|expand|factori[sz]e|solve|units?)\b|单位|化简"
 )
-_FORMULA = re.compile(r"\b(?:formulae?|formulas|symbols?)\b|化学式|分子式|符号")
+_FORMULA = re.compile(r"\b(?:formulae?|formulas|symbols?)\b|化学式|分子式|符号|化学用语")
 _KIND_OF_FORMULA = re.compile(r"\b(?:empirical|molecular)\b|分子式|实验式|最简式")
 _STATES = re.compile(r"state symbols?|\b(?:states|phases)\b|热化学|状态")
 _LOWEST = re.compile(
@@ -67,16 +98,15 @@ def _is_unmistakable(species: Species) -> bool:
     return not formula.isalpha() or not formula.isupper()
 
 
-def read_demands(key: Equation, question: str) -> Demands:
+def read_demands(key: Equation, question: str, printed: list[Amounts]) -> Demands:
+    """`printed` has the formulae and equations that stand in the question."""
     folded = fold(question)
-    species = {term.species for term in key.terms}
-    printed = find_equations(normalise(question), species)
     return Demands(
         states=_STATES.search(folded) is not None and any(term.state for term in key.terms),
         lowest_coefficients=_LOWEST.search(folded) is not None,
         coefficients=re.search("coefficient|系数|计量数", folded) is not None,
         formula=_FORMULA.search(folded) is not None,
         kind_of_formula=_KIND_OF_FORMULA.search(folded) is not None,
-        species_given=any(m.value.amounts().keys() == key.amounts().keys() for m in printed),
+        species_given=any(amounts.keys() == key.amounts().keys() for amounts in printed),
         examples=asks_for_examples(re.sub(r"\ban? (?=[\w ]{0,30}equation)", "the ", folded)),
     )

@@ -42,6 +42,7 @@ def _arrow(sign: str, *conditions: str | None) -> str:
 
 
 _RULES: tuple[tuple[str, Replacement], ...] = (
+    # Full width, HTML and LaTeX.
     ("[！-～\u3000\u00a0]", lambda m: unicodedata.normalize("NFKC", m[0])),
     ("[−–—﹣]", "-"),
     ("[⟨⟩]", "?"),
@@ -52,15 +53,19 @@ _RULES: tuple[tuple[str, Replacement], ...] = (
     (r"\\d?frac\{([0-9])\}\{([0-9])\}", r"\1/\2"),
     ("[½⅓¼]", lambda m: unicodedata.normalize("NFKC", m[0]).replace("⁄", "/")),
     (r"_(?:\{ ?([0-9]{1,3}) ?\}|([0-9]{1,3}))", lambda m: (m[1] or m[2]).translate(LOWERED)),
+    # Arrows.
     (r"<[-=]{1,4}>{1,2}|[⇄⇋↔⟷⇆⇔]", "⇌"),
     (r"\^([0-9]?)-(?=-{1,5}>)", r"^{\1-}"),
     (r"(?<=[\w)])(?<![a-z]{2})-(?=-{1,5}>)", MAYBE_MINUS),
     (r"(?<![-=])(?:-{1,6}|={1,6})>|(?<!=)={1,9}|[⟶➔➜➝⇒⟹═]", "→"),
+    # Charges after a caret: ^2+, ^{2+}, ^+2.
     (
         r"\^ ?[{(]? ?([0-9]?) ?([-+]) ?[})]|\^([0-9]?)([-+])(?![0-9](?![0-9/ ]{0,4}[A-Z(e]))",
         lambda m: "".join(filter(None, m.groups())).translate(RAISED),
     ),
     (r"\^\{?([-+])([0-9])\}?", lambda m: (m[2] + m[1]).translate(RAISED)),
+    # Conditions: over a LaTeX arrow, within an arrow, after it, before it, after the equation, and
+    # in the arrow's place.
     (rf"\\(?:stackrel|overset){_GROUP}\{{? ?({_ARROW}) ?\}}?", lambda m: _arrow(m[2], m[1])),
     (
         rf"\\x(right(?:arrow|leftharpoons)|longequal)(?:\[([^\]]{{0,40}})\])?{_GROUP}",
@@ -79,6 +84,7 @@ _RULES: tuple[tuple[str, Replacement], ...] = (
     (rf"\(?({_CONDITIONS})\)? ?({_ARROW})(?!⟨)", lambda m: _arrow(m[2], m[1])),
     (rf"→(?!⟨)([^→]{{1,80}}?)\((?:条件:?)?({_CONDITIONS})\)", r"→⟨\2⟩\1"),
     (rf"^([^→⇌]{{1,80}}?[A-Za-z0-9₀-₉)]) ?({_CONDITIONS}) ?(?=[0-9A-Z][^→⇌]*$)", r"\1→⟨\2⟩"),
+    # Water of crystallisation.
     (r"(?<=[\w)])[·•∙⋅.*](?=[0-9]{0,2}H[2₂]O)| [·•∙⋅] ?", "·"),
 )
 _COMPILED = [(re.compile(pattern), replacement) for pattern, replacement in _RULES]

@@ -99,6 +99,8 @@ class LetterCheck:
             if len(chosen) > 1 and "or" in said.joints:
                 return cannot_tell(1, several)
             return right(RightChoice(chosen, spans=spans))
+        if hits and self.ordered:
+            return cannot_tell(0, WrongChoice(chosen, self.labels, spans=spans))
         if hits and (len(self.labels) == 1 or set(chosen) == set(self.texts)):
             return wrong(several)
         if len(hits) == len(chosen):
@@ -107,7 +109,7 @@ class LetterCheck:
                 return cannot_tell(len(hits) / len(self.labels), missing)
             return wrong(missing)._replace(share=self.credit.incomplete)
         other = WrongChoice(chosen, self.labels, spans=spans)
-        if hits and (self.credit.by_option or self.ordered):
+        if hits and self.credit.by_option:
             surplus = max(0, len(chosen) - len(self.labels))
             return cannot_tell(max(0, len(hits) - surplus) / len(self.labels), other)
         return wrong(other)
@@ -135,8 +137,10 @@ def read_letters(key: str, question: str) -> LetterCheck | None:
     ordered = len(chosen) > 1 and (
         asks_for_order(stem) or ";" in fold(key) or list(chosen) != sorted(chosen)
     )
-    # English papers give a mark for each box of `Tick two`; Chinese ones mark the whole selection.
-    if not credit.stated and count_asked(question) and language_of([question]) == "en":
+    # A wrong option as a rule loses everything. But English papers give a mark for each box of
+    # `Tick two`, and with five options some Chinese ones only take marks off.
+    is_tick_two = count_asked(question) and language_of([question]) == "en"
+    if not credit.stated and (is_tick_two or len(texts) > 4):
         credit = credit._replace(by_option=True)
     return LetterCheck(chosen, texts, finder, words, credit, ordered)
 

@@ -8,7 +8,8 @@ from fewmark_worker.checks.sentences.tokens import fold
 _MARKS = r"([0-9]{1,2}(?:\.[0-9])?) ?分"
 _INCOMPLETE = r"(?:少选|漏选|不全|部分选对)"
 _NOTHING = re.compile(
-    rf"{_INCOMPLETE}(?:[、,或和及]|[多错不误]选|的|者|均|都|一律)*(?:不[得给计]分|[得给计] ?[0零] ?分)"
+    rf"{_INCOMPLETE}(?:[、,或和及]|[多错不误]选|的|者|均|都|一律)*"
+    r"(?:不[得给计]分|[得给计] ?[0零] ?分)"
     r"|全部?(?:选对|对|正确)才[得给]分|no partial (?:credit|marks?)|all or nothing"
     r"|(?:both|all) (?:are )?(?:needed|required)"
 )

@@ -37,10 +37,10 @@ class VerdictCheck:
 
     def judge(self, answer: str) -> CheckResult:
         verdicts = [v for v in find_verdicts(answer) if self._answers(v.topic)]
-        if not verdicts:
-            whole = read_statement(answer, [], self.words)
-            return cannot_tell(0, *doubts(answer, whole.unread, self.key))
         mentions = [Mention(verdict.positive, verdict.span) for verdict in verdicts]
+        if not mentions:
+            unread = read_statement(answer, mentions, self.words).unread
+            return cannot_tell(0, *doubts(answer, unread, self.key))
         first = mentions[0]
         if len({mention.value for mention in mentions}) > 1:
             said = read_statement(answer, mentions, self.words)

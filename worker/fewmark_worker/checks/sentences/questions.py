@@ -25,9 +25,10 @@ COUNT = "|".join(COUNTS)
 
 _VERB = r"\b(?:name|give|state|list|suggest|identify|write(?: down)?|choose|select|tick|circle)"
 _COUNT_ASKED = re.compile(
-    rf"(?:{_VERB}|\bwhich|\bwhat (?:is|are)) (?:the |any )?({COUNT})\b"
+    rf"(?:{_VERB}|\bwhich|\bwhat (?:is|are)) (?:the |any )?({COUNT})\b(?! reason)"
     rf"|(?:[写举说列答指]出|列举|任[写举答选]|哪)[^,.;?]{{0,20}}?({COUNT})[种个点项条类例大]"
 )
+_SECOND_PART = re.compile(r"(?<![a-z0-9])(?:b|ii|2)\)|第[二2]问")
 _OPEN = re.compile(
     rf"(?:{_VERB}|\bwhat (?:is|are)|(?:name|formula|symbol)e? (?:of|for)) "
     rf"(?:an?|any|another|some|{COUNT})\b"
@@ -60,7 +61,9 @@ def asks_for_examples(question: str) -> bool:
 
 
 def count_asked(question: str) -> int | None:
-    """The three of `Name three`. None if the question has no such number, or several."""
+    """The three of `Name three`. None if there is no such number, or it may be another part's."""
+    if _SECOND_PART.search(fold(question)):
+        return None
     counts = {COUNTS[a or b] for a, b in _COUNT_ASKED.findall(fold(question))}
     return counts.pop() if len(counts) == 1 else None
 

@@ -18,10 +18,9 @@ from fewmark_worker.checks.base import CheckResult, cannot_tell, right, wrong
 from fewmark_worker.checks.sentences.questions import (
     QuestionWords,
     asks_for_examples,
-    asks_for_order,
 )
 from fewmark_worker.checks.sentences.statement import Statement, doubts, read_statement
-from fewmark_worker.checks.sentences.tokens import Mention, Phrases, Token, fold, stemmed, tokenise
+from fewmark_worker.checks.sentences.tokens import Mention, Phrases, Token, fold, stem, tokenise
 from fewmark_worker.checks.sentences.vocabulary import CLASS_NOUNS
 from fewmark_worker.checks.terms import families
 from fewmark_worker.checks.terms.key import Phrase, TermKey, read_key
@@ -48,9 +47,6 @@ class TermCheck:
         self._expected = " / ".join(item.text for item in key.items)
         in_two_languages = (language_of([question]), language_of([self._expected])) == ("zh", "en")
         self._exact = in_two_languages or _TESTS_LANGUAGE.search(fold(question)) is not None
-        self._ordered = len(key.items) == key.needed > 1 and (
-            asks_for_order(question) or not key.counted
-        )
         accepted = {
             form: _Term(index, form)
             for index, item in enumerate(key.items)
@@ -104,9 +100,11 @@ class TermCheck:
     ) -> CheckResult:
         """A list with no count may be blanks to fill in order, alternatives, or one phrase."""
         in_order = [m.value.item for m in hits] == list(range(len(self._key.items)))
-        if self._ordered and hits and not (in_order and share == 1):
-            order = [OrderDiffers(self.accepts)] if share == 1 else []
-            return cannot_tell(share, *evidence, *order)
+        if self._key.ordered and share == 1 and not in_order:
+            return cannot_tell(share, *evidence, OrderDiffers(self.accepts))
+        has_even_shares = self._key.counted and not self._key.ordered
+        if hits and share < 1 and not has_even_shares:
+            return cannot_tell(share, *evidence)
         return right(*evidence) if share == 1 else wrong(*evidence)._replace(share=share)
 
     def _forms(self, wording: Phrase) -> set[Phrase]:
@@ -132,16 +130,18 @@ class TermCheck:
         return rivals - accepted
 
     def _find(self, answer: str) -> list[Mention[_Term]]:
-        tokens = stemmed(tokenise(answer))
-        if not self._exact:
-            tokens = [Token(self._spelt(word), start, end) for word, start, end in tokens]
+        tokens = [Token(self._spelt(word), start, end) for word, start, end in tokenise(answer)]
         # `a biotic factor` is not `abiotic`.
         found = self._terms.find(tokens)
         return [m for m in found if not fold(m.quote(answer)).startswith(("a ", "an "))]
 
     def _spelt(self, word: str) -> str:
-        is_unfamiliar = word.isascii() and word.isalpha() and not self._question.has([word])
-        return corrected(word, self._words) if is_unfamiliar else word
+        base = stem(word)
+        if self._exact or not (word.isascii() and word.isalpha()) or self._question.has([base]):
+            return base
+        # The s of `nuclues` is no plural.
+        whole = corrected(word, self._words) if word != base else word
+        return whole if whole != word and whole.endswith("s") else corrected(base, self._words)
 
     def _unread(
         self,

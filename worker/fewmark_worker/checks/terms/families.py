@@ -12,7 +12,8 @@ from fewmark_worker.checks.terms.key import Phrase, phrase
 
 _QUOTED_OPTIONS = re.compile(r'(?:[“"「][^“”"「」]{1,20}[”"」][\s、,或/]*(?:or )?){2,}')
 _WORD_OPTIONS = re.compile(
-    r"(?<![\w-])(?:[a-z-]+, (?:an? |the )?){0,5}[a-z-]+,? or (?:an? |the )?[a-z-]+"
+    r"(?:(?:^|(?<=[:?(] )|(?<=\()|(?<=\ba )|(?<=, ))(?:[a-z-]+, (?:an? |the )?){1,5})?"
+    r"(?<![\w-])[a-z-]+,? or (?:an? |the )?[a-z-]+"
     r"|\([^\s()/]{1,20}(?: ?/ ?[^\s()/]{1,20})+\)"
 )
 

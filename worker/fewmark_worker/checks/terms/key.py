@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from fewmark_worker.checks.sentences.questions import COUNT, COUNTS, count_asked
+from fewmark_worker.checks.sentences.questions import COUNT, COUNTS, asks_for_order, count_asked
 from fewmark_worker.checks.sentences.tokens import fold, is_han, stems
 
 Phrase = tuple[str, ...]
@@ -29,7 +29,7 @@ _OR_IN_BRACKETS = re.compile(r"\((or |或)([^()]*)\)")
 _CLAUSE_WORDS = frozenset(
     stems("is are was were will would it they he she we because that when if allow ignore eg etc")
 )
-_LEADING = ("a", "an", "the", "by", "at", "in")
+_LEADING = ("a", "an", "the", "by", "at", "in", "it", "is")
 
 
 class Item(NamedTuple):
@@ -42,6 +42,7 @@ class TermKey(NamedTuple):
     needed: int
     counted: bool
     """The key or the question says how many are needed, so that each has an even share."""
+    ordered: bool
 
 
 def read_key(key: str, question: str) -> TermKey | None:
@@ -69,7 +70,18 @@ def read_key(key: str, question: str) -> TermKey | None:
         return None
     if not stated and len(items) > 1 and max(map(_length, wordings)) > _LONGEST_UNCOUNTED:
         return None
-    return TermKey(items, stated or len(items), stated is not None)
+    needed = stated or len(items)
+    ordered = len(items) == needed > 1 and (
+        asks_for_order(question) or not (stated or _is_one_set(text, question))
+    )
+    return TermKey(items, needed, stated is not None, ordered)
+
+
+def _is_one_set(key: str, question: str) -> bool:
+    """`a and b` answers one demand; `a, b` may answer two, as may any key to `Name x and y`."""
+    return bool(re.search(" and |[和、]", key)) and not re.search(
+        " and |[和与及、]", fold(question)
+    )
 
 
 def phrase(text: str) -> Phrase:
