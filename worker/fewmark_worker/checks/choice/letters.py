@@ -152,7 +152,8 @@ def _is_label(key: str, labels: str, question: str) -> bool:
     if re.fullmatch(r"\W*[A-E]\W*", key):
         return True
     is_asked = not question.strip() or _ASKS_TO_CHOOSE.search(fold(question)) is not None
-    is_run = list(labels) == sorted(labels) and not re.fullmatch("[A-H][a-h]+", key)
+    is_plain = "+" not in key and all(label in key for label in labels)
+    is_run = list(labels) == sorted(labels) and (len(labels) == 1 or is_plain)
     return is_asked and is_run
 
 

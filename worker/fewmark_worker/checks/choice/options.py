@@ -5,6 +5,7 @@ from collections import Counter
 from itertools import pairwise
 from typing import NamedTuple
 
+from fewmark_shared.language import HAN
 from fewmark_worker.checks.choice.verdicts import synonyms
 from fewmark_worker.checks.sentences.tokens import (
     Mention,
@@ -27,10 +28,16 @@ _STYLES = (
     (re.compile(rf"(?m)^[ \t]*[(（]?({_LABEL})(?:[.．、:：)）]|[ \t])"), 2),
     (re.compile(rf"[(（]?(?<![A-Za-z])({_LABEL})[.．、:：)）]"), 2),
     (re.compile(r"[(（]?(?<![A-Za-z0-9])([a-h])[.．、)）]"), 2),
-    (re.compile(rf"(?<![A-Za-z0-9])({_LABEL})(?![A-Za-z'’])"), 3),
+    (re.compile(rf"(?<![A-Za-z0-9])({_LABEL})(?=\s|[{HAN}])(?! (?:and|or) [A-H]\b|[和与或])"), 3),
 )
 _NUMERAL_STYLE = (re.compile(f"([{NUMERALS}])"), 2)
 _END_OF_LAST = re.compile(r"\n|。|[.?] +[A-Z]|[\[(（]\d+ ?(?:\]|marks?|分)")
+# `(a) Name …` opens a part of the question, and no option.
+_TASK = re.compile(
+    r"\s*(?i:what|which|why|how|name|state|give|write|find|work|calculate|explain|describe|show"
+    r"|simplify|expand|factori[sz]e|solve|draw|complete|suggest|求|写出|计算|说明)"
+)
+_SIGN_AT_END = re.compile(r"[-+*]\s*$")
 _IGNORED = frozenset([*',.;、"“”\n', "the"])
 
 
@@ -52,7 +59,8 @@ def read_options(question: str, labels: str = LETTERS) -> Options:
         marks = list(style.finditer(question))
         runs = [run for run in _runs(marks, labels) if len(run) >= fewest]
         run = max(reversed(runs), key=len, default=[])
-        if len(run) > len(best.texts):
+        are_parts = any(mark[1].islower() and _TASK.match(question, mark.end()) for mark in run)
+        if len(run) > len(best.texts) and not are_parts:
             stray = any(mark.start() > run[0].start() and mark not in run for mark in marks)
             sure = not stray and sum(len(other) > 2 for other in runs) < 2
             texts = _texts(question, run) if sure else [""] * len(run)
@@ -113,6 +121,8 @@ class OptionFinder:
         if self._labels[0] in NUMERALS:
             labels = labels.translate(str.maketrans("123456789", NUMERALS))
         if len(set(labels)) < len(labels) or not set(labels) <= set(self._labels):
+            return ""
+        if _SIGN_AT_END.match(text, token.end):  # a grade or a blood group
             return ""
         if len(labels) == 1 or written == written.upper():
             return labels

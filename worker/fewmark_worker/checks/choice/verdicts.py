@@ -86,15 +86,18 @@ def _verdict(clause: list[Token], opening: bool) -> Verdict | None:
     words = _WORDS.find(clause)
     if not words:
         return None
-    opens = opening and words[0].span[0] == clause[0].start and words[0].value in _OPENERS
-    word = words[0] if opens else words[-1]
+    first, word = words[0], words[-1]
     (start, end), (topic, positive) = word.span, _MEANINGS[word.value]
-    if opens:
-        return Verdict(positive, word.span, topic)
+    if opening and first.span[0] == clause[0].start and first.value in _OPENERS:
+        opening_topic, is_positive = _MEANINGS[first.value]
+        is_retracted = is_positive != positive and end == clause[-1].end
+        return None if is_retracted else Verdict(is_positive, first.span, opening_topic)
     before = [token for token in clause if token.end <= start]
     after = [token for token in clause if token.start >= end]
     roles, trailing = ROLES.find(before), ROLES.find(after)
-    if outside(after, trailing) or any(role != "filler" for role, _ in trailing):
+    ends_clause = not outside(after, trailing) and all(role == "filler" for role, _ in trailing)
+    is_advice = topic == "accepted" and any(token.text in ("should", "应") for token in before)
+    if not (ends_clause or is_advice):
         return None
     if word.value in _ALONE and outside(before, roles):
         return None

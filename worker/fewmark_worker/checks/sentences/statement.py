@@ -22,6 +22,7 @@ from fewmark_worker.checks.sentences.tokens import (
 from fewmark_worker.checks.sentences.vocabulary import ROLES
 
 _NUMBERING = re.compile(r"(?<![a-z0-9.])[1-9][.)、](?=\s*[^\s0-9])|[①-⑨](?=\s*\w)")
+_LONE_A = re.compile(r"[aA](?! *\w)")  # no article, as in `vitamin C and A`
 _BREAKS = ("and", "or", "contrast")
 _QUOTED_STRETCHES, _QUOTED_LENGTH = 3, 60
 
@@ -96,6 +97,7 @@ def _pieces(text: str, mentions: Sequence[Mention[T]], question: QuestionWords) 
         nouns = question.class_nouns(run)
         repeated = question.repeated(run)
         roles = ROLES.find(outside(run, nouns + question.negations(run)))
+        roles = [role for role in roles if not _LONE_A.match(text, role.span[0])]
         known += roles + nouns
         pieces += [
             _Piece((token.start, token.end), "repeated" if token in repeated else "unknown")

@@ -17,8 +17,9 @@ _HAN = re.compile(f"[{HAN}]")
 _LOOK_ALIKES = {"’": "'", "‘": "'", "−": "-", "–": "-", "—": "-", "。": ".", "\ufe0f": " "}
 _TOKEN = re.compile(
     r"\\(?:math(?:rm|bf)|text(?:bf)?|boxed|ce|[()\[\]])|[${}\u200b\ufeff]"  # markup: passed over
-    r"|([a-zà-öø-ÿ]+(?:'[a-z]+)?|(?:(?<!\w)[-+])?[0-9]+(?:[./][0-9]+)*|\S|\n)"
+    r"|([a-zà-öø-ÿ]+(?:'[a-z]+)?|(?:(?<!\w)[-+])?[0-9]+(?:(?:[./]| ?[-+*] ?)[0-9]+)*|\S|\n)"
 )
+_DROPPED = str.maketrans("", "", "' ")
 _VARIANTS = (
     ("sulph", "sulf"),
     ("(?<=h)ae(?=m)|^oe|(?<=f)[ao]e(?=[ct])|(?<=an)ae", "e"),
@@ -56,7 +57,7 @@ def fold(text: str) -> str:
 
 def tokenise(text: str) -> list[Token]:
     matches = _TOKEN.finditer(fold(text))
-    return [Token(m[1].replace("'", "") or "'", *m.span()) for m in matches if m[1]]
+    return [Token(m[1].translate(_DROPPED) or "'", *m.span()) for m in matches if m[1]]
 
 
 def stemmed(tokens: Iterable[Token]) -> list[Token]:

@@ -4,7 +4,7 @@ import re
 from functools import lru_cache
 
 from rapidfuzz import process
-from rapidfuzz.distance import OSA
+from rapidfuzz.distance import OSA, Indel
 
 from fewmark_worker.checks.sentences.tokens import stem
 from fewmark_worker.checks.sentences.vocabulary import dictionary
@@ -17,7 +17,7 @@ _RARE = 100
 # Parts that carry the meaning of a term, which the dictionary may lack: ethanal is not ethanol.
 _ENDING = re.compile(r"(?:[aey]n(?:[ao]l|one|oic)|[aeyo]ne|[ao]l|[ai]te|ide|[ao]se|yl)$")
 _BEGINNING = re.compile(
-    r"hyp(?:er|o)|int(?:er|ra)|e(?:nd|x|ct)o|m[ai]cro|m?eth|[dt]r?i|an?|un|i[nm]"
+    r"hyp(?:er|o)|int(?:er|ra)|e(?:nd|x|ct)o|m[ai]cro|gl[uy]c|m?eth|[dt]r?i|an?|un|i[nm]"
 )
 
 
@@ -44,4 +44,12 @@ def _changes_meaning(word: str, meant: str) -> bool:
     endings = [match[0] for text in (word, meant) if (match := _ENDING.search(text))]
     beginnings = [match[0] for text in (word, meant) if (match := _BEGINNING.match(text))]
     is_prefixed = word.endswith(meant) or meant.endswith(word)
-    return is_prefixed or len(set(endings)) == 2 or len(set(beginnings)) == 2
+    # A consonant may be dropped, added or misplaced, but not replaced: cytokine is not cytosine.
+    typed, intended = _consonants(word), _consonants(meant)
+    sounds_alike = Indel.distance(typed, intended) <= 1 or sorted(typed) == sorted(intended)
+    return is_prefixed or not sounds_alike or 2 in (len(set(endings)), len(set(beginnings)))
+
+
+def _consonants(word: str) -> str:
+    word = re.sub("c(?=[eiy])|z", "s", word.replace("ph", "f")).replace("k", "c")
+    return re.sub(r"(.)\1", r"\1", re.sub("[aeiouyh]", "", word))
