@@ -5,20 +5,23 @@ from functools import reduce
 from typing import TYPE_CHECKING
 
 from fewmark_shared.evidence import (
+    algebra,
     arithmetic,
     checks,
     classification,
     demonstrations,
     general,
     grading,
+    keys,
 )
 from fewmark_shared.evidence.base import Evidence, Span
 
 __all__ = ["KINDS", "AnyEvidence", "Evidence", "Span"]
 
+_MODULES = general, arithmetic, algebra, checks, keys, grading, demonstrations, classification
 KINDS: tuple[type[Evidence], ...] = tuple(
     kind
-    for module in (general, arithmetic, checks, grading, demonstrations, classification)
+    for module in _MODULES
     for kind in vars(module).values()
     if isinstance(kind, type) and issubclass(kind, Evidence) and kind.__module__ == module.__name__
 )

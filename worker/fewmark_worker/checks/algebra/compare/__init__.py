@@ -1,0 +1,1 @@
+"""Whether two pieces of algebra have the same value, solutions or form."""
