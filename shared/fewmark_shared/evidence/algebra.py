@@ -1,4 +1,4 @@
-"""Evidence from algebra. `expected` quotes the reference, `demand` the question, others the answer."""
+"""Evidence from algebra. `expected` quotes the reference, and `demand` the question."""
 
 from fewmark_shared.evidence.base import Evidence
 
@@ -45,3 +45,7 @@ class EquivalentInOtherForm(Evidence, frozen=True):
 
     result: str
     expected: str
+
+
+class OtherAnswersPossible(Evidence, frozen=True):
+    demand: str

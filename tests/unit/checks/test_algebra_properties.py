@@ -37,7 +37,7 @@ def is_wrong(result):
 @seeded
 @given(products, linear, printers)
 def test_a_product_equals_its_expansion_and_no_other(product, slip, write):
-    check = read(write(sympy.expand(product)), "Give it in any equivalent form.")
+    check = read(write(sympy.expand(product)), "Give it in x and y, in any equivalent form.")
     assert is_right(check.judge(write(product)))
     assert is_wrong(check.judge(write(sympy.expand(product + slip))))
 

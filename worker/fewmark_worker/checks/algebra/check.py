@@ -6,10 +6,11 @@ from itertools import combinations
 
 from fewmark_shared.evidence import Evidence, algebra, arithmetic
 from fewmark_worker.checks.algebra.kinds.base import Finding, Match, Target, demanded
+from fewmark_worker.checks.algebra.kinds.coordinates import Coordinates
 from fewmark_worker.checks.algebra.question import Question
 from fewmark_worker.checks.algebra.reading.lines import Parsed, parse
 from fewmark_worker.checks.algebra.reading.notation import Ambiguity, Notation
-from fewmark_worker.checks.algebra.tree import TooLargeError
+from fewmark_worker.checks.algebra.reading.outline import outlines
 from fewmark_worker.checks.base import CheckResult, cannot_tell, right, wrong
 
 MAX_READINGS = 8
@@ -71,7 +72,7 @@ class AlgebraCheck:
             parsed = parse(answer, self.notation)
             finding = find(self.targets, parsed, self.question)
             doubts = list(self._doubts(answer, parsed, finding))
-        except TooLargeError:
+        except OverflowError:
             return cannot_tell(0, arithmetic.WorkingTooLarge())
         if finding is None:
             return cannot_tell(0, *doubts or [arithmetic.NoResult(self.expected)])
@@ -97,12 +98,16 @@ class AlgebraCheck:
         if finding is None or parsed.unread:
             return
         result = answer[slice(*finding.span)]
-        if self._is_ambiguous(answer, parsed, finding.match):
+        is_refused = finding.match in _SURELY_WRONG
+        is_mistyped = is_refused and not finding.match.is_equal and self._looks_like_key(result)
+        if is_mistyped or self._is_ambiguous(answer, parsed, finding.match):
             yield algebra.AlgebraAmbiguous(result, spans=(finding.span,))
         cues = self.question.cues
         # A wrong result may still come with the reasons or the sketch that earn marks.
         if "other_demand" in cues:
             yield algebra.AlgebraDemandNotChecked(cues["other_demand"])
+        if "open_ended" in cues and is_refused:
+            yield algebra.OtherAnswersPossible(cues["open_ended"])
         if finding.match is not Match.RIGHT:
             return
         for span in [span for span, is_true in finding.working if is_true is None][:1]:
@@ -111,6 +116,13 @@ class AlgebraCheck:
             yield arithmetic.WorkingMissing(result, spans=(finding.span,))
         if "unit" in cues and not parsed.has_unit:
             yield algebra.AlgebraDemandNotChecked(cues["unit"])
+
+    def _looks_like_key(self, result: str) -> bool:
+        has_brackets = self.kind == "interval" or isinstance(self.targets[0], Coordinates)
+        ours, theirs = (
+            outlines(text, self.notation, brackets=has_brackets) for text in (result, self.expected)
+        )
+        return bool(ours & theirs)
 
     def _is_ambiguous(self, answer: str, parsed: Parsed, match: Match) -> bool:
         """Whether another reading of the answer, or of the key, turns the verdict."""

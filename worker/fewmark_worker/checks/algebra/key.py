@@ -1,17 +1,17 @@
 """Read a key, and take it only if all of it is understood and it is algebra."""
 
 import re
-from dataclasses import replace
+from contextlib import suppress
 
 from fewmark_worker.checks.algebra.check import AlgebraCheck, find, other_readings
 from fewmark_worker.checks.algebra.compare.values import value
 from fewmark_worker.checks.algebra.kinds.base import Match
 from fewmark_worker.checks.algebra.question import Question, read_question
-from fewmark_worker.checks.algebra.reading.lines import parse
+from fewmark_worker.checks.algebra.reading.lines import MAX_CHARACTERS, parse
 from fewmark_worker.checks.algebra.reading.notation import WORDS, Notation, any_of, plain
 from fewmark_worker.checks.algebra.scope import has_form, is_algebra, is_lookalike, is_number
 from fewmark_worker.checks.algebra.targets import targets
-from fewmark_worker.checks.algebra.tree import Op, TooLargeError, unknowns, walk
+from fewmark_worker.checks.algebra.tree import Op, unknowns, walk
 from fewmark_worker.checks.base import Check
 
 _UNIT = re.compile(
@@ -29,46 +29,45 @@ _POWERS = {
 
 def read(key: str, question: str) -> Check | None:
     """A check for a key that is algebra, or a number whose form the question demands."""
-    check = _read(key, question)
-    if check is None:
-        return None
-    if is_number(check):
-        return check if has_form(check) and not check.notation.unit else None
-    return check if is_algebra(check) else None
+    with suppress(OverflowError):
+        if check := _read(key, question):
+            is_ours = has_form(check) if is_number(check) else is_algebra(check)
+            return check if is_ours else None
+    return None
 
 
 def read_number(key: str, question: str) -> Check | None:
     """A check for a key that is one number, such as `5` or `x = 5`, and answers in algebra."""
-    check = _read(key, question)
-    if check is None or not is_number(check) or check.notation.unit:
-        return None
-    return None if "precision" in check.question.cues else check
+    with suppress(OverflowError):
+        check = _read(key, question)
+        if check and is_number(check) and not check.notation.unit:
+            return None if "precision" in check.question.cues else check
+    return None
 
 
 def _read(key: str, question_text: str) -> AlgebraCheck | None:
-    question = read_question(question_text)
-    context = plain(f"{question_text} {key}").lower()
-    # In a key, `1,500` is a number unless other commas part values.
-    several = bool(re.search(r"[(\[{][^)\]}]*,", plain(key)))
-    notation = Notation(None, context, _unit(key, question), several)
-    try:
-        parsed = parse(key, notation)
-        if parsed.unread or not parsed.statements or is_lookalike(key, question):
-            return None
-        found = targets(parsed.statements, question)
-        readings = [parse(key, notation, flip) for flip in other_readings(parsed.ambiguities)]
-    except TooLargeError:
+    if len(key) > MAX_CHARACTERS:
         return None
-    own = find(found, parsed, replace(question, forms=()))
+    question = read_question(question_text)
+    # In a key, `1,500` is one number unless it stands in brackets.
+    has_pair = bool(re.search(r"[(\[{][^)\]}]*,", plain(key)))
+    context = plain(f"{question_text} {key}").lower()
+    notation = Notation(None, context, _unit(key, question), several=has_pair)
+    parsed = parse(key, notation)
+    if parsed.unread or not parsed.statements or is_lookalike(key, question):
+        return None
+    found = targets(parsed.statements, question)
+    # All of a key is understood when, as an answer to itself, it is right and its working is true.
+    own = find(found, parsed, question)
     if own is None or own.match is not Match.RIGHT or not all(true for _, true in own.working):
         return None
-    if any(value(node) is None and not unknowns(node) for node in found[0].values):
+    target = found[0]
+    if any(value(node) is None and not unknowns(node) for node in target.values):
         return None
     symbols = {p.text for s in parsed.statements for p in walk(s.node) if p.op is Op.SYMBOL}
     letters = question.letters | symbols | {name[0] for name in symbols}
-    several = found[0].kind in ("set", "list", "coordinates", "interval") or (
-        found[0].kind == "solutions" and len(found[0].values) > 1
-    )
+    several = target.kind == "interval" or (len(target.values) > 1 and target.kind != "inequality")
+    readings = [parse(key, notation, flip) for flip in other_readings(parsed.ambiguities)]
     start, end = own.span
     return AlgebraCheck(
         expected=key[start:].strip(" .。$") if parsed.has_unit else key[start:end],

@@ -60,6 +60,8 @@ def is_number(check: AlgebraCheck) -> bool:
 
 def has_form(check: AlgebraCheck) -> bool:
     """The question demands a form that this number could be written without."""
+    if check.notation.unit:
+        return False
     node = check.targets[0].values[0]
     is_fraction = bool(factors(node)[1]) or has(node, Op.MIXED_NUMBER)
     is_left_as_sum = not is_plain_number(node)
@@ -101,6 +103,8 @@ def _is_plainly_an_equation(relation: Node, question: Question) -> bool:
         return False
     if is_plain_number(right) and not has(left, Op.SUM):  # pH = 7
         return _is_plainly_algebra(left, question) or unknowns(left) == {"x", "y"}
+    if "recall" in question.cues and len(unknowns(right)) > 1:
+        return True
     quantities = filter(_begins_with_number, relation.args)
     return all(_is_plainly_algebra(side, question) for side in quantities)
 

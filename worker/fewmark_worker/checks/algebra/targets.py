@@ -3,9 +3,10 @@
 from fewmark_worker.checks.algebra.compare.expressions import same
 from fewmark_worker.checks.algebra.compare.relations import truth_table
 from fewmark_worker.checks.algebra.kinds import coordinates, equation, inequality
+from fewmark_worker.checks.algebra.kinds.assignment import assignment
 from fewmark_worker.checks.algebra.kinds.base import Target
 from fewmark_worker.checks.algebra.kinds.expression import Expression
-from fewmark_worker.checks.algebra.kinds.solutions import Solutions, assignment
+from fewmark_worker.checks.algebra.kinds.solutions import Solutions
 from fewmark_worker.checks.algebra.question import Question
 from fewmark_worker.checks.algebra.tree import (
     Node,
@@ -22,7 +23,7 @@ from fewmark_worker.checks.algebra.tree import (
     walk,
 )
 
-MAX_VALUES = 30
+MAX_VALUES = 24
 
 
 def targets(statements: list[Statement], question: Question) -> tuple[Target, ...]:
@@ -35,7 +36,10 @@ def targets(statements: list[Statement], question: Question) -> tuple[Target, ..
     is_ordering = last.op is Op.RELATION and not unknowns(last)
     if not (is_expression(last) or last.op is Op.SET or is_ordering):
         return _region(statements) or _relation(last)
-    return _values(statements, question) or _formula(statements[-1].node, question)
+    found = _values(statements, question) or _formula(statements[-1].node, question)
+    # Where any form will do, an equation in one unknown stands for its solutions.
+    is_free = "any_form" in question.cues and len(split(statements, at=("⇒", ","))) == 1
+    return (*found, *_region(statements)) if found and is_free else found
 
 
 def _label(node: Node) -> Node | None:
@@ -90,17 +94,19 @@ def _values(statements: list[Statement], question: Question) -> tuple[Target, ..
     if len(found) > 1 and len(bases) > 1:
         return _system({name: [v for v, _ in column] for name, column in found.items()})
     if not found:
-        return single(sides(line[-1].node)[-1]) if not parameters else ()
+        return _single(sides(line[-1].node)[-1]) if not parameters else ()
     name, column = list(found.items())[-1]
+    if not column:
+        return ()
     on_last_line = [v for v, statement in column if statement in line]
     values = on_last_line if len(on_last_line) > 1 else [v for v, _ in column]
     is_braced = has(line[-1].node, Op.SET)
     if not is_braced and all(same(v, values[-1]) for v in values) and (name or len(values) < 3):
-        return single(values[-1], name) if not parameters else ()
+        return _single(values[-1], name) if not parameters else ()
     return _several(values, name, line, question)
 
 
-def single(value: Node, name: str = "") -> tuple[Target, ...]:
+def _single(value: Node, name: str = "") -> tuple[Target, ...]:
     return Solutions((value,), name), Expression(value)
 
 
@@ -120,7 +126,7 @@ def _several(
 
 
 def _system(columns: dict[str, list[Node]]) -> tuple[Target, ...]:
-    names = tuple(sorted(columns))
+    names = tuple(sorted(columns) if columns.keys() <= set("xyz") else columns)
     if "" in names or len(set(map(len, columns.values()))) > 1:
         return ()
     rows = tuple(zip(*(columns[name] for name in names), strict=True))

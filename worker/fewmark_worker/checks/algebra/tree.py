@@ -10,7 +10,7 @@ from fewmark_shared.evidence import Span
 CONSTANTS = frozenset("πei∞")
 
 
-class TooLargeError(Exception):
+class TooLargeError(OverflowError):
     """The text passes one of the size limits that bound the time for an answer."""
 
 
@@ -162,6 +162,12 @@ def substitute(node: Node, old: Node, new: Node) -> Node:
     if node == old:
         return new
     return node._replace(args=tuple(substitute(part, old, new) for part in node.args))
+
+
+def renamed(node: Node, names: dict[str, str]) -> Node:
+    if node.op is Op.SYMBOL:
+        return node._replace(text=names.get(node.text, node.text))
+    return node._replace(args=tuple(renamed(part, names) for part in node.args))
 
 
 def writing(node: Node) -> str:

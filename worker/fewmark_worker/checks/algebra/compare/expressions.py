@@ -6,7 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 from statistics import median
 
-from fewmark_worker.checks.algebra.compare.values import Point, Value, equal, value
+from fewmark_worker.checks.algebra.compare.values import Point, Value, equal, size, value
 from fewmark_worker.checks.algebra.tree import (
     Node,
     Op,
@@ -82,7 +82,7 @@ def _pairs(first: Node, second: Node, *, signed: bool) -> list[tuple[Value, Valu
 
 
 def _agree(pairs: list[tuple[Value, Value]]) -> bool:
-    scale = float(median(abs(second) for _, second in pairs[:ENOUGH_POINTS]))
+    scale = median(size(second) for _, second in pairs[:ENOUGH_POINTS])
     return all(equal(first, second, scale) for first, second in pairs)
 
 
@@ -126,7 +126,7 @@ def is_near(first: Node, second: Node) -> bool:
     places = [
         len(n.text.partition(".")[2]) for n in map(unsigned, (first, second)) if "." in n.text
     ]
-    if places and one and other and abs(one - other) < 10.0 ** -min(places):
+    if places and one and other and size(one - other) < 10.0 ** -min(places):
         is_one_decimal = len(places) == 1 or places[0] != places[1]
         if is_one_decimal:
             return True
@@ -134,5 +134,5 @@ def is_near(first: Node, second: Node) -> bool:
     is_rounded = has_decimal(first) or has_decimal(second)
     is_number = Op.NUMBER in (unsigned(first).op, unsigned(second).op)
     return (is_rounded or (is_inexact and is_number)) and all(
-        abs(one - other) <= NEAR * abs(other) for one, other in pairs[:ENOUGH_POINTS]
+        size(one - other) <= NEAR * size(other) for one, other in pairs[:ENOUGH_POINTS]
     )

@@ -10,9 +10,10 @@ from fractions import Fraction
 from itertools import combinations
 
 from fewmark_worker.checks.algebra.compare.expressions import is_rational, ratio, same
-from fewmark_worker.checks.algebra.compare.values import value
+from fewmark_worker.checks.algebra.compare.values import size, value
 from fewmark_worker.checks.algebra.tree import (
     ONE,
+    ZERO,
     Node,
     Op,
     bare,
@@ -62,11 +63,11 @@ def _degree(node: Node) -> int:
     return sum(degrees) if node.op is Op.PRODUCT else max(degrees, default=len(unknowns(node)))
 
 
-def _size(node: Node) -> int:
+def _length(node: Node) -> int:
     """How many numbers and letters it has, with a plain fraction as one and no exponents."""
     if is_plain_number(node) or node.op is Op.SYMBOL:
         return 1
-    return sum(map(_size, node.args[:1] if node.op in (Op.POWER, Op.FUNCTION) else node.args))
+    return sum(map(_length, node.args[:1] if node.op in (Op.POWER, Op.FUNCTION) else node.args))
 
 
 def _multiplied(parts: list[Node]) -> Node:
@@ -84,6 +85,10 @@ def _is_product(node: Node) -> bool:
 
 
 def factorised(answer: Node, key: Node) -> bool | None:
+    return _is_product(answer) and (fully_factorised(answer, key) or None)
+
+
+def fully_factorised(answer: Node, key: Node) -> bool | None:
     if not _is_product(answer):
         return False
     ours, theirs = _brackets(answer), _brackets(key)
@@ -108,9 +113,10 @@ def expanded(answer: Node, key: Node) -> bool | None:
 
 
 def completed_square(answer: Node, key: Node) -> bool | None:
+    has_bracket = any(part.op is Op.BRACKETS for part in walk(answer) if has(part, Op.SUM))
     squares = [term for term in terms(answer) if [e for _, e in _brackets(term)] == [2]]
     if len(squares) != 1:
-        return False if not squares else None
+        return None if has_bracket else False
     rest = [term for term in terms(answer) if term != squares[0]]
     variables = unknowns(_brackets(squares[0])[0][0])
     if variables <= unknowns(*rest):
@@ -138,7 +144,7 @@ def _is_cancelled(answer: Node, key: Node) -> bool:
     scale = ratio(ours, theirs)
     if scale is None:
         return _degree(ours) <= _degree(theirs)
-    return has_decimal(key) or abs(scale) <= 1
+    return has_decimal(key) or size(scale) <= 1
 
 
 def _has_like_terms(node: Node) -> bool:
@@ -169,7 +175,7 @@ def _is_reducible(node: Node) -> bool:
 
 def _can_be_reduced(node: Node) -> bool:
     if node.op is Op.SUM:
-        return _has_like_terms(node)
+        return _has_like_terms(node) or ZERO in map(unsigned, node.args)
     if node.op is Op.POWER:
         base, exponent = unsigned(node.args[0]), _power(node)[1]
         return exponent == 0 or (exponent > 1 and base.op in (Op.POWER, Op.PRODUCT))
@@ -199,9 +205,10 @@ def simplified(answer: Node, key: Node) -> bool | None:
         return True if is_plain_number(answer) and is_same_kind else None
     if rationalised(key, key) and not rationalised(answer, key):
         return None
-    if len(terms(answer)) > 1 and any(map(_brackets, terms(answer))):
+    is_split = len(terms(key)) == 1 and unknowns(*factors(key)[1])
+    if len(terms(answer)) > 1 and (is_split or any(map(_brackets, terms(answer)))):
         return None
-    return True if _size(answer) <= _size(key) + 1 and is_worked_out(answer, key, 1) else None
+    return True if _length(answer) <= _length(key) + 1 and is_worked_out(answer, key, 1) else None
 
 
 def lowest_terms(answer: Node, key: Node) -> bool | None:
@@ -288,7 +295,7 @@ def is_worked_out(answer: Node, key: Node, spare: int = 0) -> bool:
         return sum(p.op is Op.POWER and not unknowns(p) for p in _outer(node))
 
     return (
-        _size(answer) <= _size(key) + spare
+        _length(answer) <= _length(key) + spare
         and (bool(unknowns(key)) or functions(answer) <= functions(key))
         and powers(answer) <= powers(key)
     )
@@ -298,6 +305,7 @@ FORMS: dict[str, Callable[[Node, Node], bool | None]] = {
     test.__name__.replace("_", " "): test
     for test in (
         factorised,
+        fully_factorised,
         expanded,
         completed_square,
         single_fraction,

@@ -10,7 +10,7 @@ import numpy as np
 from numpy.polynomial import polynomial
 from numpy.typing import NDArray
 
-from fewmark_worker.checks.algebra.compare.values import Point, equal, real_value, value
+from fewmark_worker.checks.algebra.compare.values import Point, equal, real_value, size, value
 from fewmark_worker.checks.algebra.tree import (
     Node,
     Op,
@@ -25,6 +25,7 @@ from fewmark_worker.checks.algebra.tree import (
 
 MAX_DEGREE = 12
 MAX_MODULI = 3
+MAX_BOUNDARIES = 24
 
 Real = Fraction | float
 _Polynomial = NDArray[np.float64]
@@ -161,6 +162,8 @@ def boundaries(condition: Node, name: str) -> tuple[Real, ...] | None:
             if values is None:
                 return None
             found += values
+            if len(found) > MAX_BOUNDARIES:
+                return None
     return tuple(found)
 
 
@@ -175,6 +178,6 @@ def truth_table(first: Node, second: Node, name: str) -> set[tuple[bool, bool]] 
         return None
     edges = sorted({*one, *other}) or [Fraction(0)]
     between = [(low + high) / 2 for low, high in pairwise(edges)]
-    outside = [edges[0] - abs(edges[0]) - 1, edges[-1] + abs(edges[-1]) + 1]
+    outside = [edges[0] - size(edges[0]) - 1, edges[-1] + size(edges[-1]) + 1]
     places = ({name: place} for place in edges + between + outside)
     return {(holds(first, place), holds(second, place)) for place in places}

@@ -64,7 +64,7 @@ def _apply(node: Node, args: list[Value]) -> Value:
     match node.op:
         case Op.SUM | Op.MIXED_NUMBER:
             total = sum(args[1:], args[0])
-            is_noise = not isinstance(total, Fraction) and abs(total) < ROUNDING * abs(args[0])
+            is_noise = not isinstance(total, Fraction) and size(total) < ROUNDING * size(args[0])
             return 0.0 if is_noise else total
         case Op.PRODUCT:
             return math.prod(args[1:], start=args[0])
@@ -102,7 +102,7 @@ def _function(name: str, argument: Value, second: Value = 0.0) -> Value:
         case "log":
             return cmath.log(argument) / cmath.log(second)
         case "abs":
-            return abs(argument)
+            return max(argument, -argument) if isinstance(argument, Fraction) else size(argument)
         case "°":
             return argument * math.pi / 180
         case "!":
@@ -113,7 +113,7 @@ def _function(name: str, argument: Value, second: Value = 0.0) -> Value:
         case "sec" | "csc":
             return 1 / _function(_RECIPROCALS[name], argument)
     result = _FUNCTIONS[name](complex(argument))
-    return 0.0 if abs(result) < 1e-14 * min(abs(argument), 100) else result
+    return 0.0 if abs(result) < 1e-14 * min(size(argument), 100) else result
 
 
 def _factorial(argument: Value) -> Value:
@@ -122,6 +122,10 @@ def _factorial(argument: Value) -> Value:
     if isinstance(argument, Fraction) and argument.denominator == 1:
         return Fraction(math.factorial(argument.numerator))
     return math.gamma(argument + 1)
+
+
+def size(number: Value) -> float:
+    return abs(complex(number))
 
 
 def equal(first: Value, second: Value, scale: float = 0.0) -> bool:

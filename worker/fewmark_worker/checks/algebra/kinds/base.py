@@ -1,5 +1,6 @@
 """What each kind of key finds in an answer, and how one value is held against the key's."""
 
+import math
 from collections.abc import Callable, Sequence
 from enum import Enum, auto
 from typing import NamedTuple, Protocol
@@ -10,8 +11,10 @@ from fewmark_worker.checks.algebra.compare.expressions import (
     differ_by_constant,
     has_smaller_domain,
     is_near,
+    ratio,
     same,
 )
+from fewmark_worker.checks.algebra.compare.values import equal
 from fewmark_worker.checks.algebra.question import Question
 from fewmark_worker.checks.algebra.reading.notation import WORDS
 from fewmark_worker.checks.algebra.tree import (
@@ -110,7 +113,7 @@ def compare_form(answer: Node, key: Node, question: Question) -> Match:
         is_out_of_order = "term_order" in question.cues and not is_in_order
         return Match.OTHER_FORM if is_untidy or is_out_of_order else Match.RIGHT
     wanted = demanded(key, question)
-    if "factorised" in wanted or "completed square" in wanted:
+    if {"factorised", "fully factorised", "completed square"} & set(wanted):
         wanted = [form for form in wanted if form not in ("simplified", "expanded")]
     verdict = forms.all_of(forms.FORMS[form](answer, key) for form in wanted)
     if verdict is False:
@@ -148,6 +151,13 @@ def _may_be_meant(answer: Node, key: Node, question: Question) -> bool:
     is_bracketed_number = answer.op is Op.BRACKETS and bare(answer).op is Op.NUMBER
     if is_bracketed_number and same(Node(Op.MINUS, (answer,)), key):
         return True  # An accountant's negative.
+    scale = ratio(answer, key) or 1
+    in_degrees = any(equal(scale, each) for each in (180 / math.pi, math.pi / 180))
+    in_other_unit = any(
+        equal(scale, unit) or equal(scale, 1 / unit) for unit in (10, 60, 100, 1000)
+    )
+    if in_degrees or (in_other_unit and "measures" in question.cues):
+        return True
     if "integral" in question.cues and unknowns(key) and differ_by_constant(answer, key):
         return True
     for name in unknowns(answer) ^ unknowns(key):

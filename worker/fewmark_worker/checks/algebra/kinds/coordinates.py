@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fewmark_worker.checks.algebra.compare.expressions import same
+from fewmark_worker.checks.algebra.kinds.assignment import assignment, solution_points
 from fewmark_worker.checks.algebra.kinds.base import Finding, Match, compare, pair_off, worst
-from fewmark_worker.checks.algebra.kinds.solutions import assignment, solution_points
 from fewmark_worker.checks.algebra.kinds.working import is_identity, is_true_at
 from fewmark_worker.checks.algebra.question import Question
 from fewmark_worker.checks.algebra.tree import (
@@ -103,9 +103,12 @@ class Coordinates:
         self, statements: list[Statement], question: Question
     ) -> tuple[Match, list[Statement]] | None:
         found = columns(statements, unknowns(*self.values), frozenset(self.names), question)
+        if not all(found.values()):
+            return None
         if list(found) == [""]:
             chosen = [statement for _, statement in found[""]]
-            if chosen[-1] is not statements[-1] or len(self.rows) > 1:
+            is_set = statements[-1].node.op is Op.SET
+            if chosen[-1] is not statements[-1] or len(self.rows) > 1 or is_set:
                 return None
             return self._match([tuple(v for v, _ in found[""])], question, by_name=False), chosen
         if not found or not found.keys() <= set(self.names):

@@ -3,11 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import combinations, islice
 
 from fewmark_worker.checks.algebra.compare.expressions import points, ratio, same
 from fewmark_worker.checks.algebra.compare.relations import critical_values, holds
-from fewmark_worker.checks.algebra.compare.values import Point, real_value
+from fewmark_worker.checks.algebra.compare.values import Point, real_value, size
 from fewmark_worker.checks.algebra.kinds.base import Finding, Match, compare
 from fewmark_worker.checks.algebra.kinds.working import is_condition, is_identity, is_true_at
 from fewmark_worker.checks.algebra.question import Question
@@ -22,6 +22,7 @@ from fewmark_worker.checks.algebra.tree import (
     has_decimal,
     is_equation,
     is_unknown,
+    renamed,
     unknowns,
     writing,
 )
@@ -91,14 +92,15 @@ class Equation:
             return on
         slope = (on[1]["y"] - on[0]["y"]) / (on[1]["x"] - on[0]["x"])
         intercept = on[0]["y"] - slope * on[0]["x"]
-        if abs(slope * on[2]["x"] + intercept - on[2]["y"]) > 1e-9:
+        if size(slope * on[2]["x"] + intercept - on[2]["y"]) > 1e-9:
             return on
         return [{**point, "m": slope, "k": slope, "c": intercept, "b": intercept} for point in on]
 
     def find(self, statements: list[Statement], question: Question) -> Finding | None:
         *earlier, last = statements
         result = ends(last.node)
-        if result is None or not unknowns(result) or has(result, Op.PLUS_MINUS):
+        has_several = last.joiner in ("or", "and") or has(last.node, Op.PLUS_MINUS)
+        if result is None or not unknowns(result) or has_several:
             return None
         match = self._match(result, question)
         others = [other for statement in earlier if (other := ends(statement.node))]
@@ -138,9 +140,17 @@ class Equation:
             is_same = self._has_same_curve(result)
         if is_same is None:
             return Match.UNKNOWN
+        if not is_same and self._is_relettered(result, question):
+            return Match.UNKNOWN
         if not is_same:
             return Match.NEAR if has_decimal(result) or has_decimal(self.key) else Match.WRONG
         return self._match_form(result, question)
+
+    def _is_relettered(self, result: Node, question: Question) -> bool:
+        """As `b² + c² = a²` is, where the question does not say which letter is which."""
+        names = sorted(unknowns(self.key) - question.letters - {"x", "y"})[:4]
+        swaps = (renamed(result, {one: other, other: one}) for one, other in combinations(names, 2))
+        return any(map(self._is_multiple, swaps))
 
     def _has_same_curve(self, result: Node) -> bool | None:
         missed = [point for point in self._points if _misses(result, point)]

@@ -17,6 +17,7 @@ from fewmark_worker.checks.algebra.tree import (
     is_equation,
     is_expression,
     is_unknown,
+    renamed,
     span_of,
     split,
     unknowns,
@@ -107,11 +108,11 @@ class Inequality:
         letters = unknowns(statements[-1].node) - {"R"}
         if self.is_interval and len(letters) == 1 and is_condition(statements[-1].node):
             name = min(letters)
-            key = _renamed(key, name)
+            key = renamed(key, {self.name: name})
         if (found := result(statements, name)) is None:
             return None
         whole, chosen = found
-        match = self._match(whole, key, name, chosen, question)
+        match = self._match(whole, key, name, split(statements)[-1], question)
         earlier = split(statements[: -len(chosen)], at=("⇒", ","))
         if match is Match.WRONG:
             parts = [joined(group, name) for group in split(statements, at=("⇒", ","))]
@@ -121,7 +122,7 @@ class Inequality:
         return Finding(match, span_of(chosen), working)
 
     def _match(
-        self, whole: Node, key: Node, name: str, chosen: list[Statement], question: Question
+        self, whole: Node, key: Node, name: str, line: list[Statement], question: Question
     ) -> Match:
         is_same = _is_same(whole, key, name)
         if is_same is None:
@@ -131,7 +132,7 @@ class Inequality:
             if any(not same(a, b) and is_near(a, b) for a, b in pairs):
                 return Match.NEAR
             # `x < -1 and x > 3` for a union, and `x ≥ 5` for `x > 4` among whole numbers.
-            pieces = [part for s in chosen if (part := condition(s.node, name))]
+            pieces = [part for s in line if (part := condition(s.node, name))]
             is_misjoined = _is_same(Node(Op.OR, tuple(pieces)), key, name)
             return Match.UNKNOWN if is_misjoined or "integers" in question.cues else Match.WRONG
         if "any_form" in question.cues:
@@ -141,15 +142,9 @@ class Inequality:
         limits = [(a, b) for a in _limits(whole) for b in _limits(key) if same(a, b)]
         if not all(is_worked_out(a, b) for a, b in limits):
             return Match.NOT_WORKED_OUT
-        is_interval = any(has(statement.node, Op.TUPLE) for statement in chosen)
+        is_interval = any(has(statement.node, Op.TUPLE) for statement in line)
         is_other = "key_form" in question.cues and is_interval != self.is_interval
         return Match.OTHER_FORM if is_other else Match.RIGHT
-
-
-def _renamed(node: Node, name: str) -> Node:
-    if is_unknown(node):
-        return node._replace(text=name)
-    return node._replace(args=tuple(_renamed(part, name) for part in node.args))
 
 
 def _is_same(first: Node, second: Node, name: str) -> bool | None:

@@ -70,7 +70,7 @@ def _holds_in_any_angle(line: Node, point: Point) -> bool:
 
 def _is_branch(line: Node, solutions: Sequence[Point]) -> bool:
     """As `x - 3 = 0` is, after `(x - 3)(x + 2) = 0`: it has no product of unknowns in it."""
-    if len(solutions) > 2 or len(solutions[0]) > 1:
+    if len(solutions) > 2 or len(unknowns(line)) > 1:
         return True
     for part in walk(line):
         involved = sum(bool(unknowns(arg)) for arg in part.args)

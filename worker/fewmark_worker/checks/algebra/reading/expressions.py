@@ -106,12 +106,15 @@ class ExpressionParser(Cursor, ABC):
         if self.peek().text not in ("x", "X") or self.peek(-1).kind is Kind.FUNCTION:
             return False
         following, letters = self.peek(1), self.notation.letters
-        is_spaced = self.peek().spaced and following.spaced
-        if letters is not None and "x" not in letters:
-            return self._starts_factor(1) or following.kind is Kind.NUMBER
         is_before_number = following.kind is Kind.NUMBER
-        is_power_of_ten = self.sees("10", "^", ahead=1)
-        return is_power_of_ten or (is_before_number and (is_spaced or letters is None))
+        if not (is_before_number or self._starts_factor(1)):
+            return False
+        if letters is None:
+            return is_before_number
+        is_spaced = self.peek().spaced and following.spaced
+        if "x" not in letters or (is_before_number and is_spaced) or self.sees("10", "^", ahead=1):
+            return True
+        return self.choices.other(Ambiguity.X_AS_TIMES)
 
     def _accept_x_as_times(self) -> bool:
         return self._x_is_times() and bool(self.take())

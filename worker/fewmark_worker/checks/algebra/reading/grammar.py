@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from fewmark_worker.checks.algebra.reading.cursor import UnreadableError
 from fewmark_worker.checks.algebra.reading.expressions import ExpressionParser, build
 from fewmark_worker.checks.algebra.reading.tokens import Kind
-from fewmark_worker.checks.algebra.tree import Node, Op, Statement, is_expression
+from fewmark_worker.checks.algebra.tree import Node, Op, Statement, is_equation, is_expression
 
 RELATIONS = ("=", "<", ">", "≤", "≥", "≠")
 JOINERS = ("or", "and", ",")
@@ -22,7 +22,10 @@ class Parser(ExpressionParser):
         while not self.sees("end"):
             start = self.peek().start
             node = self._relation()
-            yield Statement(node, (start, self.peek(-1).end), joiner)
+            is_system = node.op is Op.AND and all(map(is_equation, node.args))
+            for part in node.args if is_system else (node,):
+                yield Statement(part, (start, self.peek(-1).end), joiner)
+                joiner = "and"
             is_parted = self.peek().spaced or self.sees("end") or self.peek(-1).text == ")"
             if not (is_parted or self.peek().text in JOINERS):
                 raise UnreadableError

@@ -16,9 +16,11 @@ from fewmark_worker.checks.algebra.tree import Statement, TooLargeError
 MAX_CHARACTERS = 2000
 MAX_TOKENS = 500
 MAX_STATEMENTS = 40
-MAX_PLUS_MINUS = 4
+MAX_COMMAS = 40
+MAX_BRANCHES = 32
 MAX_DIGITS = 100
 
+_COMMA_IN_DIGITS = re.compile(r"(?<=[0-9]),(?=[0-9])")
 _WORDS = (Kind.FILLER, Kind.NAME, Kind.UNREAD)
 
 
@@ -32,16 +34,24 @@ class Parsed(NamedTuple):
 def parse(text: str, notation: Notation, flipped: frozenset[Ambiguity] = frozenset()) -> Parsed:
     if len(text) > MAX_CHARACTERS:
         raise TooLargeError
+    choices = Choices(flipped)
+    if _COMMA_IN_DIGITS.search(text) and choices.other(Ambiguity.DECIMAL_COMMA):
+        text = _COMMA_IN_DIGITS.sub(".", text)
     tokens = list(tokenize(text, notation))
-    if len(tokens) > MAX_TOKENS or any(len(token.text) > MAX_DIGITS for token in tokens):
+    longest = max((len(token.text) for token in tokens), default=0)
+    commas = sum(token.text == "," for token in tokens)
+    if len(tokens) > MAX_TOKENS or longest > MAX_DIGITS or commas > MAX_COMMAS:
         raise TooLargeError
     notation = notation._replace(
         numbered=frozenset(re.findall(r"([a-z])1 *=", plain(text).lower()))
     )
-    choices, unread = Choices(flipped), []
+    unread: list[Span] = []
     statements: list[Statement] = []
+    branches = 0
     for line in _lines([token for token in tokens if token.kind is not Kind.UNIT], unread):
-        if sum(token.text == "±" for token in line) > MAX_PLUS_MINUS:
+        if signs := sum(token.text == "±" for token in line):
+            branches += 2**signs
+        if branches > MAX_BRANCHES:
             raise TooLargeError
         joiner = line.pop(0).text if line[0].text in JOINERS else "⇒"
         try:

@@ -45,6 +45,8 @@ class Ambiguity(Enum):
     SHORT_REACH = auto()  # e^2x, √2x, x^1/2: only the 2 or the 1, the whole product
     LONG_REACH = auto()  # 2^n+1, √x+1: only the n or the x, the whole sum
     FRACTION_BAR = auto()  # x+1/x-2: x + (1/x) - 2, (x+1)/(x-2)
+    DECIMAL_COMMA = auto()  # 0,5: two numbers, a half
+    X_AS_TIMES = auto()  # 4x(x+2), where x is the unknown: 4x times, 4 times
     PLUS_THEN_MINUS = auto()  # 3+-5: 3±5, 3-5
     LOST_EXPONENT = auto()  # 3×10-7: 23, 3×10⁻⁷
 

@@ -86,7 +86,7 @@ def tokenize(text: str, notation: Notation) -> Iterator[Token]:
 def _unwrap(text: str) -> str:
     """Blank the LaTeX commands that only set a font, with their braces."""
     return re.sub(
-        r"(\\(?:text|mathrm|mathbf|operatorname) *\{)([^{}]*)\}",
+        r"(\\(?:text|mathrm|mathbf|mathbb|operatorname) *\{)([^{}]*)\}",
         lambda match: " " * len(match[1]) + match[2] + " ",
         text,
     )
@@ -140,7 +140,7 @@ def _kind(sign: str) -> Kind:
 
 
 def _word(word: str, before: str, after: str, notation: Notation) -> _Pieces:
-    """A word of the tables, or letters that are multiplied: `at` is either, by what is beside it."""
+    """A word of the tables, or letters that are multiplied: `at` is either, by its neighbours."""
     lower, letters = word.lower(), notation.letters
     if lower in _SIGNS:
         return _signs(_SIGNS[lower])
