@@ -199,10 +199,8 @@ def final_side(chain: Sequence[Node], keys: Sequence[Node], question: Question) 
     *before, last = chain
     if not before or any(writing(last) == writing(key) for key in keys):
         return last
-    is_repeat = unsigned(last).op is Op.NUMBER and all(
-        unsigned(k).op is not Op.NUMBER for k in keys
-    )
-    is_check = question.forms and (is_repeat or bare(last) in question.given)
+    is_aside = unsigned(last).op is Op.NUMBER and all(unsigned(k).op is not Op.NUMBER for k in keys)
     if same(last, before[-1]):
+        is_check = question.forms and (is_aside or bare(last) in question.given)
         return before[-1] if is_check else last
-    return before[-1] if unsigned(last).op is Op.NUMBER and is_near(last, before[-1]) else last
+    return before[-1] if is_aside and is_near(last, before[-1]) else last

@@ -118,7 +118,7 @@ class Inequality:
             parts = [joined(group, name) for group in split(statements, at=("⇒", ","))]
             if any(part and is_solved(part) and _is_same(part, key, name) for part in parts):
                 match = Match.RIVAL
-        working = [(span_of(group), _follows(group, key, name)) for group in earlier]
+        working = [(span_of(group), _follows(group, key, name, question)) for group in earlier]
         return Finding(match, span_of(chosen), working)
 
     def _match(
@@ -152,8 +152,8 @@ def _is_same(first: Node, second: Node, name: str) -> bool | None:
     return None if table is None else all(one == other for one, other in table)
 
 
-def _follows(group: list[Statement], key: Node, name: str) -> bool | None:
-    """A line says what the key says, is one half of it, or finds where its ends are."""
+def _follows(group: list[Statement], key: Node, name: str, question: Question) -> bool | None:
+    """A line says what the key says, is one part of it, or finds where its ends are."""
     ends = boundaries(key, name) or ()
     if all(is_equation(s.node) or is_expression(s.node) for s in group):
         return all(is_true_at(s.node, [{name: end} for end in ends]) for s in group) or None
@@ -161,8 +161,12 @@ def _follows(group: list[Statement], key: Node, name: str) -> bool | None:
     if line is None or (table := truth_table(line, key, name)) is None:
         return None
     is_wider, is_narrower = (True, False) in table, (False, True) in table
-    if is_wider and is_narrower:
-        return False
     if not (is_wider or is_narrower):
         return True
-    return (len(set(ends)) > 1 and bool(set(ends) & set(boundaries(line, name) or ()))) or None
+    if is_wider and is_narrower:
+        return False
+    if len(set(ends)) > 1 and set(boundaries(line, name) or ()) <= set(ends):
+        return True
+    return (
+        any(_is_same(line, given, name) for given in filter(is_condition, question.given)) or None
+    )

@@ -59,7 +59,7 @@ class Solutions:
         match = self._match(chosen, values, question)
         if not match.is_equal and self._is_unclear(statements, given, chosen[-1]):
             match = Match.UNKNOWN
-        elif match is Match.WRONG and self._appears(statements, question):
+        elif match is Match.WRONG and self._appears(statements, given[chosen[-1]]):
             match = Match.RIVAL
         coefficients = self._coefficients(name, question)
         at = [{**coefficients, **p} for p in solution_points((name,), [(v,) for v in self.values])]
@@ -73,9 +73,10 @@ class Solutions:
     def _is_unclear(
         self, statements: list[Statement], given: dict[Statement, Assignment], last: Statement
     ) -> bool:
-        """Something else stands on the result's line (`2 r 1`), or a list is given as a sum."""
+        """Something else stands on the result's line (`2 r 1`), or a sum ends other working."""
         beside = (s for s in split(statements)[-1] if s not in given and is_expression(s.node))
-        return any(beside) or (len(self.values) > 1 and given[last].is_sum)
+        is_more_due = len(self.values) > 1 or (len(statements) > 1 and not self.name)
+        return any(beside) or (is_more_due and given[last].is_sum)
 
     def _coefficients(self, name: str, question: Question) -> Point:
         """The a, b, c and discriminant of the question's quadratic, which working may name."""
@@ -159,17 +160,11 @@ class Solutions:
         is_respaced = len(ours) != len(self.values) and digits[0] == digits[1] != ""
         return is_respaced or (is_sum and all(map(is_plain_number, self.values)))
 
-    def _appears(self, statements: list[Statement], question: Question) -> bool:
-        """The one value that is due stands somewhere, though not last."""
-        parts = (
-            side
-            for s in statements
-            if is_equation(s.node) or is_expression(s.node)
-            for side in sides(s.node)
-        )
-        return len(self.values) == 1 and any(
-            compare(side, self.values[0], question) is Match.RIGHT for side in parts
-        )
+    def _appears(self, statements: list[Statement], last: Assignment) -> bool:
+        """The one value that is due stands somewhere, though not last: as a side, or in a sum."""
+        nodes = [statement.node for statement in statements]
+        parts = [part for node in nodes for part in (walk(node) if last.is_sum else sides(node))]
+        return len(self.values) == 1 and any(same(part, self.values[0]) for part in parts)
 
     def _inequality(self, last: Statement) -> Finding | None:
         """`x < 4` is no way to say `x = 4`."""
