@@ -1,12 +1,12 @@
 import pytest
 
 from fewmark_shared.records import Point, Question
-from fewmark_worker.arithmetic import Rules
+from fewmark_worker.keys import AnswerKey
 
 
 def rules(text, **references):
     points = tuple(Point(name, (reference,), 2) for name, reference in references.items())
-    return Rules(Question("q", text, points))
+    return AnswerKey(Question("q", text, points))
 
 
 def outcome(judgements):

@@ -6,7 +6,8 @@ from hypothesis import strategies as st
 
 from fewmark_shared.explanations import explain
 from fewmark_shared.records import Point, Question
-from fewmark_worker.arithmetic import Rules, markup, negatives, values
+from fewmark_worker.arithmetic import markup, negatives, values
+from fewmark_worker.keys import AnswerKey
 from fewmark_worker.arithmetic.read.statements import read
 
 APPLY = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
@@ -92,7 +93,7 @@ PIECES = [
 @settings(max_examples=400)
 def test_any_text_can_be_a_reference_or_an_answer(reference, answer):
     points = (Point("a", (reference,), 2), Point("b", ("6万元",), 2))
-    for found in Rules(Question("q", "", points)).judge(answer):
+    for found in AnswerKey(Question("q", "", points)).judge(answer):
         assert all(0 <= x <= 1 for x in (*found.findings, found.confidence, found.share))
         assert all(0 <= a <= b <= len(answer) for fact in found.evidence for a, b in fact.spans)
         assert bool(explain(found.evidence, "zh")) == bool(found.evidence)

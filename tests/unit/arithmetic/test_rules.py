@@ -5,7 +5,7 @@ import pytest
 
 from fewmark_shared.explanations import explain
 from fewmark_shared.records import Point, Question, Tolerance
-from fewmark_worker.arithmetic import Rules
+from fewmark_worker.keys import AnswerKey
 
 HERE = Path(__file__).parent
 
@@ -13,7 +13,7 @@ HERE = Path(__file__).parent
 def judge(reference, answer, question="", **point):
     references = (reference,) if isinstance(reference, str) else reference
     point = Point("", references, **{"max_score": 2, **point})
-    (judgement,) = Rules(Question("q", question, (point,))).judge(answer)
+    (judgement,) = AnswerKey(Question("q", question, (point,))).judge(answer)
     return judgement
 
 

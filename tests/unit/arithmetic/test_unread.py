@@ -4,11 +4,11 @@ from hypothesis import strategies as st
 
 from fewmark_shared.explanations import explain
 from fewmark_shared.records import Point, Question
-from fewmark_worker.arithmetic import Rules
+from fewmark_worker.keys import AnswerKey
 
 
 def judge(question, reference, answer):
-    (judgement,) = Rules(Question("q", question, (Point("", (reference,), 2),))).judge(answer)
+    (judgement,) = AnswerKey(Question("q", question, (Point("", (reference,), 2),))).judge(answer)
     return judgement
 
 

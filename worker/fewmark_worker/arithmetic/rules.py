@@ -27,7 +27,7 @@ class Rules:
         self._points = question.points
         self._asked = parse_question(question.text)
         if len(question.points) > 1:  # Another point may answer the rest.
-            demands = replace(self._asked.demands, unchecked="")
+            demands = replace(self._asked.demands, unchecked="", reasons=False)
             self._asked = replace(self._asked, parts=0, demands=demands)
         self._schemes: list[list[Solution | Entry]] = []
         place = 0
@@ -51,17 +51,23 @@ class Rules:
         references += [point.name.lower() for point in question.points]
         self._setting = QuestionContext(
             self._asked,
-            Vocabulary(self._asked.cleaned, *references),
-            Vocabulary(self._asked.request, *references),
+            Vocabulary(self._asked.cleaned, *references, leniency="everyday"),
             shared=len(question.points) > 1,
             several=len(question.points) > 1 or place > 1,
         )
 
-    def judge(self, text: str) -> tuple[CheckResult, ...]:
-        """One result for each of the question's points."""
+    @property
+    def prose(self) -> list[bool]:
+        """For each point, whether it has a reference that the rules do not decide by."""
+        return [result.prose for result in self.judge("")]
+
+    def judge(
+        self, text: str, carried: dict[Number, Number] | None = None
+    ) -> tuple[CheckResult, ...]:
+        """One result for each point. `carried` maps wrong results to the right ones, and grows."""
         claims = Claims(text, self._setting)
         general = self._general(claims)
-        carried: dict[Number, Number] = {}
+        carried = {} if carried is None else carried
         return tuple(
             self._judge(claims, index, general, carried) for index in range(len(self._points))
         )
@@ -110,10 +116,6 @@ class Rules:
             best = best._replace(
                 confidence=confidence, doubt=True, evidence=evidence, unreadable=True
             )
-        if len(self._points) > 1:
-            return best._replace(
-                evidence=tuple(replace(e, point=point.name) for e in best.evidence)
-            )
         return best
 
     def _entry(self, claims: Claims, entry: Entry, index: int) -> CheckResult:
@@ -131,7 +133,7 @@ class Rules:
             comparison = Comparison(claims, target, others, carried)
             results.append(comparison.outcome._replace(findings=comparison.findings()))
             final = comparison.final_answer
-            if others and final and final.match == Match.WRONG:
+            if final and final.match == Match.WRONG:
                 carried[final.statement.amount.face] = target.amount.face
         result = results[0] if len(results) == 1 else _combined(results) if results else PROSE
         if solution.prose:

@@ -98,6 +98,12 @@ def measure(suffix: str, currency: str = "") -> Measure:
     return PLAIN if found == PLAIN else found
 
 
+def follows_currency(suffix: str) -> bool:
+    """A scale may, as in `$2.5m`. The F of `$450 (F)` is no unit."""
+    found = replace(measure(suffix), per=None)
+    return any(not m.unit or m.unit.kind in MONEY for m in (found, *other_meanings(found)))
+
+
 def other_meanings(found: Measure) -> list[Measure]:
     """`5m` may be five million, and `100C` a temperature."""
     return _meanings().get(found, [])

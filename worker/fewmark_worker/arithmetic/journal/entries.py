@@ -10,6 +10,7 @@ from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence import arithmetic as facts
 from fewmark_shared.records import Point, Tolerance
 from fewmark_worker.arithmetic.amounts.expressions import decimal
+from fewmark_worker.arithmetic.amounts.units import PLAIN, Measure
 from fewmark_worker.arithmetic.journal.lines import JournalLine, is_listed, lines_of, without_sides
 from fewmark_worker.arithmetic.judge.claims import Claims
 from fewmark_worker.arithmetic.judge.matching import same_amount
@@ -88,10 +89,29 @@ def mark_entry(claims: Claims, entry: Entry, others: tuple[Entry, ...]) -> Check
         extra = tuple(_quote(original, reading, line) for line in spare[:5])
         doubts.append(facts.JournalLinesExtra(extra))
     share, doubt = len(matched) / len(taken), doubt or bool(doubts)
-    confidence = 0.6 if doubt else 0.97 if share in (0, 1) else 0.85
-    if unread := () if doubt else _unread_around(claims, lines):
+    confidence = 0.6 if doubt else 0.97 if share in (0, 1) else 0.5
+    if unread := () if doubt else _unread_around(claims, lines) + _unread_in(claims, taken, entry):
         doubts.append(facts.Unread(unread[:5]) if lines else facts.ResultMayBeUnread())
     return CheckResult(share, confidence, doubt, (*evidence, *doubts), unread)
+
+
+def _unread_in(claims: Claims, taken: list[JournalLine | None], entry: Entry) -> tuple[str, ...]:
+    """Sub-accounts, brackets and units that the matching lines add to the reference's."""
+    found: list[str] = []
+    for line, wanted in zip(taken, entry.lines, strict=True):
+        if line is None:
+            continue
+        found += claims.vocabulary.unknown(" ".join(line.account[len(wanted.account) :]))
+        if line.statement and wanted.statement:
+            given, due = line.statement.amount.notation, wanted.statement.amount.notation
+            foreign = due.measure == PLAIN and not _is_in_question(given.measure, claims.asked)
+            found += [given.text] if foreign or given.form == "bracketed" != due.form else []
+    return tuple(found)
+
+
+def _is_in_question(measure: Measure, asked: ParsedQuestion) -> bool:
+    scaled = measure.scale in (1, *asked.scales)
+    return not asked.units or (scaled and measure.unit in (None, *asked.units))
 
 
 def _unread_around(claims: Claims, lines: list[JournalLine]) -> tuple[str, ...]:

@@ -27,7 +27,7 @@ def lines_of(reading: ParsedText) -> list[JournalLine]:
     text = reading.text
     if not _ANY_SIDE.search(text):
         return []
-    sides = list(_SIDE.finditer(text))
+    sides = list(SIDE.finditer(text))
     if sides and _AFTER_ACCOUNT.search(text) and _follows_account(text, sides[0]):
         return list(_side_after_account(text))
     bounds = pairwise([*(side.start() for side in sides), len(text)])
@@ -39,7 +39,7 @@ def lines_of(reading: ParsedText) -> list[JournalLine]:
 
 
 def without_sides(text: str) -> str:
-    return re.sub(r"/|a/c|科目", " ", _SIDE.sub(" ", text))
+    return re.sub(r"/|a/c|科目", " ", SIDE.sub(" ", text))
 
 
 def is_listed(name: str) -> bool:
@@ -56,11 +56,11 @@ _CREDIT = (
     r"(?![a-z]| (?:loss|card|note|balance))\.?|贷(?<![借信房]贷)(?:方|记)?(?![款方记])"
 )
 _ANY_SIDE = re.compile(r"[借贷]|[dc]r\b|[dc]r[\d.]|debit|credit")
-_SIDE = re.compile(rf"(?P<debit>{_DEBIT})|(?P<credit>{_CREDIT})")
+SIDE = re.compile(rf"(?P<debit>{_DEBIT})|(?P<credit>{_CREDIT})")
 _AFTER_ACCOUNT = re.compile(
     r"(?:dr|debit(?:ed)?|借方?)\b[ .:|)]*(?:(?:by|with|for) )?(?:[$£€¥₹\d\n;,]|rs|$)"
 )
-_ROW = re.compile(r"(?:[^\n;,。]|(?<=\d),(?=\d))+")
+_ROW = re.compile(r"(?:(?!(?<=\d) to )[^\n;,。]|(?<=\d),(?=\d))+")
 _TO = re.compile(r" *to ")
 # A dash beside a word divides an account from its sub-account or amount; it subtracts nothing.
 _DASH = re.compile(
@@ -94,9 +94,9 @@ def _follows_account(text: str, side: re.Match[str]) -> bool:
 
 def _side_after_account(text: str) -> Iterator[JournalLine]:
     """A row a line: "Cash A/c Dr 500", then "To Sales A/c 500" or "Sales 500 Cr"."""
-    blanked = _SIDE.sub(lambda side: " " * len(side[0]), text)
+    blanked = SIDE.sub(lambda side: " " * len(side[0]), text)
     for row in _ROW.finditer(text):
-        side = _SIDE.search(text, *row.span())
+        side = SIDE.search(text, *row.span())
         if side or _TO.match(row[0]):
             yield from _lines(blanked, *row.span(), bool(side and side.lastgroup == "debit"))
 
@@ -111,6 +111,7 @@ def _lines(text: str, start: int, end: int, debit: bool) -> Iterator[JournalLine
             if account := _account(row[0]):
                 yield JournalLine(debit, account, None, start + row.start(), start + row.end())
         return
+    main: tuple[str, ...] = ()
     amount_first = not _spelling(stretch[: statements[0].start])
     for statement in statements:
         gap = stretch[statement.lead : statement.start].rstrip(" \n,")
@@ -123,6 +124,10 @@ def _lines(text: str, start: int, end: int, debit: bool) -> Iterator[JournalLine
             words = _LAST_CLAUSE.split(gap)[-1].lstrip(" :")
             at = start + statement.lead + len(gap) - len(words)
         if account := _account(text[at : at + len(words)]):
+            # A line that opens with a dash is another sub-account of the one above.
+            continues = not amount_first and text[at : at + len(words)].startswith("--")
+            account = (*main, *account) if continues else account
+            main = account[:1]
             first, last = (
                 min(at, start + statement.start),
                 max(at + len(words), start + statement.end),

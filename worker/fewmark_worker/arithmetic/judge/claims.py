@@ -19,8 +19,7 @@ class QuestionContext(NamedTuple):
 
     asked: ParsedQuestion
     vocabulary: Vocabulary
-    vocabulary_of_key: Vocabulary
-    """Of the references, and of the question only the clauses that ask."""
+    """Of the question and all its references."""
     shared: bool
     """An answer holds several marking points."""
     several: bool
@@ -33,7 +32,7 @@ class Claims:
     def __init__(self, original: str, setting: QuestionContext) -> None:
         self.original = original
         self.reading = reading = read(original)
-        self.asked, self.vocabulary, self.vocabulary_of_key, self.shared, self.several = setting
+        self.asked, self.vocabulary, self.shared, self.several = setting
         self.statements = [s for s in reading.statements if s.steps or not self._is_copied(s)]
         self._contexts: dict[int, Cues] = {}
         self._matches: dict[Target, dict[int, Match]] = {}

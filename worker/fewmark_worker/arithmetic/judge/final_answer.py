@@ -55,6 +55,7 @@ class _Search:
         rights = [s for s in claims.statements if matches[s.start] >= Match.UNFINISHED]
         affirmed = [s for s in rights if not claims.context(s).denied]
         firm = [s for s in affirmed if claims.is_firm(s, self._target)]
+        firm = [s for s in firm if s.start not in claims.posted] or firm
         if firm:
             own = [s for s in firm if not self._is_named_for_another(s)] or firm
             return self._tested(
@@ -162,7 +163,7 @@ class _Search:
         if len(gap) > 30 or not _JOINED.fullmatch(gap) or claims.context(neighbour).denied:
             return False
         if has("alternative", gap) or has("range", gap):
-            return self._target.in_order or not self._is_anothers(neighbour)
+            return True
         lone = not (result.steps or neighbour.steps or neighbour.amount.notation.form == "sum")
         announced_after_it = claims.context(result).announced and neighbour.start < result.start
         labelled = claims.context(neighbour).after or announced_after_it
@@ -272,7 +273,7 @@ class _Search:
         gap = claims.between(result, other)
         return (
             not (labels[0] and labels[0] == labels[1])
-            and not (self._target.in_order and len(gap) < 30 and has("alternative", gap))
+            and not (len(gap) < 30 and has("alternative", gap))
             and not (
                 self._naming(other, self._target) > max(_NAMED, self._naming(result, self._target))
             )
@@ -282,7 +283,7 @@ class _Search:
         claims, target = self._claims, self._target
         if self._is_named_for_another(result):
             return True
-        if result.steps or not target.in_order or self._naming(result, target) >= _NAMED:
+        if result.steps or self._naming(result, target) >= _NAMED:
             return False
         rights = [s for s in claims.statements if self._matches[s.start] >= Match.LIKELY]
         twins = [k for k in self._others if claims.matches(k)[result.start] >= Match.LIKELY]

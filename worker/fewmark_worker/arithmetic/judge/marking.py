@@ -10,7 +10,13 @@ from fewmark_worker.arithmetic.amounts.units import PLAIN, Number, divide, magni
 from fewmark_worker.arithmetic.judge.claims import Claims
 from fewmark_worker.arithmetic.judge.final_answer import FinalAnswer, final_answer
 from fewmark_worker.arithmetic.judge.matching import Match
-from fewmark_worker.arithmetic.judge.unread import is_written_as_key, missing_words, unread_beside
+from fewmark_worker.arithmetic.judge.unread import (
+    is_plainly_inexact,
+    is_written_as_key,
+    missing_words,
+    names_another,
+    unread_beside,
+)
 from fewmark_worker.arithmetic.judge.working import (
     computed,
     gives,
@@ -22,6 +28,7 @@ from fewmark_worker.arithmetic.read.context import has
 from fewmark_worker.arithmetic.read.statements import Statement
 from fewmark_worker.arithmetic.read.steps import Step
 from fewmark_worker.arithmetic.reference.targets import Target
+from fewmark_worker.arithmetic.word_lists import terms
 from fewmark_worker.checks.result import CheckResult, Findings
 
 METHOD_SHARE = 0.5
@@ -91,6 +98,10 @@ class Comparison:
     def _accounted(self, outcome: CheckResult) -> CheckResult:
         """With whatever might yet change the outcome: unread words, and demands not met."""
         claims, target, right = self._claims, self._target, outcome.share == 1
+        final = self.final_answer
+        if final and final.match > Match.WRONG and self._is_ruled_out(final.statement):
+            shown = claims.original.strip()
+            return CheckResult(0, 0.95, False, (facts.WrongResult(shown, target.shown),))
         if outcome.doubt:
             return outcome
         if self.final_answer is None:
@@ -98,25 +109,21 @@ class Comparison:
         result, evidence = self.final_answer.statement, outcome.evidence
         if unread := unread_beside(claims, result, target, right=right):
             evidence += (facts.Unread(tuple(unread[:_QUOTED]), spans=self._spans(result)),)
-        if right and not target.in_order and (spare := self._spare_roots()):
-            unread += spare
-            evidence += (facts.RivalResults(target.shown, spare[0]),)
         if right and (missing := missing_words(claims, target)):
-            unread += missing
-            evidence += (facts.QualifierMissing(tuple(missing[:_QUOTED])),)
+            lacks = facts.QualifierMissing(tuple(missing[:_QUOTED]))
+            if claims.asked.demands.naming:
+                # The amount and what is named with it share the marks.
+                outcome = outcome._replace(share=METHOD_SHARE)
+                if not self._others and names_another(claims, target):
+                    return outcome._replace(confidence=0.85, evidence=(*outcome.evidence, lacks))
+            unread, evidence = unread + missing, (*evidence, lacks)
         if right and (demand := self._demand_unmet(result)):
             unread.append(f"{demand} {result.amount.notation.text}")
             evidence += (facts.DemandUnchecked(demand),)
         return outcome._replace(evidence=evidence, unread=tuple(unread))
 
-    def _spare_roots(self) -> list[str]:
-        claims, targets = self._claims, (self._target, *self._others)
-        return [
-            str(statement)
-            for statement in claims.statements
-            if not (statement.steps or claims.context(statement).algebraic)
-            and all(claims.matches(target)[statement.start] < Match.LIKELY for target in targets)
-        ]
+    def _is_ruled_out(self, result: Statement) -> bool:
+        return len(self._claims.statements) == 1 and is_plainly_inexact(self._claims, result)
 
     def _without_result(self, outcome: CheckResult) -> CheckResult:
         """It is sure only where the answer, all of it understood, deals with other points."""
@@ -214,26 +221,33 @@ class Comparison:
         if found.match == Match.UNFINISHED:
             return _review(METHOD_SHARE, 0.5, facts.NotWorkedOut(shown, spans=spans))
         fact = _NEAR[found.match](shown, target.shown, spans=spans)
-        # Only a plain clash of units or of signs is beyond a marker's mercy.
-        match found.match:
-            case Match.UNIT:
-                sure = (
-                    target.amount.notation.measure != PLAIN
-                    and not self._claims.context(result).label
-                )
-            case Match.SIGN:
-                sure = not result.steps and min(target.amount.face, result.amount.face) < 0
-            case Match.ROUNDING:
-                mislaid_zero = magnitude(result.amount.face) == magnitude(target.amount.face)
-                exacting = self._claims.asked.demands.precision and not (
-                    mislaid_zero and target.worked
-                )
-                sure = exacting or not (
-                    result.steps or target.rounded or target.amount.notation.has_decimals
-                )
-            case _:
-                sure = False
+        sure = self._is_beyond_mercy(found.match, result)
         return CheckResult(0, 0.9 if sure else 0.6, not sure, (fact,))
+
+    def _is_beyond_mercy(self, match: Match, result: Statement) -> bool:
+        """Only a plain clash of units or of signs is, or a demand that was plainly not met."""
+        target, asked, cues = self._target, self._claims.asked, self._claims.context(result)
+        given, wanted = result.amount, target.amount
+        match match:
+            case Match.UNIT:
+                return wanted.notation.measure != PLAIN and not cues.label
+            case Match.SIGN if cues.direction:
+                profit = has("profit", asked.focus) and wanted.face > 0
+                wanted_direction = -1 if wanted.face < 0 else target.direction
+                return cues.direction == -wanted_direction or (cues.pointed and profit)
+            case Match.SIGN:
+                # A word such as 节约 may be the reference's minus sign.
+                worded = terms(target.qualifiers.lead + target.qualifiers.tail) - asked.terms
+                return min(wanted.face, given.face) < 0 and not (result.steps or worded)
+            case Match.ROUNDING if asked.demands.precision:
+                return not (target.worked and magnitude(given.face) == magnitude(wanted.face))
+            case Match.ROUNDING if wanted.notation.form == "recurring":
+                return asked.demands.manner
+            case Match.ROUNDING:
+                far = 200 * magnitude(given.face - wanted.face) > magnitude(wanted.face)
+                return far and not (result.steps or target.rounded or wanted.notation.has_decimals)
+        named, unit = asked.measure.unit, given.notation.measure.unit
+        return asked.demands.manner and bool(named and unit) and named != unit
 
     def _wrong(self, result: Statement) -> CheckResult:
         target, reading = self._target, self._reading
@@ -312,6 +326,8 @@ class Comparison:
             for parts in (10, 100)
         ):
             return True
+        if result and len(statements) == 1 and _is_one_number(result):
+            return False
         digits = decimal(size * target.amount.notation.measure.rate)
         # Its digits may be written in a way that the reader does not know, as in 1.234,56.
         spellings = [*_DIGITS.findall(reading.text), *_PLAIN_DIGITS.findall(reading.text)]
@@ -320,6 +336,15 @@ class Comparison:
         )
         dotted = (s.replace(".", "") for s in _DOTTED.findall(reading.text))
         return digits in {*(s.replace(",", "") for s in spellings), *continental, *dotted}
+
+
+def _is_one_number(statement: Statement) -> bool:
+    """Such as `4分之3` or `1小时30分`, whose digits are no results of their own."""
+    notation = statement.amount.notation
+    return (
+        not (statement.steps or notation.place or notation.form in ("sum", "ratio"))
+        or "分之" in notation.text
+    )
 
 
 def _review(share: float, confidence: float, *evidence: Evidence) -> CheckResult:

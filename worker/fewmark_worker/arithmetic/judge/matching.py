@@ -74,6 +74,8 @@ def same_amount(
     conversions = _conversions(amount.notation.measure, wanted.notation.measure, asked)
     if wanted.notation.measure == asked.measure == PLAIN and amount.face == wanted.face:
         return True
+    if wanted.notation.measure == asked.measure == PLAIN and len(asked.scales) == 1:
+        return amount.notation.measure != PLAIN and amount.full == wanted.face * min(asked.scales)
     allowed = _allowed(wanted, tolerance) if tolerance else 0
     return any(
         quality == Match.RIGHT and magnitude(amount.face * factor - wanted.face) <= allowed
@@ -112,7 +114,7 @@ def _readings(
         yield amount.face, 1, Match.RIGHT
         return
     given = _as_meant(given, wanted)
-    wanted = _as_meant(wanted, given) if given.unit else wanted
+    wanted = _as_meant(wanted, given) if wanted.unit == _FEN else wanted
     if given.unit and wanted.unit and {given.unit.kind, wanted.unit.kind} < TEMPERATURES.keys():
         value = temperature(Fraction(amount.face), given.unit.kind, wanted.unit.kind)
         # Schools take 0 °C as 273 K.
@@ -144,7 +146,10 @@ def _conversions(
     ):
         yield divide(given.rate, wanted.rate), Match.RIGHT if asked.percent else Match.LIKELY
     if wanted == PLAIN and asked.measure != PLAIN:
-        wanted = asked.measure
+        wanted = _as_meant(asked.measure, given)
+    elif wanted == PLAIN and given.unit and asked.scales and given.scale == 1:
+        yield 1, Match.LIKELY  # $340, where the question is in $000.
+        return
     if given.unit and wanted.unit:
         yield from _between_units(given, wanted)
     else:
@@ -235,6 +240,8 @@ def _against_exact(size: Number, place: Number, wanted: Number) -> Match:
 
 
 def _extra_digits(size: Number, place: Number, target: Target, has_decimals: bool) -> Match:
+    if not place and not (target.rounded or has_decimals and target.amount.notation.place < _TENTH):
+        return Match.WRONG  # 1/3 is not 0.3.
     if target.exact is not None:
         return Match.RIGHT if magnitude(size - magnitude(target.exact)) <= place else Match.LIKELY
     if target.rounded:
@@ -247,6 +254,8 @@ def _sign(amount: Amount, context: Cues, target: Target, asked: ParsedQuestion) 
     if not amount.face:
         return Match.RIGHT
     bracketed = amount.notation.form == "bracketed"
+    if target.direction < 0 and context.before.endswith("+"):
+        return Match.SIGN
     negative = amount.face < 0 or bracketed or context.direction < 0
     if target.amount.face < 0:
         return Match.RIGHT if negative else _unsigned(context, asked)
@@ -281,9 +290,13 @@ def _form(amount: Amount, target: Target, asked: ParsedQuestion) -> Match:
     differs = rewritten or other_rate or given.form != wanted.form
     converted = given.measure.unit and wanted.measure.unit and amount.face != target.amount.face
     copied = (differs or converted) and squeezed(given.text) in asked.written
+    named, unit = asked.measure.unit, given.measure.unit
+    if named and unit and named != unit and amount.face != target.amount.face:
+        return Match.FORM
     if (asked.demands.form and differs) or (copied and given.form != "words"):
         return Match.FORM
-    return Match.LIKELY if rewritten and given.form == "ratio" else Match.RIGHT
+    one_ratio = (given.form == "ratio") != (wanted.form == "ratio")
+    return Match.LIKELY if one_ratio or (rewritten and given.form == "ratio") else Match.RIGHT
 
 
 def _is_division(fraction: Amount, target: Target) -> bool:
@@ -293,6 +306,8 @@ def _is_division(fraction: Amount, target: Target) -> bool:
 
 
 _KILOGRAM, _KILOMETRE = Unit("kilogram", 1), Unit("meter", 1000)
+_TENTH = Fraction(1, 10)
+_FEN = Unit("fen", 1)
 _KELVIN_SLACK = Fraction(1, 5)
 _FALL = terms(" ".join(phrases("down")))
 _COMPOSITE = ("fraction", "ratio", "sum", "power")

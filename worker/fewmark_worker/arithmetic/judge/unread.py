@@ -10,14 +10,16 @@ from itertools import pairwise
 
 from fewmark_shared.language import HAN
 from fewmark_worker.arithmetic.amounts.expressions import Amount
-from fewmark_worker.arithmetic.amounts.units import MONEY, PLAIN, Unit
+from fewmark_worker.arithmetic.amounts.unit_names import TEMPERATURES
+from fewmark_worker.arithmetic.amounts.units import MONEY, PLAIN, Unit, suffix_at
+from fewmark_worker.arithmetic.journal.lines import SIDE
 from fewmark_worker.arithmetic.judge.claims import Claims
-from fewmark_worker.arithmetic.read.context import CLAUSE_END
+from fewmark_worker.arithmetic.read.context import CLAUSE_END, has
 from fewmark_worker.arithmetic.read.statements import Statement
 from fewmark_worker.arithmetic.read.vocabulary import Vocabulary, name_in, without_direction
-from fewmark_worker.arithmetic.reference.question import squeezed
+from fewmark_worker.arithmetic.reference.question import ParsedQuestion, squeezed
 from fewmark_worker.arithmetic.reference.targets import Target
-from fewmark_worker.arithmetic.word_lists import listed
+from fewmark_worker.arithmetic.word_lists import listed, phrases, terms
 
 
 def unread_beside(claims: Claims, result: Statement, target: Target, *, right: bool) -> list[str]:
@@ -34,61 +36,158 @@ def unread_beside(claims: Claims, result: Statement, target: Target, *, right: b
         found.append(lead.strip())
     if not right and _may_be_misread(claims, result, target):
         found.append(result.amount.notation.text)
-    words = f"{_before(lead, result, target, right=right)} {_after(claims, tail, result, target)}"
-    words = without_direction(words, *((-1, 1) if target.amount.face < 0 else (target.direction,)))
-    # Where the reference has 递延所得税负债, the question's data do not vouch for 资产.
-    renamed = (
-        right
-        and target.qualifiers.own_name
-        and Vocabulary(words).unknown(target.qualifiers.own_name)
+    words = f"{_before(claims, lead, result, target, right=right)} {_after(claims, tail, result, target)}"
+    signed = target.amount.face < 0 or not right
+    words = without_direction(words, *((-1, 1) if signed else (target.direction,)))
+    found += (
+        _unvouched(claims, words, result, target) if right else claims.vocabulary.unknown(words)
     )
-    known = claims.vocabulary_of_key if renamed else claims.vocabulary
-    return list(dict.fromkeys(found + known.unknown(words)))
+    return list(dict.fromkeys(found))
 
 
 def missing_words(claims: Claims, target: Target) -> list[str]:
-    """The words that qualify the target's result, and that the answer lacks."""
+    """The words that qualify the target, and that the answer lacks."""
     if not (required := target.qualifiers.required):
         return []
-    rises = any(claims.context(statement).direction > 0 for statement in claims.statements)
     text = claims.reading.text
-    missing = Vocabulary(text, strict=True).unknown(without_direction(required, rises))
+    directions = {
+        -1 if _is_negative(s.amount) else claims.context(s).direction for s in claims.statements
+    }
+    missing = Vocabulary(text, leniency="grammar").unknown(without_direction(required, *directions))
     return [word for word in missing if word.isascii() or word not in text]
 
 
 def is_written_as_key(result: Statement, target: Target) -> bool:
     """Whatever form the question demands, the target has it. A unit may be left out."""
     given, wanted = result.amount.notation, target.amount.notation
-    if given.measure != wanted.measure and PLAIN not in (given.measure, wanted.measure):
+    units = {notation.measure.unit for notation in (given, wanted)} - {None}
+    if len(units) > 1 or given.measure.scale != wanted.measure.scale:
         return False
-    return _NOT_NUMBER.sub("", squeezed(given.text)) == _NOT_NUMBER.sub("", squeezed(wanted.text))
+    if given.measure.rate != wanted.measure.rate and PLAIN not in (given.measure, wanted.measure):
+        return False
+    if given.form != wanted.form or result.amount.face != target.amount.face:
+        return False
+    if given.form == "digits":
+        return given.place == wanted.place
+    return _DIGITS.findall(given.text) == _DIGITS.findall(wanted.text)
 
 
-_UNSOLVED = re.compile(r"\W*(?:\d+ ?[a-z](?: ?[-+] ?\d+)?|[a-z] ?[-+*/^] ?\{?\d+\}?) ?= *")
+def is_plainly_inexact(claims: Claims, result: Statement) -> bool:
+    """The answer is the number and a word that rules it out, as `30多个` and `not 30` are."""
+    text, asked = claims.reading.text, claims.asked.cleaned
+    around = f"{text[: result.start]} {text[result.end :]}"
+    words = _INEXACT.findall(around)
+    if (
+        len(words) != 1
+        or result.steps
+        or words[0] in asked.replace("多少", "")
+        or has("loose", asked)
+    ):
+        return False
+    rest = _INEXACT.sub("", around).strip(" .。")
+    return rest == suffix_at(rest, 0)
+
+
+def names_another(claims: Claims, target: Target) -> bool:
+    """For what was to be named, it has nothing, or another of the question's options."""
+    words = _WORKING.sub(" ", claims.reading.text)
+    for statement in claims.statements:
+        words = words.replace(_WORKING.sub(" ", statement.amount.notation.text).strip() or " ", " ")
+    others = target.qualifiers.vocabulary.unknown(words)
+    if not others:
+        affirmed = _NEGATED.search(target.qualifiers.required) and not _NEGATED.search(words)
+        return bool(affirmed) or not Vocabulary(leniency="grammar").unknown(words)
+    return not Vocabulary(claims.asked.cleaned).unknown(words) and has(
+        "options", claims.asked.request
+    )
+
+
+_UNSOLVED = re.compile(r"\W*(?:\d+ ?[a-z](?: ?[-+] ?\d+)?|[a-zα-ω] ?[-+*/^] ?\{?\d+\}?) ?= *")
 _NEXT_NUMBERS = re.compile(rf"\((?![^()]*\))|{listed('reason')}|\b(?:over|than)\b(?= *$)")
 """From here on, words are about the number that follows."""
 # A letter that does not touch the number is an unknown, as in "the value of x is 2".
 _UNKNOWN_BEFORE = re.compile(r"(?<![a-z'])[a-z](?= +[a-z→]| *≈)")
 _UNKNOWN_AFTER = re.compile(r"(?<=[a-z]{2}) +[a-z]\b")
-_ALTERNATIVE = re.compile(listed("alternative"))
+_NAME = re.compile(r"(?:.*[→ ])?([a-zα-ω]{1,3}) *")
+_PER = re.compile(r"/| (?:per|an?|each|every) |(?=每)")
+_NEGATED = re.compile(rf"(?:[不非未无]|\bnon-?)([{HAN}]{{2}}|[a-z]{{4,}})")
+_ASKING = " ".join(phrases("asks_quantity"))
+_POINTS = re.compile("point|百分点")
+_FUNCTION = re.compile(r"\b([a-z])\([^()]+\) ?= *$")
+_YEARS = range(1900, 2100)
+_COUNT = Unit("count", 1)
 _ENDLESS = re.compile(r"^ ?(?:\.{2,}|…+)")
-_NOT_NUMBER = re.compile(rf"[a-zA-Z{HAN}$£€¥%°]+(?:\^?[23](?![\d.]))?|/(?=[a-z{HAN}])")
+_DIGITS = re.compile(r"\d+")
+_INEXACT = re.compile(listed("inexact"))
+_WORKING = re.compile(r"[-+*/÷=\d.()]+|(?<=\d)x(?=\d)")
 _MODIFIER_BEFORE = re.compile(rf"{listed('modifiers')}(?: of| the)* ?$")
 _MODIFIER_AFTER = re.compile(rf" ?({listed('modifiers')})(?![{HAN}]{{3}})")
 _ATTACHED = re.compile(r"[a-z!]+|\.{2,}|…")
 _SYMBOL = re.compile(rf" ?([^\W\d_{HAN}]{{1,3}})\b")
-_JOINT = re.compile(rf" ?(?!{listed('between_numbers')})(?:and(?: an?)?|[a-z]{{1,2}}|[{HAN}])? ?")
+_JOINT = re.compile(rf" ?(?:and(?: an?)?|[a-z]{{1,2}}|[{HAN}])? ?")
 
 
-def _before(lead: str, result: Statement, target: Target, *, right: bool) -> str:
-    """Working shows what a wrong number is, or one in a story, whatever it is called."""
-    if not target.in_order:
-        lead = _ALTERNATIVE.split(lead)[-1]
-    if result.steps:
-        words = name_in(lead) if right and target.qualifiers.named else ""
+def _unvouched(claims: Claims, words: str, result: Statement, target: Target) -> list[str]:
+    """Beside a right number, a word from the question's data may name another quantity.
+
+    It cannot at the end of the working, or where the answer has every word for what was asked.
+    """
+    asked, expected, notation = claims.asked, target.qualifiers, result.amount.notation
+    found = _renamed(claims, words, result, target)
+    if notation.measure.per and not (target.amount.notation.measure.per or expected.story):
+        found += expected.vocabulary.unknown(_PER.split(notation.text, 1)[-1])
+    if not (unknown := expected.vocabulary.unknown(words)):
+        return found
+    derived = result.steps or (result.chain.named and claims.reading.text.count("=") > 1)
+    evident = derived and (expected.story or not terms(expected.lead + expected.tail))
+    if not asked.demands.naming and (
+        evident or not Vocabulary(words, _ASKING).unknown(asked.focus)
+    ):
+        unknown = claims.vocabulary.unknown(words)
+    return found + unknown
+
+
+def _renamed(claims: Claims, words: str, result: Statement, target: Target) -> list[str]:
+    """Names made of the expected words that are yet others: 含税 for 不含税, P(B|A) for P(A|B)."""
+    expected = f"{claims.asked.request} {target.qualifiers.lead}"
+    negated = [] if _NEGATED.search(words) else _NEGATED.findall(expected)
+    found = [word for word in negated if word in words]
+    if function := _FUNCTION.search(claims.reading.text, max(0, result.start - 40), result.start):
+        asked_for = (
+            f"{function[1]}(" in expected and "=" not in claims.reading.text[: function.start()]
+        )
+        if asked_for and squeezed(function[0]).rstrip("=") not in squeezed(expected):
+            found.append(function[0].rstrip("= "))
+    counters = {
+        a.notation.text[-1]
+        for a in (result.amount, target.amount)
+        if a.notation.measure.unit == _COUNT
+    }
+    return found + ([result.amount.notation.text] if len(counters - {"个", "s", "t"}) > 1 else [])
+
+
+def _before(claims: Claims, lead: str, result: Statement, target: Target, *, right: bool) -> str:
+    """Working shows what a number is, whatever it is called, unless the name is asked for too."""
+    named = claims.asked.demands.naming or terms(name_in(target.qualifiers.lead))
+    if result.steps and not (right and named and not target.qualifiers.story):
+        return ""
+    if "=" not in lead:
+        return _UNKNOWN_BEFORE.sub(" ", lead)
+    name, _, formula = lead.partition("=")
+    if symbol := _NAME.fullmatch(name):
+        defined = result.steps or claims.reading.text.count("=") > 1
+        stands = defined or not right or _may_stand_for(symbol[1], claims, target)
+        name = "" if stands else symbol[1]
     else:
-        words = f"{name_in(lead)} {lead.rpartition('=')[2]}" if "=" in lead else lead
-    return _UNKNOWN_BEFORE.sub(" ", words)
+        name = _UNKNOWN_BEFORE.sub(" ", name_in(lead))
+    return name if result.steps else f"{name} {formula.rpartition('=')[2]}"
+
+
+def _may_stand_for(symbol: str, claims: Claims, target: Target) -> bool:
+    """The unknown, the reference's own symbol, or the initials of what is asked for."""
+    initials = "".join(word[0] for word in claims.asked.focus.split() if terms(word))
+    own = re.findall("[a-zα-ω]+", f"{claims.asked.focus} {target.qualifiers.lead}")
+    return symbol in ("x", *own) or symbol in initials
 
 
 def _after(claims: Claims, tail: str, result: Statement, target: Target) -> str:
@@ -96,11 +195,14 @@ def _after(claims: Claims, tail: str, result: Statement, target: Target) -> str:
     text, last = claims.reading.text, claims.reading.statements[-1]
     if result is not last or claims.shared:
         tail = _NEXT_NUMBERS.split(CLAUSE_END.split(tail, 1)[0], 1)[0]
-    if not target.in_order:
-        tail = _ALTERNATIVE.split(tail)[0]
+        tail = SIDE.split(tail, 1)[0] if claims.shared and claims.posted else tail
     if result is not last and not claims.shared:
         tail += " " + text[last.end :]
     return _UNKNOWN_AFTER.sub(" ", tail)
+
+
+def _is_negative(amount: Amount) -> bool:
+    return amount.face < 0 or amount.notation.form == "bracketed"
 
 
 def _may_be_misread(claims: Claims, result: Statement, target: Target) -> bool:
@@ -138,6 +240,10 @@ def _run_together(claims: Claims, first: Statement, second: Statement) -> bool:
     gap = claims.between(first, second)
     if second.steps or claims.reading.text[second.start] == "(" or not _JOINT.fullmatch(gap):
         return False
+    labelled = second.amount.notation.measure != PLAIN or claims.context(second).after
+    loosely = labelled or first.steps or second.amount.face in _YEARS
+    if loosely and has("between_numbers", gap):
+        return False
     if claims.several and gap:
         return second.amount.notation.form == "fraction" and not first.steps
     return True
@@ -146,27 +252,47 @@ def _run_together(claims: Claims, first: Statement, second: Statement) -> bool:
 def _has_stray_unit(claims: Claims, result: Statement, target: Target, *, right: bool) -> bool:
     """A unit or a scale that the target has nothing to compare with."""
     given, wanted = result.amount.notation.measure, target.amount.notation.measure
+    asked, next_word = claims.asked, target.qualifiers.next_word
+    if given == wanted and given.rate > 1:
+        points = [bool(_POINTS.search(a.notation.text)) for a in (result.amount, target.amount)]
+        return right and points == [False, True]
     if given in (wanted, PLAIN):
-        return False
+        # The reference's `7 hundredths` may be the answer's 0.07.
+        unknown = next_word and next_word.lower() not in f"{asked.cleaned} {claims.reading.text}"
+        return bool(unknown and not right)
     if wanted.unit:
-        return bool(given.unit) and not right and _may_convert(result.amount, target.amount)
+        return _may_convert(result.amount, target.amount, asked, right=right)
     everyday = given.unit is None or given.unit.kind in (*MONEY, "count")
-    if target.qualifiers.required or (target.qualifiers.next_word and not everyday):
+    if target.qualifiers.required or (next_word and not everyday):
         return right or not result.steps
-    if given.unit is None or everyday or (result.amount.face != target.amount.face and right):
+    if given.unit is None or given.unit.kind == "count" or (result.steps and not right):
         return False
+    if given.unit.kind in MONEY:
+        # A question with numbers and no money in it has no answer in money.
+        return right and bool(asked.givens) and not (result.steps or asked.money)
+    if right and result.amount.face != target.amount.face:
+        return False  # It was converted to the unit that the question names.
     earlier = (a for a in claims.reading.amounts if a.end <= result.amount.start)
-    met = claims.asked.units | {amount.notation.measure.unit for amount in earlier}
-    expected = given.unit.size == 1 or any(_is_power_of(given.unit, u) for u in met if u)
-    return not expected and (right or not result.steps)
+    met = asked.units | {amount.notation.measure.unit for amount in earlier}
+    derived = given.unit.size == 1 and "=" in claims.reading.text
+    return not (derived or any(_is_power_of(given.unit, unit) for unit in met if unit))
 
 
-def _may_convert(given: Amount, wanted: Amount) -> bool:
-    """Between kinds that no factor joins, such as currencies, or degrees and radians."""
-    kinds = {unit.kind for amount in (given, wanted) if (unit := amount.notation.measure.unit)}
-    if given.face == wanted.face or len(kinds) == 1:
-        return given.notation.text == wanted.notation.text.lower()  # Typed in haste.
-    return kinds <= {*MONEY, "kilogram", "fen"} or kinds == {"degree", "radian"}
+def _may_convert(given: Amount, wanted: Amount, asked: ParsedQuestion, *, right: bool) -> bool:
+    """Between kinds that no factor joins: currencies, angles, and changes of temperature."""
+    measures = given.notation.measure, wanted.notation.measure
+    kinds = {measure.unit.kind for measure in measures if measure.unit}
+    if len(kinds) == 2 and kinds < TEMPERATURES.keys():
+        return any(has(name, asked.cleaned) for name in ("up", "down", "changing"))
+    if right:
+        return False
+    if given.face == wanted.face:
+        hasty = given.notation.text == wanted.notation.text.lower()
+        unlike = not measures[0].unit or (len(kinds) == 2 and len(kinds & MONEY) == 1)
+        return hasty or unlike or given.notation.text.endswith("度")
+    return len(kinds) == 2 and (
+        kinds <= {*MONEY, "kilogram", "fen"} or kinds == {"degree", "radian"}
+    )
 
 
 def _is_power_of(unit: Unit, root: Unit) -> bool:

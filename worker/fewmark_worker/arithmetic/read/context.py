@@ -65,6 +65,11 @@ def direction_of(text: str) -> tuple[int, int]:
     return direction, end
 
 
+def speaks_of_a_fall(text: str) -> bool:
+    """The 少 of 多少 is none, and `gain or loss` may be one."""
+    return any(m.lastgroup == "down" or " " in m[0] for m in _DIRECTION.finditer(text))
+
+
 CLAUSE_END = re.compile(r"[,;。!?\n、]|\.(?!\d)")
 
 _LINK = rf"(?:[ :=≈\"'(\[{{$]|{listed('copulas', 'roughly')})"

@@ -76,7 +76,11 @@ _IDIOMS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], str]], ...] = tu
             lambda m: f"{m[1]}.{m[3]} {m[2]}",
         ),
         (rf"(时零?[\d{HAN_DIGITS}十]{{1,3}})分(?![钟之])", lambda m: f"{m[1]}分钟"),
-        (rf"(?<![\d.点])({_DIGIT})({_DIGIT})折", lambda m: f"{_digits(m[1])}.{_digits(m[2])}折"),
+        (
+            rf"(?<![\d.点])({_DIGIT})((?!0){_DIGIT})折",
+            lambda m: f"{_digits(m[1])}.{_digits(m[2])}折",
+        ),
+        (r"(?<=\d)比(?=\d+(?![\d.]*[多少大小高低]))", lambda _: ":"),
         (r"(?<![\d./])(\d+) +(?:and|&) +(?:a|one) half", lambda m: f"{m[1]} 1/2"),
         (r"(?<![\d./])(\d+) +and +(?=\d+/\d+ ?(?:$|[a-z.,;\n]))", lambda m: f"{m[1]} "),
         (
@@ -95,4 +99,4 @@ _IDIOMS: tuple[tuple[re.Pattern[str], Callable[[re.Match[str]], str]], ...] = tu
         ),
     )
 )
-_ANY = re.compile(r"[半块元米分折次循…]|\d(?: and|  and| ?e| pound| dollar|r| r|\.\.\.)|10-")
+_ANY = re.compile(r"[半块元米分折次循比…]|\d(?: and|  and| ?e| pound| dollar|r| r|\.\.\.)|10-")

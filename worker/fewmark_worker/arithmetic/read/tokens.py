@@ -19,7 +19,14 @@ from fewmark_worker.arithmetic.amounts.numerals import (
     HAN_NUMERALS,
     RECURRING,
 )
-from fewmark_worker.arithmetic.amounts.units import PLAIN, PREFIX, divide, measure, suffix_at
+from fewmark_worker.arithmetic.amounts.units import (
+    PLAIN,
+    PREFIX,
+    divide,
+    follows_currency,
+    measure,
+    suffix_at,
+)
 from fewmark_worker.arithmetic.read.cleaning import FRACTION
 from fewmark_worker.arithmetic.word_lists import any_of, listed, phrases, table
 
@@ -47,6 +54,8 @@ def tokenize(text: str) -> list[Token]:
         group, count = match.lastgroup or "", count + 1
         start, at = match.span(group)
         suffix = suffix_at(text, at) if group in _MEASURED else ""
+        if suffix and match["currency"] and not follows_currency(suffix):
+            suffix = ""
         if kind := _SIGNS.get(group):
             tokens.append(Token(kind, match[group].strip() or "\n", start, at))
         elif group == "close":
@@ -68,7 +77,7 @@ _SIGNS: dict[str, Kind] = {
 }  # fmt: skip
 _MEASURED = frozenset({"number", "recurring", "chinese", "english", "close", "pi"})
 DATE = (
-    r"(?:2[*x]\d\d|20[*x]\d|20[*x]{2})(?:年(?! ?=)|[./-]\d\d?[./-]\d\d?)|(?:19|20)\d\d ?年"
+    r"(?:2[*x]\d\d|20[*x]\d|20[*x]{2})(?:年度?(?! ?=)|[./-]\d\d?[./-]\d\d?)|(?:19|20)\d\d ?年度?"
     r"|\d\d?(?:[-~至]\d\d?)?月(?:\d\d?[日号])?(?<!\d月(?=[*/=]))|\d+(?:st|nd|rd|th)\b"
     r"|(?:19|20)\d\d(?P<a>[-/.])[01]?\d(?P=a)[0-3]?\d(?![\d.]| ?[-+*/=])"
     r"|[0-3]?\d(?P<b>[/.])[0-3]?\d(?P=b)(?:19|20)\d\d(?!\d| ?[-+*/=])"

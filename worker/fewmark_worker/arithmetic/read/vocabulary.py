@@ -2,38 +2,49 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache, lru_cache
+from typing import Literal
 
 from fewmark_shared.language import HAN
 from fewmark_worker.arithmetic.read.tokens import DATE
-from fewmark_worker.arithmetic.word_lists import listed, phrases
+from fewmark_worker.arithmetic.word_lists import listed, phrases, table
+
+
+Leniency = Literal["grammar", "harmless", "everyday"]
+"""Which lists of `words.toml` count, each with those before it. In a key, even `left` may matter."""
 
 
 class Vocabulary:
-    """The words of some cleaned texts, and the harmless ones of `words.toml`.
+    """The words of some cleaned texts, and those that are harmless anywhere."""
 
-    A `strict` one adds only words of grammar: in a key, `left` may be the very point.
-    """
-
-    def __init__(self, *texts: str, strict: bool = False) -> None:
+    def __init__(self, *texts: str, leniency: Leniency = "harmless") -> None:
         text = " ".join(texts)
-        self._harmless = _GRAMMAR_STEMS if strict else _HARMLESS_STEMS
-        self._stems = {_stem(word) for word in re.findall(_WORD, text) if len(word) > 1}
+        words = {word for word in _WORDS.findall(text) if len(word) > 1}
+        words |= {name for name, others in _SYNONYMS.items() if not words.isdisjoint(others)}
+        self._stems = {_stem(word) for word in words}
+        self._listed, self._listed_han = _listed(leniency)
         self._pairs = {run[i : i + 2] for run in _HAN_RUN.findall(text) for i in range(len(run))}
-        self._pairs |= set(_COUNTER.findall(text))
+        self._pairs |= {*_COUNTER.findall(text), *(f"每{unit}" for unit in _PERIOD.findall(text))}
 
     def unknown(self, text: str) -> list[str]:
         """The words, runs of Han characters and symbols that it does not hold, in order."""
         found: list[str] = []
-        for word, han, symbol in _PIECE.findall(_IDLE.sub(" ", text)):
+        for word, han, symbol in _PIECE.findall(_IDLE.sub(" ", text)) if text.strip() else ():
             if han:
                 found += self._unknown_in_run(han)
-            elif symbol or not (_stem(word) in self._harmless or _stem(word) in self._stems):
+            elif symbol or not self._holds(word):
                 found.append(word or symbol)
         return found
 
+    def _holds(self, word: str) -> bool:
+        if (stem := _stem(word)) in self._stems or stem in self._listed:
+            return True
+        meanings = [name for name, others in _SYNONYMS.items() if word in others]
+        return bool(meanings) and all(map(self._holds, meanings))
+
     def _unknown_in_run(self, run: str) -> Iterator[str]:
         """Chinese has no spaces, so a character is known by a pair that it stands in."""
-        rest = list(_HARMLESS_HAN.sub(lambda word: " " * len(word[0]), run))
+        rest = list(self._listed_han.sub(lambda word: " " * len(word[0]), run))
         for at in range(len(run)):
             if (pair := run[at : at + 2]) in self._pairs:
                 rest[at : at + len(pair)] = " " * len(pair)
@@ -43,7 +54,7 @@ class Vocabulary:
 
 
 def name_in(lead: str) -> str:
-    """Of the words before a number, those that name it, less a symbol such as `x` or `PV`."""
+    """Of the words before a number, those that name it, less any algebra."""
     name, equals, _ = lead.partition("=")
     return _ALGEBRA.sub(" ", name) if equals else lead
 
@@ -55,16 +66,25 @@ def without_direction(text: str, *directions: int) -> str:
     return text
 
 
+@lru_cache(maxsize=8192)
 def _stem(word: str) -> str:
     return _ENDING.sub("", word.partition("'")[0])
 
 
-def _stems(*lists: str) -> set[str]:
-    return {_stem(word) for phrase in phrases(*lists) for word in phrase.split()} - {"or"}
+@cache
+def _listed(leniency: Leniency) -> tuple[set[str], re.Pattern[str]]:
+    """The stems of the English words, and a pattern for the Chinese."""
+    lists = (*_GRAMMAR, *_MORE[leniency])
+    stems = {_stem(word) for phrase in phrases(*lists) for word in phrase.split()}
+    return stems - {"or", "mean"}, re.compile(listed(*lists, "harmless"))
 
 
-_LISTS = "harmless", "filler", "copulas", "equals", "roughly", "concluding", "answer", "reason"
-_WORD = rf"[^\W\d_{HAN}]+\d*(?:'[a-z]+)?"
+_GRAMMAR = "filler", "copulas", "equals", "roughly", "concluding", "answer", "reason", "in_all"
+_MORE = {"grammar": (), "harmless": ("harmless",), "everyday": ("harmless", "everyday")}
+_SYNONYMS: dict[str, list[str]] = table("words")["synonyms"]
+_WORD = rf"p\.a\b|[^\W\d_{HAN}]+\d*(?:'[a-z]+)?"
+_WORDS = re.compile(_WORD)
+_PERIOD = re.compile(r"(?<![\d*x])([年月日周天次])")
 _ENDING = re.compile(r"(?<=[a-z]{3})(?:ies|ied|ing|ed|es|ly|[esy])$")
 _HAN_RUN = re.compile(f"[{HAN}]+")
 _COUNTER = re.compile(rf"(?:\d ?|几|多少)([{HAN}])")
@@ -73,7 +93,5 @@ _IDLE = re.compile(
     rf"{listed('harmless_phrases')}|{DATE}|(?:q|第|{listed('indexed')}) ?\d+|\+ *$|_+|[㈠-㈩]"
     rf"|(?<=[a-z{HAN}])(?:[!?]+| ?-+(?: |$))|[-/](?=[a-z{HAN}])"
 )
-_ALGEBRA = re.compile(r"[-+*/÷^%√⨍\d]|(?<![a-z])(?:[a-zα-ω]|[a-z]{2,3}(?= *$))(?![a-z])")
+_ALGEBRA = re.compile(rf"{listed('functions')}|[-+*/÷^%√⨍\d]|(?<![a-z])[a-zα-ω](?![a-z])")
 _DIRECTIONS = {-1: re.compile(listed("down")), 1: re.compile(listed("up"))}
-_HARMLESS_STEMS, _GRAMMAR_STEMS = _stems(*_LISTS), _stems(*_LISTS[1:], "in_all")
-_HARMLESS_HAN = re.compile(listed(*_LISTS))

@@ -31,14 +31,16 @@ class Demands(Struct, frozen=True):
 
 def demands_of(text: str, asking: list[str], request: str, later: list[str]) -> Demands:
     """Of a cleaned question: its sentences that ask, their clauses that do, and those after."""
-    sentences, rounding = [*asking, *later], precision_in(text)
+    sentences = [*asking, *later]
     quoted = ". ".join(sentences).strip()
+    # Where bounds are asked for, the figures that are named are those of the data.
+    rounding = None if has("bounds", text) else precision_in(quoted)
     rest = _UNDERSTOOD.sub("", _ROUND.sub("", quoted) if rounding else quoted)
     return Demands(
         quoted=quoted[-_QUOTED:],
-        working=_demanded("asks_working", re.split("[,;。.]", text)),
+        working=_demanded("asks_working", re.split("[,;:。.]", text)),
         reasons=_demanded("asks_reasons", sentences),
-        precision=has("asks_precision", text),
+        precision=has("asks_precision", quoted),
         rounding=rounding,
         form=has("asks_form", text),
         manner=bool(_MANNER.search(rest)),

@@ -20,34 +20,40 @@ class Qualifiers(Struct, frozen=True):
     tail: str
     required: str
     """An answer needs these too: `to the left`, or a unit that the reader does not know."""
-    own_name: str
-    """What the result's name adds to the question's words for it."""
     next_word: str
     """What follows the number and is not known to be harmless, in its original case."""
-    named: bool
-    """The result's name is a term, and no sentence of a story, so that another is suspect."""
+    story: bool
+    """The reference tells its working in sentences, of which the last only says what was counted."""
+    vocabulary: Vocabulary
+    """What may stand beside a right result: the words for what is asked, and the reference's own."""
 
 
 def qualifiers_of(
     reference: str, reading: ParsedText, result: Statement, asked: ParsedQuestion
 ) -> Qualifiers:
     lead, tail = _around(reading, result)
-    name, after = without_direction(name_in(lead), -1), without_direction(tail, -1)
-    question, next_word = Vocabulary(asked.cleaned, strict=True), ""
+    naming, next_word = asked.demands.naming, ""
     if (word := _WORD.match(tail)) and Vocabulary().unknown(word[1]):
         start, end = reading.cleaned.span(result.end + word.start(1), result.end + word.end(1))
         next_word = reference[start:end]
-    story = _is_story(reading) and not asked.demands.naming
-    if asked.demands.naming:
-        required = Vocabulary(strict=True).unknown(f"{name} {after}")
-    else:
-        required = [] if story else question.unknown(after)
-    if not (result.steps or cues_of(reading, result).linked):
-        # These words touch the number, so they may be more than its name.
-        required += question.unknown(without_direction(lead.rpartition("=")[2], -1))
-    own_name = [] if story else Vocabulary(asked.request).unknown(name)
-    named = asked.demands.naming or (not story and bool(terms(name)))
-    return Qualifiers(lead, tail, " ".join(required), " ".join(own_name), next_word, named)
+    story = _is_story(reading) and not naming
+    words = [] if story else [tail]
+    if not is_worked(reading) and result is reading.statements[0]:
+        words.append(_opening(reading, result))  # As in `Sam, 5`.
+    if naming:
+        words.append(name_in(lead))
+    elif not (result.steps or cues_of(reading, result).linked):
+        words.append(lead.rpartition("=")[2])  # It touches the number, so it may be no mere name.
+    # What is counted, and what is asked for, go without saying.
+    focus = "" if naming and has("options", asked.request) else asked.focus
+    said = " ".join(words)
+    if naming and cues_of(reading, result).direction:
+        said = " ".join(_DIRECTION.findall(said))
+    implied = Vocabulary(*asked.things, focus, leniency="grammar")
+    required = implied.unknown(said if naming else without_direction(said, -1))
+    own = reading.text if len(reading.statements) == 1 or story else f"{lead} {tail}"
+    vocabulary = Vocabulary(own, focus)
+    return Qualifiers(lead, tail, " ".join(required), next_word, story, vocabulary)
 
 
 def unread_in_key(
@@ -57,6 +63,7 @@ def unread_in_key(
     if len(reading.markers) > 1:
         return [reading.text[at : at + 20].strip("; \n") for at, _ in reading.markers]
     found = [str(s) for s in reading.statements if not _is_accounted(reading, s, results, asked)]
+    found += _EITHER.findall(reading.text)
     if asked.parts > len(results):
         found.append(reading.text[:40])
     if not is_worked(reading):
@@ -64,8 +71,7 @@ def unread_in_key(
             a for s in reading.statements for a in reading.amounts if s.start <= a.start < s.end
         }
         found += [amount.notation.text for amount in reading.amounts if amount not in inside]
-        opening = reading.text[: results[0].start].removesuffix(_around(reading, results[0])[0])
-        found += _symbols(opening)
+        found += _symbols(_opening(reading, results[0]))
     for result in results:
         lead, tail = _around(reading, result)
         found += _symbols(f"{name_in(lead)} {tail}")
@@ -77,13 +83,17 @@ def unread_in_key(
 
 def is_worked(reading: ParsedText) -> bool:
     """By arithmetic or by algebra."""
-    return bool(reading.steps) or any(cues_of(reading, s).algebraic for s in reading.statements)
+    if reading.steps or ("=" in reading.text and has("functions", reading.text)):
+        return True
+    return any(cues_of(reading, s).algebraic for s in reading.statements)
 
 
 _LONGEST_TERSE = 10
 _WORD = re.compile(rf" ?([^\W\d_{HAN}]+|[{HAN}])")
 _UNSOLVED = re.compile(r"(?:[-+*/÷^)}] ?\w*|\d ?[a-zα-ω]) ?= *$")
 _JOINER = re.compile(rf"{listed('alternative')}|\band\b")
+_EITHER = re.compile(rf"\d\S{{0,4}},? ?{listed('alternative')} ?(?:\w ?= ?)?-?\d")
+_DIRECTION = re.compile(listed("up", "down"))
 _CLOCK = re.compile(r"\d\d?:[0-5]\d(?!\d)")
 _ENDLESS = re.compile(r" ?(?:\.{2,}|…)")
 
@@ -94,6 +104,11 @@ def _around(reading: ParsedText, result: Statement) -> tuple[str, str]:
     if result.tail < len(reading.text):
         tail = _JOINER.split(CLAUSE_END.split(tail)[0])[0]
     return _JOINER.split(lead)[-1] if result.lead else lead, tail
+
+
+def _opening(reading: ParsedText, first: Statement) -> str:
+    """The clauses before that of the first number."""
+    return " ".join(CLAUSE_END.split(reading.text[: first.start].rstrip())[:-1])
 
 
 def _is_story(reading: ParsedText) -> bool:
@@ -127,9 +142,11 @@ def _is_other_notation(reading: ParsedText, result: Statement, asked: ParsedQues
     notation, (lead, tail) = result.amount.notation, _around(reading, result)
     if notation.form == "ratio" and (_CLOCK.match(notation.text) or notation.measure != PLAIN):
         return True
+    if notation.form == "sum" and not result.steps and "π" not in notation.text:
+        return True  # A range, or two answers with a stroke between them.
     if _ENDLESS.match(tail) or has("to_marker", reading.text) or result.chain.loose:
         return True
-    if result.steps:
+    if result.steps or (result.chain.named and has("functions", lead)):
         return False
     if _UNSOLVED.search(lead) or re.search("[=→]", tail):
         return True
@@ -139,5 +156,4 @@ def _is_other_notation(reading: ParsedText, result: Statement, asked: ParsedQues
 
 def _is_named(reading: ParsedText, result: Statement) -> bool:
     """Else the results may be a pair, an interval or a list, where order and brackets count."""
-    named = result.chain.named or result.steps or cues_of(reading, result).label
-    return bool(named) or has("alternative", reading.text)
+    return bool(result.chain.named or result.steps or cues_of(reading, result).label)

@@ -7,7 +7,9 @@ from msgspec import Struct
 
 from fewmark_shared.language import HAN
 from fewmark_worker.arithmetic.amounts.units import (
+    MONEY,
     PLAIN,
+    PREFIX,
     Measure,
     Number,
     Unit,
@@ -15,7 +17,7 @@ from fewmark_worker.arithmetic.amounts.units import (
     measure,
     suffix_at,
 )
-from fewmark_worker.arithmetic.read.context import CLAUSE_END, has
+from fewmark_worker.arithmetic.read.context import CLAUSE_END, has, speaks_of_a_fall
 from fewmark_worker.arithmetic.read.statements import ParsedText, Statement, read
 from fewmark_worker.arithmetic.reference.demands import Demands, demands_of
 from fewmark_worker.arithmetic.word_lists import listed, terms
@@ -37,6 +39,7 @@ class ParsedQuestion(Struct, frozen=True):
     """What its numbers count."""
     units: frozenset[Unit]
     """Those that it mentions."""
+    money: bool
     quantity: bool
     several: bool
     parts: int
@@ -47,6 +50,8 @@ class ParsedQuestion(Struct, frozen=True):
     cleaned: str
     request: str
     """The clauses that ask."""
+    focus: str
+    """Of those, the words for what is wanted: `how many neutrons`, less `if it has 11 protons`."""
     demands: Demands
 
 
@@ -57,6 +62,7 @@ def parse_question(question: str) -> ParsedQuestion:
     asking = [s for s in sentences if "?" in s or has("asks_quantity", s)] or sentences[-1:]
     request, later = " ".join(map(_request, asking)), sentences[sentences.index(asking[-1]) + 1 :]
     numbers = [*reading.amounts, *(statement.amount for statement in reading.statements)]
+    units = _units_in(text)
     named = _named_measure(asking[-1]) or _named_measure(text.partition("单位")[2], "单位")
     return ParsedQuestion(
         text=squeezed(text),
@@ -67,14 +73,16 @@ def parse_question(question: str) -> ParsedQuestion:
         measure=named or PLAIN,
         scales=frozenset(scale for scale, word in _SCALES.items() if word.search(text)),
         things=frozenset(thing_counted(reading, statement) for statement in reading.statements),
-        units=_units_in(text),
+        units=units,
+        money=any(unit.kind in MONEY for unit in units),
         quantity=has("asks_quantity", text),
         several=len(asking) > 1 or bool(reading.markers) or _lists_several(asking[-1]),
         parts=_parts(reading),
         percent=has("asks_percent", text),
-        fall=has("down", text),
+        fall=speaks_of_a_fall(text),
         cleaned=text,
         request=request,
+        focus=" ".join(map(_focus, asking)),
         demands=demands_of(text, asking, request, later),
     )
 
@@ -85,14 +93,18 @@ def squeezed(text: str) -> str:
 
 def thing_counted(reading: ParsedText, statement: Statement) -> str:
     """The English word after the number: `apple`, for "5 apples"."""
-    word = _WORD.match(reading.text, statement.end)
+    word = (
+        _WORD.match(reading.text, statement.end)
+        if not statement.amount.notation.measure.unit
+        else None
+    )
     return next(iter(terms(word[1])), "") if word else ""
 
 
-_SENTENCE = re.compile(r"(?:[^.?!;。\n]|\.(?=\d))+[?]?")
+_SENTENCE = re.compile(r"(?:[^.?!;。\n]|\.(?=[\da-z]))+[?]?")
 _UNSAID = re.compile(r"[\s,;:。、!?\"'{}]+|\.(?!\d)")
 _WORD = re.compile(r" ([a-z]{3,})")
-_BEFORE_UNIT = re.compile(listed("asks_unit"))
+_BEFORE_UNIT = re.compile(rf"{listed('asks_unit')}|\( *\)|_{{2,}}")
 _SCALES = {
     10**3: re.compile(r"千元|thousand|\dk\b|['$£€]000"),
     10**4: re.compile("万"),
@@ -101,6 +113,10 @@ _SCALES = {
     10**9: re.compile(r"billion|bn\b"),
 }
 _ASKS = re.compile(rf"{listed('asks_quantity', 'asks_reasons', 'asks_more')}|\?")
+_DATA_BEGIN = re.compile(
+    rf"(?<=\w{{3}} ){listed('subordinating')}|(?<![a-z\d*])\d(?![\d*x]* ?[年月日])"
+)
+_OPENS_REQUEST = re.compile(rf"{listed('asks_quantity')}|\bwhat\b")
 _WORD_START = re.compile(rf"(?<![a-zA-Z])[a-zA-Z{HAN}°]")
 
 
@@ -108,6 +124,14 @@ def _parts(reading: ParsedText) -> int:
     starts = [*(at for at, _ in reading.markers), len(reading.text)]
     items = (reading.text[start:end] for start, end in pairwise(starts))
     return sum(bool(_ASKS.search(item)) for item in items)
+
+
+def _focus(sentence: str) -> str:
+    request = _request(sentence)
+    cue = _OPENS_REQUEST.search(request)
+    start = cue.start() if cue and cue[0].isascii() else 0
+    focus = _DATA_BEGIN.split(request[start:], 1)[0]
+    return focus if cue else request
 
 
 def _request(sentence: str) -> str:
@@ -119,6 +143,7 @@ def _request(sentence: str) -> str:
 
 def _units_in(text: str) -> frozenset[Unit]:
     measures = [measure(suffix_at(text, word.start())) for word in _WORD_START.finditer(text)]
+    measures += [measure("", currency) for currency in re.findall(PREFIX, text)]
     measures += [measure(suffix_at(name, 0)) for name in re.findall(r"(\w+) ?(?:/|per )", text)]
     return frozenset(unit for m in measures for unit in (m.unit, m.per) if unit)
 

@@ -49,8 +49,6 @@ class Target(Struct, frozen=True, eq=False):
     """The reference's working has algebra, so the rules cannot tell what part an answer earns."""
     at_face: frozenset[Number]
     """The operands of that step, if they are in the result's scale: the 600 of `600×1% = 6万元`."""
-    in_order: bool
-    """False for the roots in "2 or 3"."""
     tolerance: Tolerance | None
     qualifiers: Qualifiers
     place: int
@@ -95,7 +93,7 @@ def _results(reading: ParsedText, asked: ParsedQuestion) -> list[Statement]:
         return []
     terse = len(terms(reading.text)) <= 7 * len(firm) and len(asked.givens) < 2
     worked = is_worked(reading)
-    if worked and not (asked.several or terse or any(_is_root(reading, s) for s in firm[-2:])):
+    if worked and not (asked.several or terse):
         return firm[-1:]
     results: list[Statement] = []
     for statement in reversed(firm):
@@ -104,17 +102,12 @@ def _results(reading: ParsedText, asked: ParsedQuestion) -> list[Statement]:
         same = any(statement.amount.full == other.amount.full for other in results)
         context = cues_of(reading, statement)
         put_forward = asked.several and context.linked and size not in asked.givens
-        premise = worked and not (statement.steps or put_forward or _is_root(reading, statement))
+        premise = worked and not (statement.steps or put_forward)
         if not results or not (used or same or premise or context.algebraic):
             results.insert(0, statement)
         if len(results) == _MOST_RESULTS:
             break
     return results
-
-
-def _is_root(reading: ParsedText, statement: Statement) -> bool:
-    """The 2 of "x = 2 or x = 3"."""
-    return has("alternative", reading.text[statement.end : statement.tail][:6])
 
 
 def _without_support(reading: ParsedText, asked: ParsedQuestion) -> list[Statement]:
@@ -178,7 +171,6 @@ def _target(
             if step.left.face == amount.face
             for operand in operands(step.left)
         ),
-        in_order=not has("alternative", reading.text),
         tolerance=point.tolerance,
         qualifiers=qualifiers_of(reference, reading, result, asked),
         place=place,

@@ -2,4 +2,6 @@
 
 from fewmark_worker.checks.terms.check import read
 
-__all__ = ["read"]
+KINDS = "term", "list"
+
+__all__ = ["KINDS", "read"]
