@@ -19,3 +19,20 @@ class FollowedThrough(Evidence, frozen=True):
 
 class ReasonsUnmarked(Evidence, frozen=True):
     """The question asks why, and the key has only a closed answer."""
+
+
+class PointMark(Evidence, frozen=True):
+    """What one of the points that were found in a printed key earned."""
+
+    score: float
+    max_score: float
+
+
+class PointsInDoubt(Evidence, frozen=True):
+    """The other points are settled."""
+
+    names: tuple[str, ...]
+
+
+class MarksShared(Evidence, frozen=True):
+    pass

@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 from fewmark_shared.explanations import explain
 from fewmark_shared.records import Point, Question
 from fewmark_worker.arithmetic import markup, negatives, values
-from fewmark_worker.keys import AnswerKey
 from fewmark_worker.arithmetic.read.statements import read
+from fewmark_worker.keys import AnswerKey
 
 APPLY = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 SIGNS = {

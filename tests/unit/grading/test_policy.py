@@ -10,11 +10,11 @@ from hypothesis import strategies as st
 from fewmark_shared.evidence.grading import RulesDisagree, WordReplaced
 from fewmark_shared.language import language_of
 from fewmark_shared.records import Point, Question
-from fewmark_worker.arithmetic import Rules
 from fewmark_worker.grading.answers import AnswerParser
 from fewmark_worker.grading.phrasing import Phrasing
 from fewmark_worker.grading.policy import Policy, PolicyInputs, Prediction
 from fewmark_worker.grading.samples import MarkedAnswer
+from fewmark_worker.keys import AnswerKey
 
 WRONG = ["nobody cares", "it was raining", "ask a friend", "天气不好", "运气太差"]
 TEA = "Demand decreases because buyers switch to cheaper drinks."
@@ -31,7 +31,7 @@ def decide(models):
         policy_inputs = PolicyInputs(
             question, [np.arange(3.0)], marked, levels, (), Phrasing(), False
         )
-        parser = AnswerParser(Rules(question), language_of([reference]), models)
+        parser = AnswerParser(AnswerKey(question), language_of([reference]), models)
         policy, parsed = Policy(policy_inputs, parser, 0.05), parser.parse(answer)
         prediction = Prediction([score], [np.eye(3)[score]], 0.999, ())
         pending = policy.without_scorer(parsed) or policy.with_scorer(parsed, prediction)

@@ -4,9 +4,9 @@
 them on `read/` and `amounts/`.
 """
 
+from fewmark_worker.arithmetic.amounts.units import Number
 from fewmark_worker.arithmetic.canonical import MARKUP_TOKENS, markup, values
 from fewmark_worker.arithmetic.negative_examples import negatives
-from fewmark_worker.arithmetic.amounts.units import Number
 from fewmark_worker.arithmetic.results import builds_on, reached_by, result_of
 from fewmark_worker.arithmetic.rules import Rules
 

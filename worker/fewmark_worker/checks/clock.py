@@ -66,7 +66,7 @@ def _minutes(time: re.Match[str]) -> frozenset[int]:
     """Since midnight: both readings, where it does not say which half of the day."""
     hour, minute = int(time["hour"]), 30 if time["minute"] == "半" else int(time["minute"] or 0)
     half = hour % 12 * 60 + minute
-    if hour > 12 or time["hour"].startswith("0") and not _is_marked(time):
+    if hour > 12 or (time["hour"].startswith("0") and not _is_marked(time)):
         return frozenset([hour * 60 + minute])
     if not _is_marked(time):
         return frozenset([half, half + _HALF_DAY])

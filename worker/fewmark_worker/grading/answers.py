@@ -1,47 +1,56 @@
 """Parse each text once: its words, what the checks make of it, and its encoding."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
 from fewmark_shared.language import Language
 from fewmark_shared.options import Pretrained
-from fewmark_worker.arithmetic import Rules, values
+from fewmark_worker.arithmetic import values
 from fewmark_worker.arrays import Floats
 from fewmark_worker.checks.result import CheckResult
+from fewmark_worker.keys import AnswerKey
 from fewmark_worker.runtime.encoder import Encoder
 from fewmark_worker.runtime.models import Models
 from fewmark_worker.text.forms import MAX_CHARACTERS, fold, words_of
 
 
-@dataclass(frozen=True, slots=True)
 class ParsedAnswer:
-    """`values` are the numbers that it states, and `checks` has a result for each point."""
+    """`values` are the numbers that it states."""
 
-    text: str
-    folded: str
-    words: Sequence[str]
-    values: frozenset[str]
-    checks: tuple[CheckResult, ...]
+    def __init__(self, text: str, key: AnswerKey) -> None:
+        self.text, self.folded, self._key = text, fold(text), key
+        self.words, self.values = words_of(self.folded), values(text)
+
+    @cached_property
+    def checks(self) -> tuple[CheckResult, ...]:
+        """A result for each point."""
+        return self._key.judge(self.text)
+
+    @cached_property
+    def pieces(self) -> list[str]:
+        """For each point, the text of its part, or else all of it."""
+        return self._key.pieces(self.text)
 
 
 class AnswerParser:
     """It caches all that it has parsed, so it lives for one fit or one call of `apply`."""
 
-    def __init__(self, rules: Rules, language: Language, models: Models) -> None:
-        self.rules, self.language, self.models = rules, language, models
+    def __init__(self, key: AnswerKey, language: Language, models: Models) -> None:
+        self.key, self.language, self.models = key, language, models
         self._parsed: dict[str, ParsedAnswer] = {}
         self._vectors: dict[str, Floats] = {}
         self._cut: set[str] = set()
 
     def parse(self, text: str) -> ParsedAnswer:
         if text not in self._parsed:
-            folded = fold(text)
-            # The engine keeps its latest parses, so asking for both at once parses once.
-            numbers, checks = values(text), self.rules.judge(text)
-            self._parsed[text] = ParsedAnswer(text, folded, words_of(folded), numbers, checks)
+            self._parsed[text] = ParsedAnswer(text, self.key)
         return self._parsed[text]
+
+    def check(self, texts: Sequence[str]) -> list[ParsedAnswer]:
+        """The arithmetic rules keep only their latest parses, so each text is checked at once."""
+        return [parsed for parsed in map(self.parse, texts) if parsed.checks]
 
     def judge(self, text: str) -> tuple[CheckResult, ...]:
         return self.parse(text).checks

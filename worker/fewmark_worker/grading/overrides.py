@@ -42,6 +42,8 @@ class RuleOverrides:
         self._vouched: Counter[str] = Counter()
         """What the rules left unread in samples that were marked as they would."""
         self._with_unread = 0
+        self._wordy = 2 * sum(bool(check.unread) for check in judged) > len(judged)
+        """Most samples say more than a result, so a departure on any bears on all."""
         self._departures = 0.0
         """Samples not marked as the rules would. One that the rules doubt counts half."""
         self._reversals = 0.0
@@ -77,7 +79,9 @@ class RuleOverrides:
         )
 
     def _by_kind(self, check: CheckResult) -> RuleMark:
-        kind = level, doubt, (_, near_result, slip_carried) = self._kind(check)
+        kind = level, doubt, (_, near_result, slip_carried, _) = self._kind(check)
+        if not (self._wordy or check.needs_review or self._overruled[kind]):
+            return RuleMark(level, check.confidence)
         # A near miss is the very answer that likeness would take for a right one.
         set_aside = (
             self._reversals >= constants.SLIP and self.rule_weight < constants.LEAST_RULE_WEIGHT
@@ -136,7 +140,7 @@ class RuleOverrides:
         level = bisect_right(self._scale, earned + 1e-9) - 1
         found = check.findings
         traits = found.wrong_result > 0, found.near_result > 0, found.slip_carried > 0
-        return level, check.doubt, traits
+        return level, check.doubt, (*traits, bool(check.unread) and not self._wordy)
 
 
 def is_argued(answers: Sequence[str]) -> bool:

@@ -5,6 +5,6 @@ notes → reference → checker → answer_key `AnswerKey` checks an answer on e
 """
 
 from fewmark_worker.keys.answer_key import AnswerKey
-from fewmark_worker.keys.points import divide
+from fewmark_worker.keys.points import Division, divide
 
-__all__ = ["AnswerKey", "divide"]
+__all__ = ["AnswerKey", "Division", "divide"]

@@ -37,6 +37,7 @@ class AnswerKey:
             path: Checker(_asked(question.text, path), [question.points[p] for p in places])
             for path, places in self._places.items()
         }
+        self.has_parts = len(self._places) > 1
         self.prose = [checker.prose[own] for checker, own in self.by_point()]
         """For each point, whether some answers can only be judged by a learnt model."""
 
@@ -61,6 +62,12 @@ class AnswerKey:
             _placed(results[place], 0, point=point.name)
             for place, point in enumerate(self.question.points)
         )
+
+    def pieces(self, text: str) -> list[str]:
+        """For each point, the text of its part: empty if that was skipped, or else all of it."""
+        spans = self.split(text)
+        paths = {place: path for path, places in self._places.items() for place in places}
+        return [text[slice(*spans.get(paths[p], (0, 0)))] if spans else text for p in sorted(paths)]
 
     def split(self, text: str) -> dict[Path, Span] | None:
         """By the answer's own labels or, for choices and terms, a line or an item a part."""

@@ -9,7 +9,6 @@ from fewmark_shared.language import HAN
 from fewmark_worker.arithmetic.read.tokens import DATE
 from fewmark_worker.arithmetic.word_lists import listed, phrases, table
 
-
 Leniency = Literal["grammar", "harmless", "everyday"]
 """Which lists of `words.toml` count, each with those before it. In a key, even `left` may matter."""
 

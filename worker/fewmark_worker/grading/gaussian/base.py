@@ -28,9 +28,9 @@ class BaseVersion:
     def __init__(self, artifacts: Mapping[str, Artifact]) -> None:
         self._artifacts = artifacts
 
-    def carried_into(self, alone: Trainer) -> Trainer:
+    def carried_into(self, alone: Trainer, given: Question) -> Trainer:
         """With the earlier samples of the same question, unless the new ones contradict them."""
-        if not (earlier := self._earlier(alone.question)):
+        if not (earlier := self._earlier(given)):
             return alone
         new = alone.marked
         kept = carried(earlier.every_sample, new, lambda marked: copy_key(marked.text))
@@ -57,7 +57,7 @@ class BaseVersion:
     def _earlier(self, question: Question) -> GraderState | None:
         artifact = self._artifacts.get(question.id)
         earlier = GraderState.of(artifact) if artifact else None
-        return earlier if earlier and earlier.question == question else None
+        return earlier if earlier and question in (earlier.question, earlier.given) else None
 
     @cached_property
     def _shift(self) -> Floats:

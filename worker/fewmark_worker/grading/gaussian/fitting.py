@@ -1,5 +1,6 @@
 """Fit a grader to each question."""
 
+import dataclasses
 from collections.abc import Sequence
 
 import numpy as np
@@ -10,6 +11,7 @@ from fewmark_shared.records import HumanMark, Mark, Question, Text
 from fewmark_worker.grading import constants
 from fewmark_worker.grading.gaussian.base import BaseVersion
 from fewmark_worker.grading.gaussian.grader import GaussianGrader
+from fewmark_worker.grading.gaussian.parts import finished
 from fewmark_worker.grading.gaussian.rounding import MarkDistribution
 from fewmark_worker.grading.gaussian.semantic import SemanticFeatures
 from fewmark_worker.grading.gaussian.state import (
@@ -25,6 +27,7 @@ from fewmark_worker.grading.overrides import is_argued
 from fewmark_worker.grading.phrasing import Phrasing
 from fewmark_worker.grading.policy import threshold_of
 from fewmark_worker.grading.screening import screen
+from fewmark_worker.keys import Division, divide
 from fewmark_worker.method import Context, Fitted, TrainingSet
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS
 from fewmark_worker.text.forms import copy_key
@@ -35,7 +38,7 @@ def fit(
 ) -> list[Fitted[Mark]]:
     base, fitted = BaseVersion(context.base), []
     for training_set in training_sets:
-        fitted.append(_fit(Trainer.of(training_set, context), base, context.options))
+        fitted.append(_fit(training_set, base, context))
         context.progress(len(fitted) / len(training_sets))
     return fitted
 
@@ -56,11 +59,25 @@ def fit_state(trainer: Trainer, fit: LexicalFit | None, options: Options) -> Gra
     )
 
 
-def _fit(trainer: Trainer, base: BaseVersion, options: Options) -> Fitted[Mark]:
-    trainer, contradicted = screen(base.carried_into(trainer))
+def by_points(
+    training_set: TrainingSet[Question, HumanMark], base: BaseVersion, context: Context
+) -> tuple[Trainer, Division]:
+    """A trainer for the points that the key divides into, with the base's samples."""
+    division = divide(training_set.subject)
+    trainer = Trainer.of(dataclasses.replace(training_set, subject=division.question), context)
+    return base.carried_into(trainer, training_set.subject), division
+
+
+def _fit(
+    given: TrainingSet[Question, HumanMark], base: BaseVersion, context: Context
+) -> Fitted[Mark]:
+    (trainer, division), options = by_points(given, base, context), context.options
+    trainer, contradicted = screen(trainer)
     training_set, parser, count = trainer.training_set, trainer.parser, len(trainer.marked)
     lexical = None if trainer.rules_suffice else base.fit(trainer)
     state = replace(fit_state(trainer, lexical, options), contradicted=contradicted)
+    if division.question != given.subject:
+        state = replace(state, printed=given.subject, shared=division.shared)
 
     grader = GaussianGrader(state, parser)
     texts = list(dict.fromkeys([*trainer.batch, *trainer.samples, ""]))
@@ -72,12 +89,16 @@ def _fit(trainer: Trainer, base: BaseVersion, options: Options) -> Fitted[Mark]:
 
     unseen = {copy_key(text): d for text, d in {"": decisions[""], **left_out}.items()}
     held_out = {
-        sample.id: unseen[key].settle(threshold)
+        sample.id: finished(unseen[key].settle(threshold), state)
         for sample in training_set.samples
         if (key := copy_key(sample.text.text)) in unseen
     }
     known = [*training_set.batch, *(sample.text for sample in training_set.samples)]
-    results = {t: decisions[t.text].settle(threshold) for t in known if t.text in decisions}
+    results = {
+        t: finished(decisions[t.text].settle(threshold), state)
+        for t in known
+        if t.text in decisions
+    }
     pretrained = [state.processes.semantic.encoder] if state.processes else []
     return Fitted(replace(state, threshold=threshold).artifact(), pretrained, held_out, results)
 

@@ -7,11 +7,11 @@ import numpy as np
 from fewmark_shared.errors import ModelError
 from fewmark_shared.evidence.general import Cut
 from fewmark_shared.records import Mark, Question, Text
-from fewmark_worker.arithmetic import Rules
 from fewmark_worker.arrays import Floats
 from fewmark_worker.artifacts import Artifact
 from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer
 from fewmark_worker.grading.gaussian.forecaster import Forecaster
+from fewmark_worker.grading.gaussian.parts import finished, points_in_doubt
 from fewmark_worker.grading.gaussian.reasons import Reasons
 from fewmark_worker.grading.gaussian.rounding import choose
 from fewmark_worker.grading.gaussian.state import GraderState
@@ -19,6 +19,7 @@ from fewmark_worker.grading.lexical.process import Forecast
 from fewmark_worker.grading.overrides import RuleMark, even, overlay
 from fewmark_worker.grading.policy import PendingMark, Policy, Prediction
 from fewmark_worker.grading.scale import confidences
+from fewmark_worker.keys import AnswerKey
 from fewmark_worker.method import Context
 
 _CHUNK = 1000
@@ -26,28 +27,28 @@ _CHUNK = 1000
 
 def load(artifact: Artifact, context: Context) -> "GaussianGrader":
     state = GraderState.of(artifact)
-    parser = AnswerParser(Rules(state.question), state.language, context.models)
+    parser = AnswerParser(AnswerKey(state.question), state.language, context.models)
     return GaussianGrader(state, parser)
 
 
 class GaussianGrader:
     def __init__(self, state: GraderState, parser: AnswerParser) -> None:
-        self._state, self._rules, self._models = state, parser.rules, parser.models
+        self._state, self._key, self._models = state, parser.key, parser.models
         self._forecaster = Forecaster(state, parser) if state.processes else None
         self._policy = Policy(state, parser, state.max_error)
         self._reasons = Reasons(state, self._forecaster, parser)
 
     def apply(self, question: Question, texts: Sequence[Text]) -> list[Mark]:
-        if question.points != self._state.question.points:
+        if question.points != self._state.given.points:
             raise ModelError(f"question {question.id} has changed since this version learnt it")
         found = self._in_chunks([text.text for text in texts], unseen=False)
-        return [pending.settle(self._state.threshold) for pending in found]
+        return [finished(pending.settle(self._state.threshold), self._state) for pending in found]
 
     def decide(
         self, texts: Sequence[str], parser: AnswerParser, *, unseen: bool = False
     ) -> Iterator[PendingMark]:
         """For at least one text."""
-        answers = [parser.parse(text) for text in texts]
+        answers = parser.check(texts)
         rule_marks = [self._policy.rule_marks(parsed, unseen=unseen) for parsed in answers]
         forecasts: list[Forecast] = []
         cut = [False] * len(texts)
@@ -70,7 +71,7 @@ class GaussianGrader:
 
     def _in_chunks(self, texts: Sequence[str], *, unseen: bool) -> Iterator[PendingMark]:
         for start in range(0, len(texts), _CHUNK):
-            parser = AnswerParser(self._rules, self._state.language, self._models)
+            parser = AnswerParser(self._key, self._state.language, self._models)
             yield from self.decide(texts[start : start + _CHUNK], parser, unseen=unseen)
 
     def _pending(
@@ -93,8 +94,9 @@ class GaussianGrader:
             own = [float(column[row]) for column in marks]
             nearest = [forecast.nearest[row].tolist() for forecast in forecasts]
             evidence = self._reasons.of(parsed, own, rule_marks[row], nearest)
-            unread = [Cut()] if cut[row] else []
-            prediction = Prediction(own, [c[row] for c in chances], sure[row], evidence, unread)
+            own_chances, unread = [c[row] for c in chances], [Cut()] if cut[row] else []
+            evidence += points_in_doubt(self._state, own, own_chances, rule_marks[row])
+            prediction = Prediction(own, own_chances, sure[row], evidence, unread)
             yield self._policy.with_scorer(parsed, prediction, unseen=unseen)
 
     def _combined(

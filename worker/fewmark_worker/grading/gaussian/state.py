@@ -3,6 +3,7 @@
 from msgspec import Struct
 
 from fewmark_shared.language import Language
+from fewmark_shared.records import Question
 from fewmark_worker.arrays import Floats
 from fewmark_worker.artifacts import Artifact, pack, unpack
 from fewmark_worker.grading.gaussian.rounding import MarkDistribution
@@ -47,6 +48,14 @@ class GraderState(PolicyInputs, frozen=True):
     processes: ProcessState | None
     max_error: float
     threshold: float = 1.0
+    printed: Question | None = None
+    """As the user gave it, if its key was divided into the points of `question`."""
+    shared: bool = False
+    """Those points' marks were not printed."""
+
+    @property
+    def given(self) -> Question:
+        return self.printed or self.question
 
     @property
     def every_sample(self) -> list[MarkedAnswer]:

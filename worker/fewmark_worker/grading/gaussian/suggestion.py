@@ -9,7 +9,7 @@ import numpy as np
 from fewmark_shared.records import HumanMark, Question, Text
 from fewmark_worker.arrays import Floats
 from fewmark_worker.grading.gaussian.base import BaseVersion
-from fewmark_worker.grading.gaussian.fitting import fit_state
+from fewmark_worker.grading.gaussian.fitting import by_points, fit_state
 from fewmark_worker.grading.gaussian.forecaster import Forecaster
 from fewmark_worker.grading.lexical.trainer import Trainer
 from fewmark_worker.grading.policy.key import KeyMatcher
@@ -27,7 +27,7 @@ def suggest(
     is a typical one of those that lie between two marks.
     """
     base = BaseVersion(context.base)
-    trainer, _ = screen(base.carried_into(Trainer.of(training_set, context)))
+    trainer, _ = screen(by_points(training_set, base, context)[0])
     parser, kinds = trainer.parser, _candidates(trainer)
     if not kinds:
         return []

@@ -12,7 +12,7 @@ from fewmark_worker.grading.answers import AnswerParser
 from fewmark_worker.grading.lexical import prior
 from fewmark_worker.grading.lexical.prior import Standardiser
 from fewmark_worker.grading.lexical.process import ProcessInputs
-from fewmark_worker.grading.lexical.statistics import DocumentFrequencies, TermStatistics
+from fewmark_worker.grading.lexical.statistics import Bag, DocumentFrequencies, TermStatistics
 from fewmark_worker.grading.lexical.terms import terms_of
 
 
@@ -29,6 +29,8 @@ class BatchProfile(Struct, frozen=True):
     points: tuple[PointProfile, ...]
     wording: tuple[str, ...]
     findings: tuple[str, ...]
+    by_part: bool = False
+    """Each point reads only its own part of an answer."""
 
     @property
     def signals(self) -> list[str]:
@@ -51,13 +53,13 @@ class LexicalFeatures:
         frequencies = DocumentFrequencies.of(terms_of(answers, parser), kept)
         statistics = TermStatistics(frequencies, question, parser)
         wording, findings = tuple(prior.WORDING), tuple(prior.FINDINGS)
-        bag, points = statistics.bag(answers, parser), []
-        for point in range(len(question.points)):
+        by_part, points = parser.key.has_parts, []
+        for point, bag in enumerate(_bags(statistics, answers, parser, by_part=by_part)):
             discrimination = statistics.discrimination(bag, point)
             standardiser = Standardiser.of(statistics.signals(bag, point, discrimination, wording))
             usual = _findings(answers, point, parser, findings).mean(0)
             points.append(PointProfile(discrimination, standardiser, usual))
-        profile = BatchProfile(frequencies, tuple(points), wording, findings)
+        profile = BatchProfile(frequencies, tuple(points), wording, findings, by_part)
         return cls(profile, statistics, len(samples))
 
     def inputs(
@@ -65,8 +67,8 @@ class LexicalFeatures:
     ) -> list[ProcessInputs]:
         """For each point, given the `weights` of its signals."""
         statistics, names = self.statistics, self.profile
-        bag, inputs = statistics.bag(texts, parser), []
-        for point, profile in enumerate(self.profile.points):
+        bags, inputs = _bags(statistics, texts, parser, by_part=names.by_part), []
+        for point, (profile, bag) in enumerate(zip(self.profile.points, bags, strict=True)):
             wording = statistics.signals(bag, point, profile.discrimination, names.wording)
             findings = _findings(texts, point, parser, names.findings) - profile.usual_findings
             dense = np.hstack([profile.wording(wording), findings]) * self._spreads
@@ -81,6 +83,17 @@ class LexicalFeatures:
     def signals_in(self, dense: Floats) -> Floats:
         signals: Floats = dense / self._spreads
         return signals
+
+
+def _bags(
+    statistics: TermStatistics, texts: Sequence[str], parser: AnswerParser, *, by_part: bool
+) -> list[Bag]:
+    """For each point."""
+    points = range(len(parser.key.prose))
+    if not by_part:
+        return [statistics.bag(texts, parser)] * len(points)
+    pieces = [parser.parse(text).pieces for text in texts]
+    return [statistics.bag([own[point] for own in pieces], parser) for point in points]
 
 
 def _findings(

@@ -8,7 +8,6 @@ import numpy as np
 
 from fewmark_shared.language import language_of
 from fewmark_shared.records import HumanMark, Question
-from fewmark_worker.arithmetic import Rules
 from fewmark_worker.arrays import Floats, Integers
 from fewmark_worker.checks.result import CheckResult
 from fewmark_worker.grading import constants
@@ -19,6 +18,7 @@ from fewmark_worker.grading.overrides import RuleOverrides, even, overlay
 from fewmark_worker.grading.phrasing import Phrasing
 from fewmark_worker.grading.samples import MAX_STUDIED, MarkedAnswer, distinct, shuffled
 from fewmark_worker.grading.scale import given_marks, likelihood, scales_of, split
+from fewmark_worker.keys import AnswerKey
 from fewmark_worker.method import Context, TrainingSet
 
 
@@ -98,7 +98,7 @@ class Trainer:
         question, seed = training_set.subject, context.options.seed
         answers = [*(sample.text for sample in training_set.samples), *training_set.batch]
         texts = [question.text, *question.references, *(answer.text[:200] for answer in answers)]
-        parser = AnswerParser(Rules(question), language_of(texts), context.models)
+        parser = AnswerParser(AnswerKey(question), language_of(texts), context.models)
         return cls(training_set, distinct(training_set.samples, seed), parser, seed)
 
     def with_samples(self, marked: Sequence[MarkedAnswer], smoothing: float = 0.0) -> "Trainer":
@@ -106,8 +106,7 @@ class Trainer:
 
     @property
     def rules_suffice(self) -> bool:
-        numeric = all(not check.prose for check in self.parser.judge(""))
-        return numeric and not any(overrides.differ for overrides in self.overrides)
+        return not any([*self.parser.key.prose, *(each.differ for each in self.overrides)])
 
     @cached_property
     def answers(self) -> list[str]:
@@ -116,6 +115,7 @@ class Trainer:
 
     @cached_property
     def features(self) -> LexicalFeatures:
+        self.parser.check(self.answers)
         return LexicalFeatures.fit(self.question, self.samples, self.answers, self.parser)
 
     def phrasing(self) -> Phrasing:

@@ -1,6 +1,6 @@
 """The last word on each answer: the cases that need no scorer, the guards, and review."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cached_property
 
 import numpy as np
@@ -35,7 +35,7 @@ class Policy:
 
     def __init__(self, inputs: PolicyInputs, parser: AnswerParser, max_error: float) -> None:
         question, marked, levels = (inputs.question, inputs.marked, inputs.levels)
-        self._question, self._scales, self._rules = question, inputs.scales, parser.rules
+        self._question, self._scales, self._checks = question, inputs.scales, parser.key
         self._least_confidence = least_confidence(max_error)
         self._key = KeyMatcher(question, parser)
         doubted = set(inputs.contradicted)
@@ -58,9 +58,9 @@ class Policy:
         self._guards = Guards(self._key, asked, credited, inputs.phrasing)
         self._support = Support(asked, self._key.references, trusted, question.max_score)
         self._shortage = _shortage(inputs, max_error)
-        numeric = any(not check.prose for check in parser.judge(""))
+        self._by_part = list(_supports_by_part(inputs, parser)) if parser.key.has_parts else []
         unproven = len(marked) < constants.SAMPLES_FOR_REASONING
-        self._reasoning_unseen = inputs.argued and numeric and unproven
+        self._reasoning_unseen = inputs.argued and unproven and not any(parser.key.prose)
 
     def rule_marks(self, parsed: ParsedAnswer, *, unseen: bool = False) -> Sequence[RuleMark]:
         """What the rules decide on each point, as far as the markers follow them."""
@@ -156,13 +156,22 @@ class Policy:
             bare = self._guards.bare_number(parsed) if prose else None
             if odd := bare or self._guards.odd_shape(parsed):
                 return odd
-        return self._support.lacking(parsed, sum(marks))
+        if not self._by_part:
+            return self._support.lacking(parsed, sum(marks))
+        for support, piece, (mark, rule_mark, _) in zip(
+            self._by_part, parsed.pieces, points, strict=True
+        ):
+            if rule_mark.level is None and (
+                lack := support.lacking(ParsedAnswer(piece, self._checks), mark)
+            ):
+                return lack
+        return None
 
     def _earns_all(self, parsed: ParsedAnswer, beside: str, pending: PendingMark) -> bool:
         """The text `beside` an attachment has full marks, and owes none to a file's name."""
         if pending.mark.score < self._question.max_score or not any(map(str.isalnum, beside)):
             return False
-        pairs = zip(self._rules.judge(beside), parsed.checks, strict=True)
+        pairs = zip(self._checks.judge(beside), parsed.checks, strict=True)
         return all(alone.share == whole.share for alone, whole in pairs)
 
     def _unless_contradicted(self, text: str, pending: PendingMark) -> PendingMark:
@@ -184,6 +193,18 @@ class Policy:
         review = disputed or abs(sum(marks) - marked.score) > 1e-6
         pending = PendingMark.of(marks, round(_SURE * marked.support, 4), evidence, review=review)
         return self._unless_contradicted(marked.text, pending)
+
+
+def _supports_by_part(inputs: PolicyInputs, parser: AnswerParser) -> Iterator[Support]:
+    """For each point, of what the samples say in its part, and earn there."""
+    asked, doubted = parser.parse(inputs.question.text), set(inputs.contradicted)
+    for place, (point, scale) in enumerate(zip(inputs.question.points, inputs.scales, strict=True)):
+        samples = [
+            (parser.parse(parser.parse(marked.text).pieces[place]), float(scale[level]))
+            for marked, level in zip(inputs.studied, inputs.levels[:, place], strict=True)
+            if marked not in doubted
+        ]
+        yield Support(asked, [*map(parser.parse, point.references)], samples, point.max_score)
 
 
 def _follows_from_working(parsed: ParsedAnswer) -> bool:
