@@ -7,14 +7,14 @@ them on `read/` and `amounts/`.
 from fewmark_worker.arithmetic.amounts.units import Number
 from fewmark_worker.arithmetic.canonical import MARKUP_TOKENS, markup, values
 from fewmark_worker.arithmetic.negative_examples import negatives
-from fewmark_worker.arithmetic.results import builds_on, reached_by, result_of
+from fewmark_worker.arithmetic.results import builds_on, is_computable, reached_by, result_of
 from fewmark_worker.arithmetic.rules import Rules
 
 __all__ = [
     "MARKUP_TOKENS",
     "Number",
     "Rules",
-    "builds_on",
+    "builds_on", "is_computable",
     "markup",
     "negatives",
     "reached_by",

@@ -1,5 +1,7 @@
 """What a piece of working comes to, for those who divide a key or give marks for method."""
 
+from fewmark_shared.records import Point, Question
+from fewmark_worker.arithmetic.rules import Rules
 from fewmark_worker.arithmetic.amounts.units import Number, magnitude
 from fewmark_worker.arithmetic.journal.lines import lines_of
 from fewmark_worker.arithmetic.judge.working import computed
@@ -10,6 +12,11 @@ def result_of(text: str) -> Number | None:
     """The size of its last number."""
     statements = read(text).statements
     return magnitude(statements[-1].amount.face) if statements else None
+
+
+def is_computable(reference: str) -> bool:
+    """Whether the rules can mark by it."""
+    return not Rules(Question("", "", (Point("", (reference,), 1),))).prose[0]
 
 
 def reached_by(text: str) -> set[Number]:

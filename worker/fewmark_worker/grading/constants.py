@@ -46,6 +46,8 @@ SETTLES_DOUBT = 3
 """With this many samples of a kind that the rules doubt, the samples decide how sure it is."""
 SHOWS_WORDING = 5
 """With this many samples whose words the rules could not account for, the model takes such."""
+SHOWN_POLICY = 0.95
+"""The confidence in following an error through, or not, where all the samples do the same."""
 SLIP = 1.5
 """Fewer departures from the rules than this may be a marker's slip."""
 LEAST_RULE_WEIGHT = 0.4

@@ -39,6 +39,8 @@ class RuleOverrides:
         self._samples = list(zip(judged, levels, strict=True))
         self._met: Counter[_Kind] = Counter()
         self._overruled: Counter[_Kind] = Counter()
+        self._carried: Counter[int] = Counter()
+        """The levels given for right work from an earlier wrong result."""
         self._vouched: Counter[str] = Counter()
         """What the rules left unread in samples that were marked as they would."""
         self._with_unread = 0
@@ -82,6 +84,9 @@ class RuleOverrides:
         kind = level, doubt, (_, near_result, slip_carried, _) = self._kind(check)
         if not (self._wordy or check.needs_review or self._overruled[kind]):
             return RuleMark(level, check.confidence)
+        # Whether to follow an error through is a policy, which two marks alike can show.
+        if _is_carried(check) and len(given := +self._carried) == 1 and given.total() > 1:
+            return RuleMark(next(iter(given)), constants.SHOWN_POLICY)
         # A near miss is the very answer that likeness would take for a right one.
         set_aside = (
             self._reversals >= constants.SLIP and self.rule_weight < constants.LEAST_RULE_WEIGHT
@@ -126,6 +131,7 @@ class RuleOverrides:
             return
         kind = level, doubt, _ = self._kind(check)
         self._met[kind] += times
+        self._carried[given] += times * _is_carried(check)
         self._with_unread += times * bool(check.unread)
         if given == level:
             self._vouched.update(dict.fromkeys(check.unread, times))
@@ -141,6 +147,10 @@ class RuleOverrides:
         found = check.findings
         traits = found.wrong_result > 0, found.near_result > 0, found.slip_carried > 0
         return level, check.doubt, (*traits, bool(check.unread) and not self._wordy)
+
+
+def _is_carried(check: CheckResult) -> bool:
+    return bool(check.findings.slip_carried and not check.findings.false_step)
 
 
 def is_argued(answers: Sequence[str]) -> bool:

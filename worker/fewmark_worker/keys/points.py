@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from fewmark_shared.language import language_of
 from fewmark_shared.records import Point, Question
-from fewmark_worker.arithmetic import builds_on, result_of
+from fewmark_worker.arithmetic import builds_on, is_computable
 from fewmark_worker.checks.choice import verdict_of
 from fewmark_worker.keys.labels import printed_labels, spans_after
 from fewmark_worker.keys.marks import (
@@ -84,7 +84,9 @@ def _parts(key: str, question: str) -> list[tuple[str, str]]:
     asked = asked_parts(question)[1]
     bracketed = bool(parts) and printed_labels(key)[0].style in ("brackets", "ordinal", "enclosed")
     blanks = len(re.findall(r"_{2,}|[(（]\s*[)）]", question)) == len(parts)
-    if not parts or len(heading.strip()) > _LONGEST_HEADING or not (asked or bracketed or blanks):
+    if not parts or not all(text.strip() for _, text in parts):
+        return [("", key)]
+    if len(heading.strip()) > _LONGEST_HEADING or not (asked or bracketed or blanks):
         return [("", key)]
     found = []
     for place, (name, text) in enumerate(parts):
@@ -140,11 +142,11 @@ def _by_kind(group: list[Credit], step: float) -> list[list[Credit]]:
         texts, rest = [opening], others[0]
     for piece in _ENTRY.split(rest, 1):
         claim, *reason = _REASON.split(piece, 1)
-        worded = reason and result_of(claim) is not None and "=" not in reason[0]
+        worded = reason and is_computable(claim) and "=" not in reason[0]
         texts += [claim, *reason] if worded else [piece]
     texts = [text.strip() for text in texts if any(map(str.isalnum, text))]
     marks = shared_evenly(group[0].marks, len(texts) or 1, step)
-    if marks is None or len(texts) < 2 or all(result_of(text) is None for text in texts):
+    if marks is None or len(texts) < 2 or not any(map(is_computable, texts)):
         return [group]
     return [[group[0]._replace(text=t, marks=own)] for t, own in zip(texts, marks, strict=True)]
 

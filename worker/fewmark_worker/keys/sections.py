@@ -14,7 +14,7 @@ _NAMES = "|".join([*sorted(_RANKS, key=len, reverse=True), _ASIDES])
 _HEADING = re.compile(
     rf"[【\[](?P<a>{_NAMES})[】\]][:：}}]?|(?<![^\n。])[ \t]*(?P<b>{_NAMES}) ?[:：]", re.IGNORECASE
 )
-_LABEL_AT_END = re.compile(r"[(（]\w{1,3}[)）]\s*$")
+_LABEL_AT_END = re.compile(r"[(（](?:\d\d?|[a-zⅠ-Ⅹ]{1,3})[)）]\s*$")
 _POINTS_ELSEWHERE = re.compile(r"见(?:解析|详解|解答)|^略?$")
 
 
