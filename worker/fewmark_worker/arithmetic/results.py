@@ -1,11 +1,11 @@
 """What a piece of working comes to, for those who divide a key or give marks for method."""
 
 from fewmark_shared.records import Point, Question
-from fewmark_worker.arithmetic.rules import Rules
 from fewmark_worker.arithmetic.amounts.units import Number, magnitude
 from fewmark_worker.arithmetic.journal.lines import lines_of
 from fewmark_worker.arithmetic.judge.working import computed
 from fewmark_worker.arithmetic.read.statements import read
+from fewmark_worker.arithmetic.rules import Rules
 
 
 def result_of(text: str) -> Number | None:

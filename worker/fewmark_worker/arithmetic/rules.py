@@ -11,7 +11,7 @@ from fewmark_shared.records import Point, Question
 from fewmark_worker.arithmetic.amounts.units import Number, magnitude
 from fewmark_worker.arithmetic.journal.entries import Entry, entry_of, mark_entry
 from fewmark_worker.arithmetic.judge.claims import Claims, QuestionContext
-from fewmark_worker.arithmetic.judge.marking import Comparison
+from fewmark_worker.arithmetic.judge.marking import TargetMarker
 from fewmark_worker.arithmetic.judge.matching import Match
 from fewmark_worker.arithmetic.read.statements import ParsedText, read
 from fewmark_worker.arithmetic.read.vocabulary import Vocabulary
@@ -130,7 +130,7 @@ class Rules:
         for target in solution.targets:
             rest = (other for other in solution.targets if other is not target)
             others: tuple[Target, ...] = (*self._other_targets[index], *rest)
-            comparison = Comparison(claims, target, others, carried)
+            comparison = TargetMarker(claims, target, others, carried)
             results.append(comparison.outcome._replace(findings=comparison.findings()))
             final = comparison.final_answer
             if final and final.match == Match.WRONG:

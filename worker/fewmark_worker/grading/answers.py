@@ -58,10 +58,17 @@ class AnswerParser:
     def vectors(self, texts: Sequence[str], encoder: Pretrained) -> Floats:
         """A row for each of at least one text, in the half precision that artifacts keep."""
         if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
-            encoded = Encoder.warm(self.models, encoder).encode([t[:MAX_CHARACTERS] for t in new])
+            encoded = Encoder.warm(self.models, encoder).encode([*map(self._prose, new)])
             self._vectors.update(zip(new, encoded.vectors.astype(np.float16), strict=True))
             self._cut.update(text for text, cut in zip(new, encoded.cut, strict=True) if cut)
         return np.stack([self._vectors[text] for text in texts])
+
+    def _prose(self, text: str) -> str:
+        """Less the parts that checks settle."""
+        if self.key.has_parts:
+            pairs = zip(self.parse(text).pieces, self.key.prose, strict=True)
+            text = "\n".join(dict.fromkeys(piece for piece, prose in pairs if prose)) or text
+        return text[:MAX_CHARACTERS]
 
     def was_cut(self, text: str) -> bool:
         return text in self._cut

@@ -47,7 +47,7 @@ SETTLES_DOUBT = 3
 SHOWS_WORDING = 5
 """With this many samples whose words the rules could not account for, the model takes such."""
 SHOWN_POLICY = 0.95
-"""The confidence in following an error through, or not, where all the samples do the same."""
+"""The confidence in a mark for method or a carried error, where all the samples give the same."""
 SLIP = 1.5
 """Fewer departures from the rules than this may be a marker's slip."""
 LEAST_RULE_WEIGHT = 0.4
@@ -66,6 +66,8 @@ FEWEST_SAMPLES = 5
 """With fewer, only the rules mark automatically."""
 SAMPLES_FOR_REASONING = 15
 """With fewer, a class that gives reasons is not marked automatically on its results alone."""
+SAME_PART = 0.98
+"""The confidence in the mark for a part whose very words two samples have, marked alike."""
 KNOWN_SHARE = 0.5
 """Of a credited answer's own words, this share must be in answers known to earn as much."""
 NEAR_COPY = 0.6

@@ -13,7 +13,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from fewmark_worker.arrays import Floats
+from fewmark_worker.arrays import Floats, Integers
 from fewmark_worker.checks.result import CheckResult
 from fewmark_worker.grading import constants
 
@@ -33,14 +33,20 @@ class RuleMark:
 
 
 class RuleOverrides:
-    def __init__(self, scale: Floats, judged: Sequence[CheckResult], levels: Sequence[int]) -> None:
+    def __init__(
+        self,
+        scale: Floats,
+        judged: Sequence[CheckResult],
+        levels: Sequence[int],
+        policies: Counter[tuple[str, float]] | None = None,
+    ) -> None:
         """`judged` is what the rules made of each sample, and `levels` what its marker gave."""
         self._scale = scale.tolist()
+        self._policies = Counter() if policies is None else policies
+        """The shares given where the mark is a matter of policy, on all the question's points."""
         self._samples = list(zip(judged, levels, strict=True))
         self._met: Counter[_Kind] = Counter()
         self._overruled: Counter[_Kind] = Counter()
-        self._carried: Counter[int] = Counter()
-        """The levels given for right work from an earlier wrong result."""
         self._vouched: Counter[str] = Counter()
         """What the rules left unread in samples that were marked as they would."""
         self._with_unread = 0
@@ -84,9 +90,10 @@ class RuleOverrides:
         kind = level, doubt, (_, near_result, slip_carried, _) = self._kind(check)
         if not (self._wordy or check.needs_review or self._overruled[kind]):
             return RuleMark(level, check.confidence)
-        # Whether to follow an error through is a policy, which two marks alike can show.
-        if _is_carried(check) and len(given := +self._carried) == 1 and given.total() > 1:
-            return RuleMark(next(iter(given)), constants.SHOWN_POLICY)
+        if policy := _policy_in(check):
+            given = {share: n for (own, share), n in self._policies.items() if own == policy and n}
+            if len(given) == 1 and sum(given.values()) > 1:
+                return RuleMark(self._level(min(given)), constants.SHOWN_POLICY)
         # A near miss is the very answer that likeness would take for a right one.
         set_aside = (
             self._reversals >= constants.SLIP and self.rule_weight < constants.LEAST_RULE_WEIGHT
@@ -131,7 +138,7 @@ class RuleOverrides:
             return
         kind = level, doubt, _ = self._kind(check)
         self._met[kind] += times
-        self._carried[given] += times * _is_carried(check)
+        self._policies[_policy_in(check), self._scale[given] / self._scale[-1]] += times
         self._with_unread += times * bool(check.unread)
         if given == level:
             self._vouched.update(dict.fromkeys(check.unread, times))
@@ -141,16 +148,32 @@ class RuleOverrides:
             self._departures += weight
             self._reversals += weight * (len(self._scale) - 1 in (given, level))
 
+    def _level(self, share: float) -> int:
+        return bisect_right(self._scale, share * self._scale[-1] + 1e-9) - 1
+
     def _kind(self, check: CheckResult) -> _Kind:
-        earned = check.share * self._scale[-1]
-        level = bisect_right(self._scale, earned + 1e-9) - 1
-        found = check.findings
+        level, found = self._level(check.share), check.findings
         traits = found.wrong_result > 0, found.near_result > 0, found.slip_carried > 0
         return level, check.doubt, (*traits, bool(check.unread) and not self._wordy)
 
 
-def _is_carried(check: CheckResult) -> bool:
-    return bool(check.findings.slip_carried and not check.findings.false_step)
+def overrides_by_point(
+    scales: Sequence[Floats], checks: Sequence[Sequence[CheckResult]], levels: Integers
+) -> list[RuleOverrides]:
+    """`checks` and `levels` have a row for each sample, and a column for each point."""
+    policies: Counter[tuple[str, float]] = Counter()
+    return [
+        RuleOverrides(scale, [row[point] for row in checks], levels[:, point].tolist(), policies)
+        for point, scale in enumerate(scales)
+    ]
+
+
+def _policy_in(check: CheckResult) -> str:
+    """Where the rules understand a wrong answer, and only do not know what markers give for it."""
+    found = check.findings
+    if not (check.doubt and found.wrong_result) or found.false_step or found.result_appears:
+        return ""
+    return "carried" if found.slip_carried else "intermediates" if found.intermediates else ""
 
 
 def is_argued(answers: Sequence[str]) -> bool:

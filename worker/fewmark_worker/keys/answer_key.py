@@ -25,13 +25,13 @@ Path = tuple[tuple[Series, int], ...]
 class AnswerKey:
     """Reads a question's points once. Those named `(1)` or `(a)(ii)` belong to that part."""
 
-    def __init__(self, question: Question) -> None:
+    def __init__(self, question: Question, *, by_part: bool = True) -> None:
         self.question = question
         paths = [numbers_in(point.name) for point in question.points]
         self._places: dict[Path, list[int]] = defaultdict(list)
-        for place, path in enumerate(
-            paths if all(paths) and len(set(paths)) > 1 else [()] * len(paths)
-        ):
+        if not (by_part and all(paths) and len(set(paths)) > 1):
+            paths = [()] * len(paths)
+        for place, path in enumerate(paths):
             self._places[path].append(place)
         self._checkers = {
             path: Checker(_asked(question.text, path), [question.points[p] for p in places])

@@ -36,7 +36,7 @@ METHOD_SHARE = 0.5
 _QUOTED = 5
 
 
-class Comparison:
+class TargetMarker:
     """One answer against one target. `carried` maps earlier points' wrong results to right ones."""
 
     def __init__(

@@ -240,7 +240,9 @@ def _against_exact(size: Number, place: Number, wanted: Number) -> Match:
 
 
 def _extra_digits(size: Number, place: Number, target: Target, has_decimals: bool) -> Match:
-    if not place and not (target.rounded or (has_decimals and target.amount.notation.place < _TENTH)):
+    if not place and not (
+        target.rounded or (has_decimals and target.amount.notation.place < _TENTH)
+    ):
         return Match.WRONG  # 1/3 is not 0.3.
     if target.exact is not None:
         return Match.RIGHT if magnitude(size - magnitude(target.exact)) <= place else Match.LIKELY

@@ -56,6 +56,7 @@ def fit_state(trainer: Trainer, fit: LexicalFit | None, options: Options) -> Gra
         language=trainer.parser.language,
         processes=_fit_processes(trainer, fit.points, options) if fit else None,
         max_error=options.max_error,
+        by_part=trainer.parser.key.has_parts,
     )
 
 

@@ -27,7 +27,9 @@ _CHUNK = 1000
 
 def load(artifact: Artifact, context: Context) -> "GaussianGrader":
     state = GraderState.of(artifact)
-    parser = AnswerParser(AnswerKey(state.question), state.language, context.models)
+    parser = AnswerParser(
+        AnswerKey(state.question, by_part=state.by_part), state.language, context.models
+    )
     return GaussianGrader(state, parser)
 
 

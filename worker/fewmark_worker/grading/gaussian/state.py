@@ -50,6 +50,8 @@ class GraderState(PolicyInputs, frozen=True):
     threshold: float = 1.0
     printed: Question | None = None
     """As the user gave it, if its key was divided into the points of `question`."""
+    by_part: bool = False
+    """It learnt each point from that point's part of an answer, and not from the whole."""
     shared: bool = False
     """Those points' marks were not printed."""
 

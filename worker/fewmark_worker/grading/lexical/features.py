@@ -29,8 +29,6 @@ class BatchProfile(Struct, frozen=True):
     points: tuple[PointProfile, ...]
     wording: tuple[str, ...]
     findings: tuple[str, ...]
-    by_part: bool = False
-    """Each point reads only its own part of an answer."""
 
     @property
     def signals(self) -> list[str]:
@@ -53,13 +51,13 @@ class LexicalFeatures:
         frequencies = DocumentFrequencies.of(terms_of(answers, parser), kept)
         statistics = TermStatistics(frequencies, question, parser)
         wording, findings = tuple(prior.WORDING), tuple(prior.FINDINGS)
-        by_part, points = parser.key.has_parts, []
-        for point, bag in enumerate(_bags(statistics, answers, parser, by_part=by_part)):
+        points = []
+        for point, bag in enumerate(_bags(statistics, answers, parser)):
             discrimination = statistics.discrimination(bag, point)
             standardiser = Standardiser.of(statistics.signals(bag, point, discrimination, wording))
             usual = _findings(answers, point, parser, findings).mean(0)
             points.append(PointProfile(discrimination, standardiser, usual))
-        profile = BatchProfile(frequencies, tuple(points), wording, findings, by_part)
+        profile = BatchProfile(frequencies, tuple(points), wording, findings)
         return cls(profile, statistics, len(samples))
 
     def inputs(
@@ -67,7 +65,7 @@ class LexicalFeatures:
     ) -> list[ProcessInputs]:
         """For each point, given the `weights` of its signals."""
         statistics, names = self.statistics, self.profile
-        bags, inputs = _bags(statistics, texts, parser, by_part=names.by_part), []
+        bags, inputs = _bags(statistics, texts, parser), []
         for point, (profile, bag) in enumerate(zip(self.profile.points, bags, strict=True)):
             wording = statistics.signals(bag, point, profile.discrimination, names.wording)
             findings = _findings(texts, point, parser, names.findings) - profile.usual_findings
@@ -85,12 +83,10 @@ class LexicalFeatures:
         return signals
 
 
-def _bags(
-    statistics: TermStatistics, texts: Sequence[str], parser: AnswerParser, *, by_part: bool
-) -> list[Bag]:
+def _bags(statistics: TermStatistics, texts: Sequence[str], parser: AnswerParser) -> list[Bag]:
     """For each point."""
     points = range(len(parser.key.prose))
-    if not by_part:
+    if not parser.key.has_parts:
         return [statistics.bag(texts, parser)] * len(points)
     pieces = [parser.parse(text).pieces for text in texts]
     return [statistics.bag([own[point] for own in pieces], parser) for point in points]

@@ -14,7 +14,7 @@ from fewmark_worker.grading import constants
 from fewmark_worker.grading.answers import AnswerParser
 from fewmark_worker.grading.lexical.features import LexicalFeatures
 from fewmark_worker.grading.lexical.process import OrdinalProcess, ProcessInputs
-from fewmark_worker.grading.overrides import RuleOverrides, even, overlay
+from fewmark_worker.grading.overrides import RuleOverrides, even, overlay, overrides_by_point
 from fewmark_worker.grading.phrasing import Phrasing
 from fewmark_worker.grading.samples import MAX_STUDIED, MarkedAnswer, distinct, shuffled
 from fewmark_worker.grading.scale import given_marks, likelihood, scales_of, split
@@ -88,10 +88,9 @@ class Trainer:
         ]
         self.levels = self._split([point.chances for point in self._points])
         """The samples' levels, with totals split by the rules alone."""
-        self.overrides = [
-            RuleOverrides(point.scale, point.checks, levels)
-            for point, levels in zip(self._points, self.levels.T.tolist(), strict=True)
-        ]
+        self.overrides = overrides_by_point(
+            self.scales, [*map(parser.judge, self.samples)], self.levels
+        )
 
     @classmethod
     def of(cls, training_set: TrainingSet[Question, HumanMark], context: Context) -> "Trainer":

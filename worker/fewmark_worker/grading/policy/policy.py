@@ -1,6 +1,6 @@
 """The last word on each answer: the cases that need no scorer, the guards, and review."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
@@ -11,9 +11,10 @@ from fewmark_shared.evidence.general import Blank, Cut
 from fewmark_worker.arrays import Floats
 from fewmark_worker.grading import constants
 from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer
-from fewmark_worker.grading.overrides import RuleMark, RuleOverrides
+from fewmark_worker.grading.overrides import RuleMark, RuleOverrides, overrides_by_point
 from fewmark_worker.grading.policy.guards import Guards
 from fewmark_worker.grading.policy.key import KeyMatcher
+from fewmark_worker.grading.policy.parts import MarkedParts
 from fewmark_worker.grading.policy.records import PendingMark, PolicyInputs, Prediction
 from fewmark_worker.grading.policy.support import Support
 from fewmark_worker.grading.policy.wording import is_near_copy
@@ -48,17 +49,14 @@ class Policy:
         ]
         studied = [(parser.parse(m.text), m) for m in inputs.studied]
         self._studied = [parsed.text for parsed, _ in studied]
-        self._overrides = [
-            RuleOverrides(scale, [r.checks[point] for r, _ in studied], levels[:, point].tolist())
-            for point, scale in enumerate(self._scales)
-        ]
+        self._overrides = overrides_by_point(self._scales, [p.checks for p, _ in studied], levels)
         asked = parser.parse(question.text)
         trusted = [(parsed, m.score) for parsed, m in studied if m not in doubted]
         credited = [parsed for parsed, score in trusted if 2 * score >= question.max_score]
         self._guards = Guards(self._key, asked, credited, inputs.phrasing)
         self._support = Support(asked, self._key.references, trusted, question.max_score)
         self._shortage = _shortage(inputs, max_error)
-        self._by_part = list(_supports_by_part(inputs, parser)) if parser.key.has_parts else []
+        self._parts = MarkedParts(inputs, parser) if parser.key.has_parts else None
         unproven = len(marked) < constants.SAMPLES_FOR_REASONING
         self._reasoning_unseen = inputs.argued and unproven and not any(parser.key.prose)
 
@@ -66,7 +64,8 @@ class Policy:
         """What the rules decide on each point, as far as the markers follow them."""
         if unseen and parsed.text in self._left_out:
             return self._left_out[parsed.text]
-        return list(map(RuleOverrides.rule_mark, self._overrides, parsed.checks))
+        marks = list(map(RuleOverrides.rule_mark, self._overrides, parsed.checks))
+        return self._parts.with_copies(parsed, marks) if self._parts else marks
 
     def without_scorer(self, parsed: ParsedAnswer, *, unseen: bool = False) -> PendingMark | None:
         """For a blank, a copy of a sample or of the reference, or no attempt."""
@@ -156,16 +155,9 @@ class Policy:
             bare = self._guards.bare_number(parsed) if prose else None
             if odd := bare or self._guards.odd_shape(parsed):
                 return odd
-        if not self._by_part:
-            return self._support.lacking(parsed, sum(marks))
-        for support, piece, (mark, rule_mark, _) in zip(
-            self._by_part, parsed.pieces, points, strict=True
-        ):
-            if rule_mark.level is None and (
-                lack := support.lacking(ParsedAnswer(piece, self._checks), mark)
-            ):
-                return lack
-        return None
+        if self._parts:
+            return self._parts.lacking(parsed, marks, rule_marks)
+        return self._support.lacking(parsed, sum(marks))
 
     def _earns_all(self, parsed: ParsedAnswer, beside: str, pending: PendingMark) -> bool:
         """The text `beside` an attachment has full marks, and owes none to a file's name."""
@@ -193,18 +185,6 @@ class Policy:
         review = disputed or abs(sum(marks) - marked.score) > 1e-6
         pending = PendingMark.of(marks, round(_SURE * marked.support, 4), evidence, review=review)
         return self._unless_contradicted(marked.text, pending)
-
-
-def _supports_by_part(inputs: PolicyInputs, parser: AnswerParser) -> Iterator[Support]:
-    """For each point, of what the samples say in its part, and earn there."""
-    asked, doubted = parser.parse(inputs.question.text), set(inputs.contradicted)
-    for place, (point, scale) in enumerate(zip(inputs.question.points, inputs.scales, strict=True)):
-        samples = [
-            (parser.parse(parser.parse(marked.text).pieces[place]), float(scale[level]))
-            for marked, level in zip(inputs.studied, inputs.levels[:, place], strict=True)
-            if marked not in doubted
-        ]
-        yield Support(asked, [*map(parser.parse, point.references)], samples, point.max_score)
 
 
 def _follows_from_working(parsed: ParsedAnswer) -> bool:
