@@ -43,6 +43,11 @@ class RowOutcome(Struct, frozen=True):
         return standing.label
 
     @property
+    def comment(self) -> str:
+        """A marker's words for the student."""
+        return self.row.human.comment if self.row.human else ""
+
+    @property
     def machine_value(self) -> str:
         """The machine's own mark or label, as text."""
         return value if isinstance(value := self.result.value, str) else plain(value)

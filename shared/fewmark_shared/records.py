@@ -149,11 +149,14 @@ class HumanMark(_Scored, frozen=True, tag=True):
     marker: str = ""
     this_student_only: bool = False
     """It stands on its own row, and teaches nothing about any other."""
+    comment: str = ""
+    """The marker's words for the student."""
 
 
 class HumanLabel(_Labelled, frozen=True, tag=True):
     marker: ClassVar[str] = ""
     this_student_only: ClassVar[bool] = False
+    comment: ClassVar[str] = ""
 
 
 Human = HumanMark | HumanLabel
@@ -171,8 +174,11 @@ class Row(Struct, frozen=True):
     cells: tuple[str, ...] = ()
 
     def bare(self) -> "Row":
-        """Without the columns that say whose it is, which a model has no need to keep."""
-        return Row(self.id, self.subject_id, self.text, self.human)
+        """Without the columns that say whose it is, or a comment: a model has no need of them."""
+        human = self.human
+        if isinstance(human, HumanMark):
+            human = replace(human, comment="")
+        return Row(self.id, self.subject_id, self.text, human)
 
 
 class Mark(_Scored, frozen=True, tag=True):

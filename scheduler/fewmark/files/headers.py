@@ -84,6 +84,7 @@ _REFERENCE = (
 )
 _ENTITY = {"entity": "实体", "concept": "概念"}
 _LABEL = "category, 标签, 类别, 分类"
+_COMMENT = "comments, feedback, marker comment, teacher comment, 评语, 批注, 反馈, 教师评语, 評語"
 _RESULT = dict.fromkeys(("status", "confidence", "explanation", "model_version"), "")
 
 QUESTIONS = Schema(
@@ -112,6 +113,7 @@ ANSWERS = Schema(
         "score": "mark, marks, 得分, 分数, 评分, 人工评分, 分數",
         "marker": "grader, rater, 阅卷人, 评卷人, 评分人, 阅卷老师",
         "this_student_only": "仅限该生, 僅限該生",
+        "comment": _COMMENT,
         "max_score": "",
         "machine_score": "",
         "human_score": "",
@@ -147,6 +149,7 @@ NAME = keys("name, student, student name, full name, 姓名, 学生, 学生姓�
 EMAIL = keys("email, email address, 邮箱, 电子邮件, 电子邮箱, 电子邮件地址")
 SECTION = keys("section, class, group, 班级")
 STUDENT_ID = keys(f"student_id, {ANSWERS.aliases['student_id']}")
+COMMENT = keys(f"comment, {_COMMENT}")
 SUMMARY = keys(
     "total, totals, average, overall average, group average, 合计, 总计, 总分, 平均, 平均分, "
     "总平均, 总平均分"

@@ -89,6 +89,7 @@ def _repeats(given: Human, stored: Human | None, batch: MarkBatch) -> bool:
         and given.value == stored.value
         and given.points in ((), stored.points)
         and given.marker in ("", stored.marker)
+        and given.comment in ("", stored.comment)
         and (given.this_student_only == stored.this_student_only or not batch.states_scope)
     )
 

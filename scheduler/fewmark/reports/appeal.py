@@ -58,6 +58,7 @@ class Appeal(Struct, frozen=True, kw_only=True):
     standing: Given
     max_score: float | None
     status: Status
+    comment: str
     machine: Given
     confidence: float
     model_version: str
@@ -84,6 +85,7 @@ class Appeal(Struct, frozen=True, kw_only=True):
             standing=_given(outcome.row.human or outcome.result, names),
             max_score=subject.max_score,
             status=outcome.status,
+            comment=outcome.comment,
             machine=_given(outcome.result, names),
             confidence=outcome.result.confidence,
             model_version=trail.model_version,
@@ -110,6 +112,7 @@ class Appeal(Struct, frozen=True, kw_only=True):
             ("question", [self.question] if self.question else []),
             ("reference", self.references),
             ("answer", [_marked(self.text, self.reasons)]),
+            ("comment", [self.comment] if self.comment else []),
         ):
             if texts:
                 yield f"\n{say(title)}"

@@ -46,6 +46,11 @@ def test_moodle_feedback_is_text_and_holds_only_what_this_student_may_see(export
     )
 
 
+def test_a_markers_comment_is_the_feedback_and_stays_text(export):
+    (_, row), _ = export([answer("1", "", 1, human=HumanMark(1, comment="<b>Why?"), why=(Cut(),))])
+    assert row[2] == "Q1: 1/2 &lt;b&gt;Why?"
+
+
 def test_canvas_leaves_out_unreviewed_totals_unless_asked(export):
     pairs = [answer("1", "", 2), answer("1", "", 1, "Q2"), answer("2", "", 1, review=True)]
     rows = [

@@ -97,6 +97,8 @@ def test_csv_has_a_bom_bare_ids_and_no_live_formula(tmp_path, results):
         ("-b", {"score": "1"}, "human_score", HumanMark(1, marker="Li")),
         ("c", {"status": "human"}, "", None),
         ("c", {"score": "3"}, "", HumanMark(3)),
+        ("c", {"score": "3", "feedback": "Good"}, "", HumanMark(3, comment="Good")),
+        ("-b", {"comment": "=A1", "评语": "好"}, "", HumanMark(2, (), "Li", False, "=A1\n好")),
         ("c", {"human_score": "2"}, "", HumanMark(2)),
         ("c", {"score:算式": "2"}, "", HumanMark(3, (2, 1))),
         ("c", {"score:算式": "2", "score:结果": "0"}, "", HumanMark(2, (2, 0))),
@@ -115,6 +117,7 @@ def test_what_counts_as_human(returned, row_id, edits, deleted, expected):
         ("-b", {"score": "1"}, "'1' differs from human_score"),
         ("007", {"machine_score": ""}, "cannot be told from the machine's"),
         ("c", {"score:算式": "2", "human_score": "1"}, "add up to 3"),
+        ("007", {"feedback": "Why?"}, "'feedback': a comment needs a person's mark"),
         ("007", {"this_student_only": "yes"}, "no mark of a person's"),
         ("-b", {"this_student_only": "late"}, "'late' is neither yes nor no"),
     ],
@@ -242,6 +245,25 @@ def test_a_marked_suggest_sheet_comes_back(tmp_path, questions):
     edit(path, "To mark", "c", **{"score:算式": 2, "score:结果": 0})
     marks = [row.human for row in read_answers(path, questions).rows]
     assert marks == [HumanMark(0), None, HumanMark(2, (2, 0))]
+
+
+def test_a_comment_counts_on_either_sheet(tmp_path, results, questions):
+    path = tmp_path / "marks.xlsx"
+    write_results(path, results)
+    edit(path, "Marks", "c", human_score=3)
+    edit(path, "Review", "c", human_score=3, comment="写出单位")
+    assert list(read_answers(path, questions).rows)[2].human == HumanMark(3, comment="写出单位")
+
+
+def test_comments_that_no_mark_can_carry_pass_through(tmp_path, questions, results_of):
+    sheet = read_answers([{"question_id": "Q1", "answer": "x", "Feedback": "hard"}], questions)
+    pairs = [(row, Mark(0, 0.5, True, ())) for row in sheet.rows]
+    write_results(tmp_path / "marks.csv", results_of(questions, pairs, sheet.columns))
+    back = read_answers(tmp_path / "marks.csv", questions)
+    assert (back.columns, next(back.rows).cells) == (("input_Feedback",), ("hard",))
+    wide = [{"name": n, "Q1": "x", "Q1 score": s, "Q1 comment": n} for n, s in ("a1", "b-")]
+    found = [(row.human, row.cells) for row in read_answers(wide, questions).rows]
+    assert found == [(HumanMark(1, comment="a"), ("a",)), (None, ("b",))]
 
 
 def test_check_format(tmp_path):

@@ -59,6 +59,16 @@ def test_a_mark_for_one_student_is_shown_as_one(make):
     assert json.loads(appeal.as_json())["history"][-1]["this_student_only"]
 
 
+def test_a_markers_comment_is_shown_to_the_student(make):
+    outcome = make.answer(0, 1)
+    commented = replace(outcome.row, human=HumanMark(1, comment="Say why.\nUnits\x1b!"))
+    appeal = Appeal.of(trail(make.question(), replace(outcome, row=commented)))
+    assert "Marker's comment\n  | Say why.\n  | Units" in appeal.as_text()
+    assert "\x1b" not in appeal.as_text()
+    assert json.loads(appeal.as_json())["comment"] == commented.human.comment
+    assert commented.bare().human == HumanMark(1)
+
+
 def test_a_student_sees_nothing_of_another(make):
     marked = trail(
         make.question(),

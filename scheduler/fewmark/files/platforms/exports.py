@@ -43,7 +43,7 @@ class Export:
         "id, 编号, 序号, attempt, timestamp, date, total, total score, score, 总分, 得分"
     )
     _score: tuple[str, ...] = ("{} score", "{} [score]", "score:{}", "{} mark", "{}得分", "{}分数")
-    _feedback: tuple[str, ...] = ()
+    _feedback: tuple[str, ...] = ("{} comment", "{} feedback", "{} [feedback]", "{}评语", "{}反馈")
 
     def __init__(self, header: Sequence[str]) -> None:
         self.header, self._keys = header, [key(name) for name in header]
@@ -95,6 +95,9 @@ class Export:
     def mark(self, record: Record, item: ItemColumns) -> tuple[str, str]:
         """The mark and the maximum, either of which may be empty."""
         return record.cells[item.score], ""
+
+    def comment(self, record: Record, item: ItemColumns) -> str:
+        return record.cells[item.feedback]
 
     def confirmed(self, record: Record, item: ItemColumns) -> bool:
         """Whether a 0 is somebody's decision, rather than what an unmarked answer shows."""
@@ -208,6 +211,9 @@ class CanvasNew(Export):
         text = record.cells[item.answer]
         is_html = key(record.cells[item.answer - 1]) == "essay" and re.search(r"</\w+>|<br", text)
         return _Essay(text).text if is_html else text
+
+    def comment(self, record: Record, item: ItemColumns) -> str:
+        return ""
 
     def confirmed(self, record: Record, item: ItemColumns) -> bool:
         return key(record.cells[item.feedback]) == "graded"

@@ -69,8 +69,10 @@ def _attempts_by_student(results: Results) -> list[list[Attempt]]:
 
 
 def _feedback(outcome: RowOutcome, max_score: float) -> str:
-    """The machine's reasons are given only for a mark that is the machine's own."""
+    """A marker's comment, or else the machine's reasons if the mark is the machine's own."""
     line = f"{outcome.row.subject_id}: {plain(outcome.score)}/{plain(max_score)}"
+    if outcome.comment:
+        return f"{line} {outcome.comment}"
     if outcome.score != outcome.result.value:
         return line
     return f"{line} {explain(outcome.result.evidence, outcome.language, for_student=True)}".strip()

@@ -14,6 +14,7 @@ from fewmark.files.read.tables import Record, Table
 from fewmark_shared.explanations import plain
 from fewmark_shared.records import HumanMark, Question, Row, Text, within
 
+_DASHES = "-–—"
 _NOBODY = ("", "anonymous", "匿名")
 
 
@@ -34,6 +35,7 @@ def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[
 
     used = {student, at["attempt"], at["marker"], alone, *(asked.item.answer for asked in matched)}
     used.update(column for item in export.items() for column in export.attached(item))
+    used -= _comments_without_marks(table, export, {asked.item for asked in matched})
     others = table.others(used, schema.aliases)
     attempts, skipped = _attempt_numbers(table, export, student)
 
@@ -51,13 +53,25 @@ def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[
                     raise record.error(asked.item.answer, cause, "name_column", name=question.id)
                 answered.add(question.id)
                 score = _human_score(record, export, asked.item, question)
-                human = None if score is None else HumanMark(score, (), marker, this_student_only)
+                said = (marker, this_student_only, export.comment(record, asked.item))
+                human = None if score is None else HumanMark(score, (), *said)
                 row_id = ids.made(answer_id(who, question.id, attempt), position)
                 text = Text(export.answer(record, asked.item))
                 yield Row(row_id, question.id, text, human, who, attempt, passed)
 
     layout = _described(export, matched, len(spare), skipped)
     return Sheet(table.grid.described(layout), tuple(others), rows(), alone != ABSENT)
+
+
+def _comments_without_marks(table: Table, export: Export, items: set[ItemColumns]) -> set[int]:
+    """The columns with a comment that no mark carries. They pass through, so none is lost."""
+    items = {item for item in items if item.feedback != ABSENT}
+    return {
+        item.feedback
+        for record in (filter(export.is_attempt, table) if items else ())
+        for item in items
+        if export.comment(record, item) and not export.mark(record, item)[0].strip(_DASHES)
+    }
 
 
 def _described(export: Export, matched: Iterable[QuizQuestion], spare: int, skipped: int) -> str:
@@ -136,7 +150,7 @@ def _human_score(
     record: Record, export: Export, item: ItemColumns, question: Question
 ) -> float | None:
     mark, maximum = export.mark(record, item)
-    if not mark.strip("-–—"):
+    if not mark.strip(_DASHES):
         return None
     try:
         score, out_of = number_in(mark), number_in(maximum) if maximum else question.max_score

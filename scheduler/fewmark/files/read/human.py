@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from fewmark.files.cells import number_in, quoted
-from fewmark.files.headers import ABSENT, Schema, key
+from fewmark.files.headers import ABSENT, COMMENT, Schema, key
 from fewmark.files.read.tables import Record, Table
 from fewmark_shared.records import HumanMark, Question, within
 
@@ -85,7 +85,7 @@ class HumanColumn:
 
 
 class MarkReader:
-    """Reads the human mark of a row of answers, with its marks by point."""
+    """Reads the human mark of a row of answers, with its marks by point and its comment."""
 
     def __init__(self, table: Table, decided: HumanColumn) -> None:
         self._scores = decided
@@ -96,7 +96,8 @@ class MarkReader:
                 places = self._machine_points if found[1] == "machinescore" else self._points
                 if places.setdefault(found[2], i) != i:
                     raise table.error(f"the column {quoted(name)} is there twice")
-        self.columns = {*self._points.values(), *self._machine_points.values()}
+        self._comments = self._comment_columns(table)
+        self.columns = {*self._points.values(), *self._machine_points.values(), *self._comments}
 
     def read(self, record: Record, question: Question) -> HumanMark | None:
         at, total = self._scores.at, self._scores.read(record, _mark_up_to(question.max_score))
@@ -107,12 +108,28 @@ class MarkReader:
             except ValueError as error:
                 raise record.error(at["score"], str(error)) from None
         this_student_only = record.says_yes(at["this_student_only"])
+        commented = [i for i in self._comments if record.cells[i]]
         if total is not None:
-            return HumanMark(total, points, record.cells[at["marker"]], this_student_only)
+            comment = "\n".join(dict.fromkeys(record.cells[i] for i in commented))
+            return HumanMark(total, points, record.cells[at["marker"]], this_student_only, comment)
+        if commented:
+            mark = "human_score, even if it is the machine's" if self._scores.returned else "score"
+            cause = f"a comment needs a person's mark. Put one in {mark}. "
+            raise record.error(commented[0], f"{cause}Rename a column that is not for students")
         if this_student_only:
             cause = "this row has no mark of a person's. Give it one, or empty this cell"
             raise record.error(at["this_student_only"], cause)
         return None
+
+    def _comment_columns(self, table: Table) -> list[int]:
+        """Where no column holds marks, comments are not a marker's, and pass through."""
+        at = self._scores.at
+        if "comment" in at:
+            return [at["comment"]]
+        if at["score"] == at["human_score"] == ABSENT and not self._points:
+            return []
+        ours = set(at.values())
+        return [i for i, name in enumerate(table.header) if key(name) in COMMENT and i not in ours]
 
     def _by_point(self, record: Record, question: Question) -> tuple[float | None, ...]:
         filled = {name: i for name, i in self._points.items() if record.cells[i]}

@@ -11,7 +11,7 @@ from fewmark.files.headers import ABSENT, REVIEW, TEXTS, Schema
 from fewmark.files.read.human import HumanColumn, MarkReader
 from fewmark.files.read.ids import Ids, answer_id, checked_id
 from fewmark.files.read.tables import Record, Table, only, tables_in
-from fewmark_shared.records import Human, HumanLabel, LabelSet, Question, Row, Text
+from fewmark_shared.records import Human, HumanLabel, HumanMark, LabelSet, Question, Row, Text
 
 LISTED = "a table with one answer a row"
 
@@ -131,7 +131,11 @@ def _merged(one: Human, other: Human) -> Human:
     """Of two that agree, with all that either says."""
     fuller = one if one.points else other
     this_student_only = one.this_student_only or other.this_student_only
-    return replace(fuller, this_student_only=True) if this_student_only else fuller
+    if not isinstance(fuller, HumanMark):
+        return fuller
+    comment = "\n".join(dict.fromkeys(filter(None, (one.comment, other.comment))))
+    marker = one.marker or other.marker
+    return replace(fuller, marker=marker, this_student_only=this_student_only, comment=comment)
 
 
 def _agree(one: Human, other: Human) -> bool:

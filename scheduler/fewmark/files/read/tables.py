@@ -58,6 +58,8 @@ class Table:
         found = schema.candidates(self.header)
         if names is not None:
             found = {name: found[name] for name in names}
+        if "comment" not in schema.chosen:
+            found.pop("comment", None)  # There may be several, and each is read.
         for name, places in found.items():
             if len(places) > 1:
                 rivals = " and ".join(quoted(self.header[i]) for i in places)

@@ -5,7 +5,7 @@ from functools import partial
 from typing import Any, NamedTuple, cast
 
 from fewmark.files.formats import Cell
-from fewmark.files.headers import key
+from fewmark.files.headers import COMMENT, key
 from fewmark.results import Results, RowOutcome
 from fewmark_shared.methods import ModelKind
 from fewmark_shared.records import Labelling, LabelSet, Question, Row, Subject
@@ -58,6 +58,7 @@ def _blind_answers(subjects: Mapping[str, Subject], passing: tuple[str, ...]) ->
         "score": _empty,
         "max_score": lambda row: questions[row.subject_id].max_score,
         **{f"score:{name}": _empty for name in _point_places(questions)},
+        "comment": _empty,
         "marker": _empty,
         "this_student_only": _empty,
         "student_id": lambda row: row.student_id,
@@ -77,7 +78,8 @@ def _review_answers(results: Results) -> ResultColumns:
     names = ["question_id", "question", "reference", "answer", "human_score", "machine_score"]
     names += ["max_score", "confidence", "explanation"]
     names += [name for name in columns if name.startswith(("score:", "machine_score:"))]
-    return {name: columns[name] for name in (*names, "marker", "this_student_only", "answer_id")}
+    names += ["comment", "marker", "this_student_only", "answer_id"]
+    return {name: columns[name] for name in names}
 
 
 def _context(questions: Mapping[str, Question]) -> RowColumns:
@@ -124,6 +126,7 @@ def _marks(results: Results) -> ResultColumns:
         "this_student_only": lambda o: (
             "yes" if o.row.human and o.row.human.this_student_only else ""
         ),
+        "comment": lambda o: o.comment,
         **_on_outcomes(_passing(results.columns)),
     }
 
@@ -151,7 +154,12 @@ def _passing(names: tuple[str, ...]) -> RowColumns:
     def cell(place: int) -> Callable[[Row], Cell]:
         return lambda row: row.cells[place]
 
-    return {name: cell(place) for place, name in enumerate(names)}
+    columns: RowColumns = {}
+    for place, name in enumerate(names):
+        while name in columns or key(name) in COMMENT:  # It would come back as a marker's.
+            name = f"input_{name}"
+        columns[name] = cell(place)
+    return columns
 
 
 def _empty(row: Row) -> None:

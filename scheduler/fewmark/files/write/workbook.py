@@ -16,7 +16,14 @@ from fewmark_shared.records import LabelSet
 
 _EXCEL_ROWS = 1_048_576
 _EXCEL_COLUMNS = 16_384
-_PROSE = {"question": 30, "reference": 34, "answer": 46, "text": 64, "explanation": 56}
+_PROSE = {
+    "question": 30,
+    "reference": 34,
+    "answer": 46,
+    "text": 64,
+    "explanation": 56,
+    "comment": 30,
+}
 """The columns that wrap, and their widths."""
 _LINE_POINTS, _TALLEST_POINTS = 15, 409
 _CONTEXT_LINES = 8
