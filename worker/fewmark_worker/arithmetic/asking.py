@@ -1,13 +1,24 @@
 """What the question's own text gives, and what it asks for."""
 
 import re
+from itertools import pairwise
 
 from msgspec import Struct
 
+from fewmark_shared.language import HAN
 from fewmark_worker.arithmetic.context import CLAUSE_END, has
+from fewmark_worker.arithmetic.demands import Demands, demands_of
 from fewmark_worker.arithmetic.lexicon import listed, terms
 from fewmark_worker.arithmetic.reading import Reading, Statement, read
-from fewmark_worker.arithmetic.units import PLAIN, SUFFIX, Measure, Number, magnitude, measure
+from fewmark_worker.arithmetic.units import (
+    PLAIN,
+    Measure,
+    Number,
+    Unit,
+    magnitude,
+    measure,
+    suffix_at,
+)
 
 
 class Asked(Struct, frozen=True):
@@ -24,15 +35,19 @@ class Asked(Struct, frozen=True):
     scales: frozenset[int]
     things: frozenset[str]
     """What its numbers count."""
-    working: bool
-    reasons: bool
+    units: frozenset[Unit]
+    """Those that it mentions."""
     quantity: bool
     several: bool
-    precision: bool
-    form: bool
+    parts: int
+    """How many numbered items ask for something."""
     percent: bool
     fall: bool
     """It speaks of a loss or a fall, so that an answer which does is not negative for that."""
+    cleaned: str
+    request: str
+    """The clauses that ask."""
+    demands: Demands
 
 
 def asked_by(question: str) -> Asked:
@@ -40,31 +55,27 @@ def asked_by(question: str) -> Asked:
     text = reading.text
     sentences = [s for s in _SENTENCE.findall(text) if terms(s)] or [""]
     asking = [s for s in sentences if "?" in s or has("asks_quantity", s)] or sentences[-1:]
+    request, later = " ".join(map(_request, asking)), sentences[sentences.index(asking[-1]) + 1 :]
     numbers = [*reading.amounts, *(statement.amount for statement in reading.statements)]
+    named = _named_measure(asking[-1]) or _named_measure(text.partition("单位")[2], "单位")
     return Asked(
         text=squeezed(text),
         givens=frozenset(magnitude(amount.face) for amount in reading.amounts),
         written=frozenset(squeezed(amount.notation.text) for amount in numbers),
         terms=terms(text),
         topic=terms(asking[-1]),
-        measure=_named_measure(asking[-1])
-        or _named_measure(text.partition("单位")[2], "单位")
-        or PLAIN,
+        measure=named or PLAIN,
         scales=frozenset(scale for scale, word in _SCALES.items() if word.search(text)),
         things=frozenset(thing_counted(reading, statement) for statement in reading.statements),
-        working=any(
-            has("asks_working", c) and not has("waives_working", c)
-            for c in re.split("[,;。.]", text)
-        ),
-        reasons=any(
-            has("asks_reasons", s) and not has("waives_working", s) for s in asking + sentences[-1:]
-        ),
+        units=_units_in(text),
         quantity=has("asks_quantity", text),
         several=len(asking) > 1 or bool(reading.markers) or _lists_several(asking[-1]),
-        precision=has("asks_precision", text),
-        form=has("asks_form", text),
+        parts=_parts(reading),
         percent=has("asks_percent", text),
         fall=has("down", text),
+        cleaned=text,
+        request=request,
+        demands=demands_of(text, asking, request, later),
     )
 
 
@@ -81,7 +92,7 @@ def thing_counted(reading: Reading, statement: Statement) -> str:
 _SENTENCE = re.compile(r"(?:[^.?!;。\n]|\.(?=\d))+[?]?")
 _UNSAID = re.compile(r"[\s,;:。、!?\"'{}]+|\.(?!\d)")
 _WORD = re.compile(r" ([a-z]{3,})")
-_NAMED = re.compile(rf"{listed('asks_unit')}(?P<measure>{SUFFIX})")
+_BEFORE_UNIT = re.compile(listed("asks_unit"))
 _SCALES = {
     10**3: re.compile(r"千元|thousand|\dk\b|['$£€]000"),
     10**4: re.compile("万"),
@@ -89,6 +100,27 @@ _SCALES = {
     10**8: re.compile("亿"),
     10**9: re.compile(r"billion|bn\b"),
 }
+_ASKS = re.compile(rf"{listed('asks_quantity', 'asks_reasons', 'asks_more')}|\?")
+_WORD_START = re.compile(rf"(?<![a-zA-Z])[a-zA-Z{HAN}°]")
+
+
+def _parts(reading: Reading) -> int:
+    starts = [*(at for at, _ in reading.markers), len(reading.text)]
+    items = (reading.text[start:end] for start, end in pairwise(starts))
+    return sum(bool(_ASKS.search(item)) for item in items)
+
+
+def _request(sentence: str) -> str:
+    """From the first clause that asks."""
+    clauses = CLAUSE_END.split(sentence)
+    asks = (i for i, c in enumerate(clauses) if has("asks_quantity", c) or has("asks_naming", c))
+    return ",".join(clauses[next(asks, 0) :])
+
+
+def _units_in(text: str) -> frozenset[Unit]:
+    measures = [measure(suffix_at(text, word.start())) for word in _WORD_START.finditer(text)]
+    measures += [measure(suffix_at(name, 0)) for name in re.findall(r"(\w+) ?(?:/|per )", text)]
+    return frozenset(unit for m in measures for unit in (m.unit, m.per) if unit)
 
 
 def _lists_several(sentence: str) -> bool:
@@ -100,5 +132,6 @@ def _lists_several(sentence: str) -> bool:
 
 
 def _named_measure(text: str, opening: str = "") -> Measure | None:
-    named = [measure(match["measure"]) for match in _NAMED.finditer(opening + text)]
+    text = opening + text
+    named = [measure(suffix_at(text, match.end())) for match in _BEFORE_UNIT.finditer(text)]
     return next((found for found in reversed(named) if found.unit or found.scale > 1), None)

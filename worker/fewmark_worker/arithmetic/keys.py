@@ -17,6 +17,7 @@ from fewmark_worker.arithmetic.expressions import (
     show,
 )
 from fewmark_worker.arithmetic.lexicon import listed, phrases, terms
+from fewmark_worker.arithmetic.qualifiers import Qualifiers, is_worked, qualifiers_of, unread_in_key
 from fewmark_worker.arithmetic.reading import Reading, Statement, read
 from fewmark_worker.arithmetic.steps import stated
 from fewmark_worker.arithmetic.units import Number, divide, magnitude
@@ -39,11 +40,14 @@ class Key(Struct, frozen=True, eq=False):
     """The sizes of the numbers in the question, and of those on the way to this result."""
     intermediates: tuple[tuple[Number, str], ...]
     worked: bool
+    algebraic: bool
+    """The reference's working has algebra, so the rules cannot tell what part an answer earns."""
     at_face: frozenset[Number]
     """The operands of that step, if they are in the result's scale: the 600 of `600×1% = 6万元`."""
     in_order: bool
     """False for the roots in "2 or 3"."""
     tolerance: Tolerance | None
+    qualifiers: Qualifiers
     place: int
     """How many of the question's results come before it."""
 
@@ -53,22 +57,29 @@ class Solution(Struct, frozen=True):
 
     keys: tuple[Key, ...]
     prose: bool
+    unread: tuple[str, ...] = ()
+    """What the rules could not account for, so that they do not decide either."""
 
 
 def solution_of(reference: str, point: Point, asked: Asked, place: int) -> Solution:
-    reading = read(_MARKS.sub("", reference))
+    reference = MARKS.sub("", reference)
+    reading = read(reference)
     results = _results(reading, asked)
-    keys = tuple(_key(reading, r, point, asked, place + i) for i, r in enumerate(results))
-    return Solution(keys, prose=not results or _is_prose(reading, results, asked))
+    keys = tuple(_key(reference, r, point, asked, place + i) for i, r in enumerate(results))
+    if not results or _is_prose(reading, results, asked):
+        return Solution(keys, prose=True)
+    unread = tuple(dict.fromkeys(unread_in_key(reading, results, asked)))
+    return Solution(keys, bool(unread), unread)
 
 
-_MARKS = re.compile(
+MARKS = re.compile(
     r"[(（\[【] ?\d+(?:\.\d+)? ?(?:marks?|points?|pts?|分) ?[)）\]】]", re.IGNORECASE
 )
 _RANGE = re.compile(rf" ?{listed('range')} ?")
 _SENTENCE_END = re.compile(r"[;。!?\n]|\.(?!\d)")
 _EMPTY = terms(" ".join(phrases("down", "up", "copulas", "each", "equals", "prepositions")))
 _MOST_RESULTS = 20
+_LONGEST_NAME = 3
 
 
 def _results(reading: Reading, asked: Asked) -> list[Statement]:
@@ -78,7 +89,7 @@ def _results(reading: Reading, asked: Asked) -> list[Statement]:
     if not firm:
         return []
     terse = len(terms(reading.text)) <= 7 * len(firm) and len(asked.givens) < 2
-    worked = _is_worked(reading)
+    worked = is_worked(reading)
     if worked and not (asked.several or terse or any(_is_root(reading, s) for s in firm[-2:])):
         return firm[-1:]
     results: list[Statement] = []
@@ -99,11 +110,6 @@ def _results(reading: Reading, asked: Asked) -> list[Statement]:
 def _is_root(reading: Reading, statement: Statement) -> bool:
     """The 2 of "x = 2 or x = 3"."""
     return has("alternative", reading.text[statement.end : statement.tail][:6])
-
-
-def _is_worked(reading: Reading) -> bool:
-    """By arithmetic or by algebra."""
-    return bool(reading.steps) or any(context_of(reading, s).algebraic for s in reading.statements)
 
 
 def _without_support(reading: Reading, asked: Asked) -> list[Statement]:
@@ -132,7 +138,8 @@ def _is_firm(reading: Reading, statement: Statement, asked: Asked) -> bool:
     return not (statement.lead and terms(gap) and not CLAUSE_END.search(gap) and reading.steps)
 
 
-def _key(reading: Reading, result: Statement, point: Point, asked: Asked, place: int) -> Key:
+def _key(reference: str, result: Statement, point: Point, asked: Asked, place: int) -> Key:
+    reading = read(reference)
     amount, context = _signed(result), context_of(reading, result)
     source = next(
         (s for s in reversed(reading.statements) if s.steps and s.amount.face == amount.face),
@@ -157,6 +164,7 @@ def _key(reading: Reading, result: Statement, point: Point, asked: Asked, place:
         known=frozenset(asked.givens | inner | (numbers - ends)),
         intermediates=_intermediates(reading, source, parts, asked.givens | ends),
         worked=bool(source.steps),
+        algebraic=any(context_of(reading, s).algebraic for s in reading.statements),
         at_face=frozenset(
             operand.face
             for step in source.steps[-1:]
@@ -165,6 +173,7 @@ def _key(reading: Reading, result: Statement, point: Point, asked: Asked, place:
         ),
         in_order=not has("alternative", reading.text),
         tolerance=point.tolerance,
+        qualifiers=qualifiers_of(reference, reading, result, asked),
         place=place,
     )
 
@@ -214,7 +223,7 @@ def _intermediates(
 
 def _is_prose(reading: Reading, results: list[Statement], asked: Asked) -> bool:
     """Whether a matching number would leave some of the reference's substance unchecked."""
-    text, worked = reading.text, _is_worked(reading)
+    text, worked = reading.text, is_worked(reading)
     contexts = [context_of(reading, result) for result in results]
     gaps = [text[result.lead : result.start] for result in results[1:]]
     if any(c.denied or c.bounded for c in contexts) or any(_RANGE.fullmatch(gap) for gap in gaps):
@@ -222,8 +231,22 @@ def _is_prose(reading: Reading, results: list[Statement], asked: Asked) -> bool:
     if any(_says_more(clause, asked, worked, last) for clause, last in _wordy_clauses(reading)):
         return True
     if worked:
-        return False
-    return asked.reasons or has("reason", text) or not all(_only_names(c, asked) for c in contexts)
+        return not asked.quantity and asked.demands.reasons and len(terms(text)) > _LONGEST_NAME
+    if not asked.quantity and _is_sentence(text, results):
+        return True
+    return (
+        asked.demands.reasons
+        or has("reason", text)
+        or not all(_only_names(c, asked) for c in contexts)
+    )
+
+
+def _is_sentence(text: str, results: list[Statement]) -> bool:
+    """Where no quantity is asked for, a number among words is one word of the answer."""
+    words = [term for term in terms(text) - _EMPTY if term.isalpha()]
+    spelt = any(r.amount.notation.form == "words" for r in results)
+    most = _LONGEST_NAME * len(results) if text.isascii() else 3 * _LONGEST_NAME * len(results)
+    return len(words) > (len(results) if spelt else most)
 
 
 def _wordy_clauses(reading: Reading) -> list[tuple[str, bool]]:
@@ -237,10 +260,12 @@ def _wordy_clauses(reading: Reading) -> list[tuple[str, bool]]:
 
 
 def _says_more(clause: str, asked: Asked, worked: bool, last: bool) -> bool:
+    if has("verdict", clause) and len(terms(clause)) <= _LONGEST_NAME:
+        return True
     if (
         has("verdict", clause)
         and len(terms(clause)) < 12
-        and (last or not asked.givens or asked.reasons)
+        and (last or not asked.givens or asked.demands.reasons or asked.demands.naming)
     ):
         return True
     if any(character.isdigit() or character == "=" for character in clause) or has("setup", clause):
@@ -248,7 +273,7 @@ def _says_more(clause: str, asked: Asked, worked: bool, last: bool) -> bool:
     new = len(terms(clause) - asked.terms - _EMPTY)
     if not worked:
         return new > 0 or (has("verdict", clause) and not last)
-    return new >= (2 if last or asked.reasons else 12)
+    return new >= (2 if last or asked.demands.reasons else 12)
 
 
 def _only_names(context: Context, asked: Asked) -> bool:

@@ -15,10 +15,12 @@ from fewmark_worker.arithmetic.matching import Match
 from fewmark_worker.arithmetic.reading import Statement
 from fewmark_worker.arithmetic.steps import Step
 from fewmark_worker.arithmetic.units import PLAIN, Number, divide, magnitude
+from fewmark_worker.arithmetic.unread import is_written_as_key, missing_words, unread_beside
 from fewmark_worker.arithmetic.working import computed, gives, is_related, sources, without_slips
 
 METHOD_SHARE = 0.5
 """The most that working earns without the result, or the result without working that is due."""
+_QUOTED = 5
 
 
 class Marking:
@@ -39,7 +41,7 @@ class Marking:
         self._false = [step for step in steps if not step.true and not self._is_struck(step)]
         self._computed = computed(self._reading) if key.intermediates or others else set()
         self._slip = self._unrelated = False
-        self.verdict = self._verdict()
+        self.verdict = self._accounted(self._verdict())
 
     def findings(self) -> Findings:
         found, key, matches = self.commitment, self._key, self._claims.matches(self._key)
@@ -71,6 +73,53 @@ class Marking:
         found = self.commitment
         return bool(found and statement.end < found.statement.start and has("retraction", rest))
 
+    def _accounted(self, verdict: Verdict) -> Verdict:
+        """With whatever might yet change the verdict: unread words, and demands not met."""
+        claims, key, right = self._claims, self._key, verdict.share == 1
+        if verdict.doubt:
+            return verdict
+        if self.commitment is None:
+            return verdict if right else self._without_result(verdict)
+        result, evidence = self.commitment.statement, verdict.evidence
+        if unread := unread_beside(claims, result, key, right=right):
+            evidence += (facts.Unread(tuple(unread[:_QUOTED]), spans=self._spans(result)),)
+        if right and not key.in_order and (spare := self._spare_roots()):
+            unread += spare
+            evidence += (facts.RivalResults(key.shown, spare[0]),)
+        if right and (missing := missing_words(claims, key)):
+            unread += missing
+            evidence += (facts.QualifierMissing(tuple(missing[:_QUOTED])),)
+        if right and (demand := self._demand_unmet(result)):
+            unread.append(f"{demand} {result.amount.notation.text}")
+            evidence += (facts.DemandUnchecked(demand),)
+        return verdict._replace(evidence=evidence, unread=tuple(unread))
+
+    def _spare_roots(self) -> list[str]:
+        claims, keys = self._claims, (self._key, *self._others)
+        return [
+            str(statement)
+            for statement in claims.statements
+            if not (statement.steps or claims.context(statement).algebraic)
+            and all(claims.matches(key)[statement.start] < Match.LIKELY for key in keys)
+        ]
+
+    def _without_result(self, verdict: Verdict) -> Verdict:
+        """It is sure only where the answer, all of it understood, deals with other points."""
+        claims = self._claims
+        unread = claims.vocabulary.unknown(self._reading.text) if claims.statements else []
+        if claims.statements and not unread:
+            return verdict
+        fact = facts.Unread(tuple(unread[:_QUOTED])) if unread else facts.ResultMayBeUnread()
+        return verdict._replace(evidence=(*verdict.evidence, fact), unread=(claims.original,))
+
+    def _demand_unmet(self, result: Statement) -> str:
+        asked, measure = self._claims.asked, result.amount.notation.measure
+        other_form = asked.demands.manner and not is_written_as_key(result, self._key)
+        unitless = (
+            asked.demands.unit and measure.unit is None and not self._key.qualifiers.next_word
+        )
+        return asked.demands.quoted if other_form or unitless else asked.demands.unchecked
+
     def _verdict(self) -> Verdict:
         found = self.commitment
         if found is None:
@@ -95,13 +144,13 @@ class Marking:
         if source and not is_related(self._working, key):
             self._unrelated = True
             return _review(1, 0.7, facts.UnrelatedWorking(str(source), spans=self._spans(source)))
-        if asked.working and not self._shows_working(result):
+        if asked.demands.working and not self._shows_working(result):
             return _review(METHOD_SHARE, 0.5, facts.WorkingMissing(shown, spans=spans))
         if found.match == Match.TOLERATED:
             right = facts.WithinTolerance(shown, key.shown, spans=spans)
         elif source:
             right = facts.RightWorking(str(source), spans=self._spans(source))
-        if asked.reasons and not (asked.working or self._others or source):
+        if asked.demands.reasons and not (asked.demands.working or self._others or source):
             return _review(1, 0.5, right, facts.ReasonsUnchecked())
         return Verdict(1, 0.99 if source else 0.97, False, (right,))
 
@@ -153,11 +202,17 @@ class Marking:
         # Only a plain clash of units or of signs is beyond a marker's mercy.
         match found.match:
             case Match.UNIT:
-                sure = key.amount.notation.measure != PLAIN
+                sure = (
+                    key.amount.notation.measure != PLAIN and not self._claims.context(result).label
+                )
             case Match.SIGN:
                 sure = not result.steps and min(key.amount.face, result.amount.face) < 0
             case Match.ROUNDING:
-                sure = self._claims.asked.precision or not (
+                mislaid_zero = magnitude(result.amount.face) == magnitude(key.amount.face)
+                exacting = self._claims.asked.demands.precision and not (
+                    mislaid_zero and key.worked
+                )
+                sure = exacting or not (
                     result.steps or key.rounded or key.amount.notation.has_decimals
                 )
             case _:
@@ -177,7 +232,7 @@ class Marking:
             return _review(METHOD_SHARE, 0.5, first, facts.SlipCarried(key.shown))
         if result.steps and result.steps[-1].true and key.worked:
             wrong = facts.OtherWorking(str(result), key.working, spans=spans)
-        return self._short_of(result, wrong, 0.95)
+        return self._short_of(result, wrong, 0.5 if key.algebraic and "=" in reading.text else 0.95)
 
     def _short_of(self, result: Statement | None, fact: Evidence, confidence: float) -> Verdict:
         """The answer does not give the result, though it may hold it, or some of the way to it."""
