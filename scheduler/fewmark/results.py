@@ -6,22 +6,40 @@ from typing import Literal
 
 from msgspec import Struct
 
+from fewmark_shared.evidence.general import AwaitsSecondMark, Disputed
 from fewmark_shared.explanations import explain, plain
 from fewmark_shared.language import Language
-from fewmark_shared.records import HumanLabel, HumanMark, Labelling, Mark, Result, Row, Subject
+from fewmark_shared.records import Awaited, HumanLabel, HumanMark, Labelling, Mark, Result, Row, Subject
 
 Status = Literal["human", "auto", "review"]
 
+_WANTED = {"second": AwaitsSecondMark(), "third": Disputed()}
+
+
+class Stamp(Struct, frozen=True):
+    """What a sheet showed of a row: how many decisions it had had, and the mark that stood."""
+
+    decisions: int
+    value: float | str | None = None
+
 
 class RowOutcome(Struct, frozen=True):
-    """`row.human` is the latest human mark or label, and always wins over `result`."""
+    """`row.human` is the human mark or label that stands, and always wins over `result`."""
 
     row: Row
     result: Result
     language: Language
+    awaits: Awaited | None = None
+    decisions: int = 0
+
+    @property
+    def stamp(self) -> Stamp:
+        return Stamp(self.decisions, self.row.human.value if self.row.human else None)
 
     @property
     def status(self) -> Status:
+        if self.awaits:
+            return "review"
         if self.row.human is not None:
             return "human"
         return "review" if self.result.review else "auto"
@@ -55,7 +73,8 @@ class RowOutcome(Struct, frozen=True):
     @property
     def explanation(self) -> str:
         """Why the machine decided as it did. It may cite other students' answers."""
-        return explain(self.result.evidence, self.language)
+        wanted = [_WANTED[self.awaits]] if self.awaits else []
+        return explain([*wanted, *self.result.evidence], self.language)
 
 
 @dataclass(frozen=True)

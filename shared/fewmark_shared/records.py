@@ -5,7 +5,7 @@ methods, so other code need not ask which it holds.
 """
 
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -160,6 +160,11 @@ class HumanLabel(_Labelled, frozen=True, tag=True):
 
 
 Human = HumanMark | HumanLabel
+Act = Literal["mark", "change", "decide", "withdraw", "convert"]
+"""An independent mark; a change to one that was shown; a lead's decision; a withdrawal; or an
+earlier mark fitted to a changed question."""
+Awaited = Literal["second", "third"]
+"""The mark that a row needs: a second, under double marking, or a third, to end a dispute."""
 
 
 class Row(Struct, frozen=True):

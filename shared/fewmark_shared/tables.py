@@ -79,16 +79,37 @@ class Base(DeclarativeBase):
     type_annotation_map = {str: Text, Literal: Text, datetime: DateTime(timezone=True)}  # noqa: RUF012
 
 
+class Exam(Base):
+    """Rows of answers or texts, with every person's mark for them. It outlives its jobs.
+
+    A `double_marking` share of the rows that people mark need a second mark. Two marks agree
+    when they differ by no more than `threshold`.
+    """
+
+    __tablename__ = "exams"
+    id: Mapped[Serial]
+    name: Mapped[str] = mapped_column(unique=True)
+    threshold: Mapped[float] = mapped_column(default=0)
+    double_marking: Mapped[float] = mapped_column(default=0)
+    created_at: Mapped[Now]
+
+
 class Input(Base):
-    """One file of answers or texts. A job and its regrades share it."""
+    """A revision of an exam, and what a job works on: its subjects, and its first `total` rows.
+
+    Late scripts and a corrected key each make a new one, so no job's input ever changes.
+    """
 
     __tablename__ = "inputs"
     id: Mapped[Serial]
+    exam_id: Mapped[int] = _part_of("exams", key=False)
     name: Mapped[str]
     layout: Mapped[str]
     columns: Mapped[tuple[str, ...]] = mapped_column(Typed(tuple[str, ...]))
     total: Mapped[int] = mapped_column(default=0)
     digest: Mapped[str] = mapped_column(default="")
+    last_decision: Mapped[int | None] = mapped_column(BigInteger)
+    """Set when a maximum or the labels change: later decisions do not fit these subjects."""
 
 
 class InputSubject(Base):
@@ -109,7 +130,7 @@ class InputRow(Base):
     """`key` is the hash of what a model sees of the row: its subject's id and its text."""
 
     __tablename__ = "rows"
-    input_id: Mapped[int] = _bulk_part()
+    exam_id: Mapped[int] = _bulk_part()
     position: Mapped[int] = mapped_column(primary_key=True)
     id: Mapped[str]
     subject: Mapped[int]
@@ -132,17 +153,29 @@ class Item(Base):
 
 
 class Decision(Base):
-    """A person's mark or label for a row. Never changed: the latest for the row stands."""
+    """What a person did to a row, and how that left it. Never changed: the row's latest holds.
+
+    `fewmark.exams.settling` says what the columns from `number` on mean.
+    """
 
     __tablename__ = "decisions"
-    __table_args__ = (Index(None, "input_id", "position", "id"),)
+    __table_args__ = (Index(None, "exam_id", "position", "id"),)
     id: Mapped[Serial]
+    exam_id: Mapped[int] = mapped_column(BigInteger)
     input_id: Mapped[int] = mapped_column(BigInteger)
+    """The revision of the questions that it was given under."""
     position: Mapped[int]
     subject: Mapped[int]
-    human: Mapped[records.Human] = mapped_column(Typed(records.Human))
     source: Mapped[str]
     created_at: Mapped[Now]
+    number: Mapped[int]
+    act: Mapped[records.Act]
+    marker: Mapped[str]
+    given: Mapped[records.Human | None] = mapped_column(Typed(records.Human))
+    shown: Mapped[float | str | None] = mapped_column(Typed(float | str))
+    counting: Mapped[tuple[int, ...]] = mapped_column(Typed(tuple[int, ...]))
+    human: Mapped[records.Human | None] = mapped_column(Typed(records.Human))
+    awaits: Mapped[records.Awaited | None]
 
 
 class Blob(Base):
@@ -214,6 +247,13 @@ class Part(Base):
     artifact: Mapped[str]
     pretrained: Mapped[tuple[Pretrained, ...]] = mapped_column(Typed(tuple[Pretrained, ...]))
     batch: Mapped[int]
+    kept_from: Mapped[int | None] = mapped_column(BigInteger)
+    """The earlier version that learnt it, if this one had nothing new to learn of the subject."""
+
+    @property
+    def results_version(self) -> int:
+        """The version that the part's results are stored under."""
+        return self.kept_from or self.version_id
 
 
 class VersionSample(Base):
@@ -258,6 +298,7 @@ class Job(Base):
     kind: Mapped[JobKind]
     state: Mapped[JobState] = mapped_column(default="queued", index=True)
     stage: Mapped[int] = mapped_column(default=0)
+    exam_id: Mapped[int] = _part_of("exams", key=False)
     input_id: Mapped[int] = _part_of("inputs", key=False)
     version_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("versions.id"))
     parent_id: Mapped[int | None] = mapped_column(BigInteger, ForeignKey("jobs.id"))

@@ -3,15 +3,14 @@
 from bisect import bisect_left
 
 from msgspec import Struct
-from sqlalchemy import func, select
+from sqlalchemy import func, select, true
 from sqlalchemy.orm import Session
 
 from fewmark.jobs import reading
 from fewmark.results import RowOutcome
 from fewmark_shared.errors import InputError, JobError
-from fewmark_shared.records import Row
 from fewmark_shared.store import decisions, results
-from fewmark_shared.tables import Audit, InputRow, Job, StoredResult
+from fewmark_shared.tables import Audit, Input, InputRow, Job, StoredResult
 
 CONFIDENCE = 0.95
 _MOST_ROWS = 10_000
@@ -30,24 +29,28 @@ class AuditInfo(Struct, frozen=True):
     bound: float | None
 
 
-def draw(session: Session, job: Job, count: int) -> list[Row]:
+def draw(session: Session, job: Job, count: int) -> list[RowOutcome]:
     """The rows to mark. A job is drawn from once: a luckier second draw would void the bound."""
     if not 0 < count <= _MOST_ROWS:
         raise InputError(f"an audit draws from 1 to {_MOST_ROWS:,} rows")
     if earlier := session.get(Audit, job.id):
-        if left := [o.row for o in _drawn(session, job, earlier) if not o.row.human]:
+        if left := [o for o in _drawn(session, job, earlier) if not o.row.human]:
             return left
         raise JobError(f"job {job.id} has been audited", "show_audit", job=job.id)
-    automatic = select(InputRow.position, func.count().over()).where(
-        InputRow.input_id == job.input_id,
-        decisions.standing(job.input_id).is_(None),
-        ~results.of(job.version_id, InputRow.key, StoredResult.review),
+    stored = session.get_one(Input, job.input_id)
+    holder = results.stored_under(session, job.version_id, stored.id, InputRow.subject)
+    decided, review = decisions.of_row(stored), results.of(holder, InputRow.key, StoredResult.review)
+    automatic = (
+        select(InputRow.position, func.count().over())
+        .outerjoin(decided, true())
+        .where(InputRow.exam_id == job.exam_id, InputRow.position < stored.total)
+        .where(reading.status_of(decided, review) == "auto")
     )
     if not (picked := session.execute(automatic.order_by(func.random()).limit(count)).all()):
         raise JobError(f"job {job.id} has no automatic results to audit")
     positions = tuple(position for position, _ in picked)
     session.add(audit := Audit(job_id=job.id, population=picked[0][1], positions=positions))
-    return [outcome.row for outcome in _drawn(session, job, audit)]
+    return _drawn(session, job, audit)
 
 
 def describe(session: Session, job: Job) -> AuditInfo | None:

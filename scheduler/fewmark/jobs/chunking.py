@@ -1,7 +1,8 @@
 """Cut a job's stages into tasks, each a few seconds of work."""
 
 import math
-from collections.abc import Iterator, Sequence
+from itertools import groupby
+from collections.abc import Collection, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from sqlalchemy import func, insert, select
@@ -9,9 +10,15 @@ from sqlalchemy.orm import Session
 
 from fewmark_shared.queues import Action, Queue
 from fewmark_shared.store import inputs
-from fewmark_shared.tables import Item, Job, Task, Version
+from fewmark_shared.tables import InputSubject, Item, Job, Task, Version
 
-Stage = tuple[Action, Version]
+
+class Stage(NamedTuple):
+    """`subjects` are the positions of those to work on, if not all."""
+
+    action: Action
+    version: Version
+    subjects: Collection[int] | None = None
 
 
 class _Chunk(NamedTuple):
@@ -33,26 +40,36 @@ _GRAINS = 8
 
 def add_tasks(session: Session, job: Job, stages: Sequence[Stage], scale: float) -> None:
     planned: list[dict[str, Any]] = []
-    for stage, (action, version) in enumerate(stages):
+    subjects = inputs.subjects(session, job.input_id)
+    for stage, (action, version, among) in enumerate(stages):
         trains = action == "fit" and (version.method.fine_tunes or job.kind == "train")
         queue: Queue = "training" if trains else version.kind
         budget = version.method.chunk_cost * scale
-        if action == "apply":
-            chunks = _packed(_of_items(session, job.input_id, budget), budget)
-        else:
-            joint = action == "fit" and version.method.joint
-            chunks = _packed(_of_subjects(session, job.input_id), math.inf if joint else budget)
         common = {"stage": stage, "action": action, "queue": queue, "version_id": version.id}
-        planned += [common | {"start": a, "stop": b, "rows": rows} for a, b, rows, _ in chunks]
+        for run in _runs(subjects, among):
+            if action == "apply":
+                chunks = _packed(_of_items(session, run, budget), budget)
+            else:
+                joint = action == "fit" and version.method.joint
+                chunks = _packed(_of_subjects(run), math.inf if joint else budget)
+            planned += [common | {"start": a, "stop": b, "rows": rows} for a, b, rows, _ in chunks]
     session.execute(insert(Task).values(job_id=job.id), planned)
 
 
-def _of_items(session: Session, input_id: int, budget: float) -> list[_Chunk]:
+def _runs(subjects: Sequence[InputSubject], among: Collection[int] | None) -> list[list[InputSubject]]:
+    """The chosen subjects, in runs of neighbours: a task covers one range."""
+    runs = groupby(subjects, lambda each: among is None or each.position in among)
+    return [list(run) for is_chosen, run in runs if is_chosen]
+
+
+def _of_items(session: Session, run: Sequence[InputSubject], budget: float) -> list[_Chunk]:
+    start = next((subject.first_item for subject in run if subject.items), 0)
+    stop = start + sum(subject.items for subject in run)
     cost = Item.size + _COST_OF_TEXT
     grain = func.sum(cost).over(order_by=Item.number) // max(1, int(budget / _GRAINS))
     items = (
         select(Item.number, Item.rows, cost.label("cost"), grain.label("grain"))
-        .where(Item.input_id == input_id)
+        .where(Item.input_id == run[0].input_id, Item.number.between(start, stop - 1))
         .subquery()
     )
     first, sums = func.min(items.c.number), (func.sum(items.c.rows), func.sum(items.c.cost))
@@ -60,12 +77,12 @@ def _of_items(session: Session, input_id: int, budget: float) -> list[_Chunk]:
     return [_Chunk(*grain) for grain in session.execute(grains.order_by(first))]
 
 
-def _of_subjects(session: Session, input_id: int) -> list[_Chunk]:
+def _of_subjects(run: Sequence[InputSubject]) -> list[_Chunk]:
     return [
         _Chunk(
             s.position, s.position + 1, s.rows, s.size + s.items * _COST_OF_TEXT + _COST_OF_SUBJECT
         )
-        for s in inputs.subjects(session, input_id)
+        for s in run
     ]
 
 

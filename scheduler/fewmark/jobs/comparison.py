@@ -11,6 +11,7 @@ from msgspec.structs import replace
 from sqlalchemy.orm import Session
 
 from fewmark.jobs import reading, submit
+from fewmark.jobs.chunking import Stage
 from fewmark.models.info import learnt_texts
 from fewmark_shared.agreement import Agreement, measure
 from fewmark_shared.errors import InputError
@@ -56,10 +57,11 @@ def queue(
     judged = [row.bare() for row in rows if row.human and row.subject_id in shared]
     if not judged:
         raise _nothing_shared(first, second)
-    stored = Input(name=f"{first.label} against {second.label}", layout="", columns=())
+    name = f"{first.label} against {second.label}"
+    stored = Input(exam_id=submit.new_exam(session).id, name=name, layout="", columns=())
     inputs.load(session, stored, subjects, (replace(r, id=str(i)) for i, r in enumerate(judged)))
     job = Job(kind="compare")
-    submit.queue(session, job, stored, [("apply", first), ("apply", second)], chunk_scale)
+    submit.queue(session, job, stored, [Stage("apply", first), Stage("apply", second)], chunk_scale)
     return job.id
 
 

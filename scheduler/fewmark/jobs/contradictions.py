@@ -8,7 +8,7 @@ from sqlalchemy.orm import Session
 from fewmark.jobs import reading
 from fewmark_shared.evidence.grading import SampleContradicted
 from fewmark_shared.store import decisions, inputs, results
-from fewmark_shared.tables import InputRow, Job
+from fewmark_shared.tables import Input, InputRow, Job
 
 
 class ContradictedMark(Struct, frozen=True):
@@ -21,13 +21,11 @@ class ContradictedMark(Struct, frozen=True):
 
 def find(session: Session, job: Job) -> tuple[ContradictedMark, ...]:
     """In input order, less those since settled. Only the rows that people marked are looked at."""
-    judged = decisions.positions(job.input_id)
-    result = inputs.row_at(
-        job.input_id, judged.c.position, results.of(job.version_id, InputRow.key)
-    )
+    judged = decisions.of_rows(session.get_one(Input, job.input_id))
+    holder = results.stored_under(session, job.version_id, job.input_id, InputRow.subject)
+    result = inputs.row_at(job.exam_id, judged.c.position, results.of(holder, InputRow.key))
     mentioned = cast(result, Text).contains(SampleContradicted.__name__)
-    positions = session.scalars(select(judged.c.position).where(mentioned)).all()
-    among = InputRow.position == any_(cast(positions, ARRAY(Integer)))
+    among = inputs.at_positions(session.scalars(select(judged.c.position).where(mentioned)))
     return tuple(
         ContradictedMark(outcome.row.id, outcome.row.subject_id, outcome.score)
         for outcome in reading.outcomes(session, job, among)

@@ -1,12 +1,15 @@
 """Where a job stands."""
 
+from collections import Counter
+from collections.abc import Iterable
 from datetime import datetime
 
 from msgspec import Struct
+from msgspec.structs import astuple
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from fewmark.jobs import audit, contradictions
+from fewmark.jobs import audit, contradictions, reading
 from fewmark.jobs.audit import AuditInfo
 from fewmark.jobs.contradictions import ContradictedMark
 from fewmark_shared.errors import JobError, NotFoundError
@@ -87,12 +90,13 @@ def describe(session: Session, job: Job, *, count: bool = False) -> JobInfo:
     stored, version = session.get_one(Input, job.input_id), session.get_one(Version, job.version_id)
     progress = func.sum(Task.rows * func.coalesce(Task.progress, 0))
     stages = session.execute(
-        select(Task.action, Task.queue, progress)
+        select(Task.action, Task.queue, progress, func.sum(Task.rows))
         .where(Task.job_id == job.id)
         .group_by(Task.stage, Task.action, Task.queue)
         .order_by(Task.stage)
     ).all()
-    action, queue, rows = stages[job.stage]
+    action, queue, rows, of_stage = stages[job.stage]
+    _, _, finished_rows, of_last_stage = stages[-1]
     active = job.state in ("queued", "running")
     counted = count and job.state == "done" and job.kind in MARKING_KINDS
     return JobInfo(
@@ -101,10 +105,10 @@ def describe(session: Session, job: Job, *, count: bool = False) -> JobInfo:
         state=job.state,
         input=stored.name,
         layout=stored.layout,
-        done=int(stages[-1][2]),
+        done=int(stored.total - of_last_stage + finished_rows),
         total=stored.total,
         stage=action,
-        share=rows / stored.total,
+        share=rows / (of_stage or 1),
         model_version=version.label if version.number else None,
         max_error=version.options.max_error,
         parent=job.parent_id,
@@ -113,7 +117,7 @@ def describe(session: Session, job: Job, *, count: bool = False) -> JobInfo:
         finished_at=job.finished_at,
         error=job.error,
         waiting_for=_missing(session, queue) if active else None,
-        counts=_counts(session, job, stored.total) if counted else None,
+        counts=total_of(counts_by_subject(session, job).values()) if counted else None,
         audit=audit.describe(session, job) if counted else None,
         contradicted=contradictions.find(session, job) if counted else (),
     )
@@ -126,19 +130,27 @@ def _missing(session: Session, queue: str) -> str | None:
     return None if any(process.role == "scheduler" for process in alive) else "a scheduler"
 
 
-def _counts(session: Session, job: Job, total: int) -> Counts:
-    doubted = results.of(job.version_id, Item.key, StoredResult.review)
-    review = session.scalar(
-        select(func.sum(Item.rows)).where(Item.input_id == job.input_id, doubted)
-    )
-    judged = decisions.positions(job.input_id)
-    settled = inputs.row_at(
-        job.input_id,
-        judged.c.position,
-        results.of(job.version_id, InputRow.key, StoredResult.review),
-    )
-    human, reviewed = session.execute(
-        select(func.count(), func.count().filter(settled)).select_from(judged)
-    ).one()
-    waiting = (review or 0) - reviewed
-    return Counts(human, total - human - waiting, waiting)
+def counts_by_subject(session: Session, job: Job) -> dict[str, Counts]:
+    """By the machine's result for each distinct text, put right for the rows with a decision."""
+    stored, tally = session.get_one(Input, job.input_id), Counter[tuple[int, str]]()
+    holder = results.stored_under(session, job.version_id, stored.id, Item.subject)
+    doubted = results.of(holder, Item.key, StoredResult.review)
+    by_machine = select(Item.subject, func.sum(Item.rows)).where(Item.input_id == stored.id, doubted)
+    for subject, rows in session.execute(by_machine.group_by(Item.subject)):
+        tally[subject, "review"] = rows
+    decided = decisions.of_rows(stored)
+    holder = results.stored_under(session, job.version_id, stored.id, InputRow.subject)
+    review = inputs.row_at(job.exam_id, decided.c.position, results.of(holder, InputRow.key, StoredResult.review))
+    each = select(decided.c.subject, review.label("review"), reading.status_of(decided, review).label("status")).subquery()
+    for subject, was_doubted, status, rows in session.execute(select(*each.c, func.count()).group_by(*each.c)):
+        tally[subject, "review"] -= rows * was_doubted
+        tally[subject, status] += rows
+    counts = {}
+    for subject in inputs.subjects(session, stored.id):
+        human, waiting = tally[subject.position, "human"], tally[subject.position, "review"]
+        counts[subject.subject.id] = Counts(human, subject.rows - human - waiting, waiting)
+    return counts
+
+
+def total_of(counts: Iterable[Counts]) -> Counts:
+    return Counts(*map(sum, zip(*map(astuple, counts), strict=True)))

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, FromClause, case, select, true
 from sqlalchemy.orm import Session
 
 from fewmark.results import RowOutcome
 from fewmark_shared.errors import NotFoundError
-from fewmark_shared.records import Human, Result, Row, Subject
+from fewmark_shared.records import Act, Human, Result, Row, Subject
 from fewmark_shared.store import decisions, inputs, results
-from fewmark_shared.tables import InputRow, Job, Pick, Version
+from fewmark_shared.tables import Input, InputRow, Job, Pick, StoredResult, Version
 
 _ROWS_AT_A_TIME = 2000
 
@@ -30,7 +30,12 @@ class TrailEntry(Struct, frozen=True):
 
     at: datetime
     source: str
-    given: Result | Human
+    given: Result | Human | None
+    """None for a withdrawal."""
+    act: Act | None = None
+    marker: str = ""
+    stands: Human | None = None
+    """The mark that a person's decision left standing."""
 
 
 class Trail(Struct, frozen=True):
@@ -48,49 +53,72 @@ def subjects(session: Session, job: Job) -> dict[str, Subject]:
 
 
 def outcomes(
-    session: Session, job: Job, *only: ColumnElement[bool], version_id: int | None = None
+    session: Session,
+    job: Job,
+    *only: ColumnElement[bool],
+    version_id: int | None = None,
+    status: Literal["auto", "review"] | None = None,
 ) -> Iterator[RowOutcome]:
     """In input order, under the job's own version unless another is given."""
-    languages = [each.language for each in inputs.subjects(session, job.input_id)]
-    result = results.of(version_id or job.version_id, InputRow.key)
+    stored = session.get_one(Input, job.input_id)
+    languages = [each.language for each in inputs.subjects(session, stored.id)]
+    holder = results.stored_under(session, version_id or job.version_id, stored.id, InputRow.subject)
+    decided = decisions.of_row(stored)
     found = (
-        select(InputRow.row, InputRow.subject, decisions.standing(job.input_id), result)
-        .where(InputRow.input_id == job.input_id, *only)
+        select(InputRow.row, InputRow.subject, results.of(holder, InputRow.key), *decided.c)
+        .outerjoin(decided, true())
+        .where(InputRow.exam_id == job.exam_id, InputRow.position < stored.total, *only)
         .order_by(InputRow.position)
         .execution_options(yield_per=_ROWS_AT_A_TIME)
     )
+    if status:
+        found = found.where(status_of(decided, results.of(holder, InputRow.key, StoredResult.review)) == status)
+    width = len(stored.columns)
     with session.connection().execute(found) as cursor:
-        for row, subject, human, given in cursor:
-            yield RowOutcome(replace(row, human=human) if human else row, given, languages[subject])
+        for row, subject, given, human, awaits, number in cursor:
+            if number or len(row.cells) < width:  # Late scripts may have brought more columns.
+                row = replace(row, human=human, cells=row.cells + ("",) * (width - len(row.cells)))
+            yield RowOutcome(row, given, languages[subject], awaits, number or 0)
+
+
+def status_of(decided: FromClause, review: ColumnElement[bool]) -> ColumnElement[str]:
+    """`RowOutcome.status` in SQL, from a row's latest decision and its result's `review`."""
+    return case(
+        (decided.c.awaits.is_not(None), "review"),
+        (decided.c.human.is_not(None), "human"),
+        (review, "review"),
+        else_="auto",
+    )
 
 
 def changes(session: Session, job: Job, parent: Job) -> Iterator[Change]:
-    for before, after in zip(outcomes(session, parent), outcomes(session, job), strict=True):
+    """Among the rows that both have: late scripts come after them."""
+    for before, after in zip(outcomes(session, parent), outcomes(session, job), strict=False):
         if after.row.human is None and before.machine_value != after.machine_value:
             yield Change(before, after)
 
 
 def picks(session: Session, job: Job) -> Sequence[Row]:
     """A `suggest` job's rows, question by question, the most useful first."""
-    subject = inputs.row_at(job.input_id, Pick.position, InputRow.subject)
-    found = select(inputs.row_at(job.input_id, Pick.position)).where(Pick.job_id == job.id)
+    subject = inputs.row_at(job.exam_id, Pick.position, InputRow.subject)
+    found = select(inputs.row_at(job.exam_id, Pick.position)).where(Pick.job_id == job.id)
     return session.scalars(found.order_by(subject, Pick.rank)).all()
 
 
 def trail(session: Session, job: Job, row_id: str) -> Trail:
-    """Its steps take in every regrade of the job's input, and every correction."""
-    where = (InputRow.input_id == job.input_id, InputRow.id == row_id)
+    """Its steps take in every regrade of the job's exam, and every correction."""
+    total = session.get_one(Input, job.input_id).total
+    where = (InputRow.exam_id == job.exam_id, InputRow.id == row_id, InputRow.position < total)
     if (position := session.scalar(select(InputRow.position).where(*where))) is None:
         raise NotFoundError(f"job {job.id} has no row with id {row_id!r}")
     this_row = InputRow.position == position
     steps = [
-        TrailEntry(decision.created_at, decision.source, decision.human)
-        for decision in decisions.history(session, job.input_id, position)
+        TrailEntry(each.created_at, each.source, each.given, each.act, each.marker, each.human)
+        for each in decisions.history(session, job.exam_id, position)
     ]
-    family = select(Job, Version).join(Version, Version.id == Job.version_id)
-    for each, version in session.execute(
-        family.where(Job.input_id == job.input_id, Job.state == "done")
-    ):
+    family = select(Job, Version).join(Version, Version.id == Job.version_id).join(Input, Input.id == Job.input_id)
+    regrades = (Job.exam_id == job.exam_id, Job.kind == job.kind, Job.state == "done")
+    for each, version in session.execute(family.where(*regrades, Input.total > position)):
         (then,) = outcomes(session, each, this_row)
         steps.append(TrailEntry(each.finished_at or each.created_at, version.label, then.result))
     (outcome,) = outcomes(session, job, this_row)

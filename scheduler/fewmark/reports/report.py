@@ -36,7 +36,7 @@ def _read(session: Session, job: Job, group: str | None) -> tuple[Heading, Tally
     held_out = {sample.id: sample.held_out for sample in samples if sample.held_out}
     tally = Tally(reading.subjects(session, job), held_out, stored.columns, group)
     later = select(Decision.position).where(
-        Decision.input_id == job.input_id, Decision.id > job.last_decision
+        Decision.exam_id == job.exam_id, Decision.id > job.last_decision, Decision.position < stored.total
     )
     drawn = session.get(Audit, job.id)
     checker = Checker(

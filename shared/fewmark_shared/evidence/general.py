@@ -11,6 +11,14 @@ class Cut(Evidence, frozen=True):
     """The text was longer than the model reads."""
 
 
+class AwaitsSecondMark(Evidence, frozen=True):
+    """One person has marked a row that is to be marked twice."""
+
+
+class Disputed(Evidence, frozen=True):
+    """People's marks for the row differ by more than the exam allows."""
+
+
 class Unprocessable(Evidence, frozen=True):
     """The row crashed or hung the model."""
 

@@ -1,4 +1,4 @@
-"""An input's subjects, its rows, and the distinct texts among them.
+"""An exam's rows, and each revision's subjects and distinct texts.
 
 Queries here look rows up by subquery instead of joining: the planner has no statistics on an
 input that was loaded a moment ago, and a join planned for one row is quadratic on a million.
@@ -10,14 +10,15 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import msgspec
-from sqlalchemy import ScalarSelect, SQLColumnExpression, delete, func, insert, literal, select
+from sqlalchemy import BigInteger, ColumnElement, Integer, ScalarSelect, SQLColumnExpression, String, any_, case, cast, delete, func, insert, literal, select
+from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Session
 
+from fewmark_shared.digests import stable_json
 from fewmark_shared.language import HAN, Language, language_of
 from fewmark_shared.records import Row, Subject, Text
 from fewmark_shared.store.database import driver
-from fewmark_shared.tables import Decision, Input, InputRow, InputSubject, Item
+from fewmark_shared.tables import Decision, Exam, Input, InputRow, InputSubject, Item
 
 _TEXTS_TO_TELL_LANGUAGE = 20
 _WORD = re.compile(rf"(?<![\\A-Za-z])[A-Za-z]{{4}}|[{HAN}]")
@@ -29,30 +30,45 @@ def key_of(subject_id: str, text: Text) -> bytes:
     return hashlib.blake2b(seen.encode(), digest_size=16).digest()
 
 
-def load(session: Session, stored: Input, subjects: Sequence[Subject], rows: Iterable[Row]) -> None:
-    """Store a new input's rows as they stream past. Human marks and labels become decisions."""
+def load(
+    session: Session,
+    stored: Input,
+    subjects: Sequence[Subject],
+    rows: Iterable[Row],
+    before: Input | None = None,
+) -> None:
+    """Store a revision, with the rows that it adds to the one `before`, as they stream past.
+
+    Human marks and labels become decisions. Subjects keep their positions in every revision.
+    """
     session.add(stored)
     session.flush()
-    input_id, total = stored.id, 0
-    digest = hashlib.sha256(msgspec.json.encode(subjects))
+    first = total = before.total if before else 0
+    digest = hashlib.sha256((before.digest.encode() if before else b"") + stable_json(subjects))
     position_of = {subject.id: position for position, subject in enumerate(subjects)}
     openings: dict[int, list[str]] = defaultdict(list)
-    names = "input_id, position, id, subject, key, size, row"
+    names, exam_id = "exam_id, position, id, subject, key, size, row", stored.exam_id
     with driver(session).cursor().copy(f"COPY rows ({names}) FROM STDIN (FORMAT BINARY)") as copy:
         # The binary form of json is its text, so the encoded bytes can go as they are.
         copy.set_types(["int8", "int4", "text", "int4", "bytea", "int4", "bytea"])
-        for total, row in enumerate(rows, 1):
-            subject, encoded = position_of[row.subject_id], msgspec.json.encode(row)
+        for total, row in enumerate(rows, first + 1):
+            subject, encoded = position_of[row.subject_id], stable_json(row)
             key, size = key_of(row.subject_id, row.text), len(row.text.text.encode())
-            copy.write_row((input_id, total - 1, row.id, subject, key, size, encoded))
+            copy.write_row((exam_id, total - 1, row.id, subject, key, size, encoded))
             digest.update(encoded)
             if len(openings[subject]) < _TEXTS_TO_TELL_LANGUAGE:
                 openings[subject].append(row.text.text)
     stored.total, stored.digest = total, digest.hexdigest()
-    _note_decisions(session, stored)
-    _number_items(session, input_id)
-    languages = [_language(subject, openings[i]) for i, subject in enumerate(subjects)]
-    _describe_subjects(session, input_id, subjects, languages)
+    _note_decisions(session, stored, first)
+    _number_items(session, stored)
+    known = _languages(session, before) if before else {}
+    languages = [_language(each, openings[i], known.get(i)) for i, each in enumerate(subjects)]
+    _describe_subjects(session, stored.id, subjects, languages)
+
+
+def latest(session: Session, exam_id: int) -> Input:
+    newest = select(Input).where(Input.exam_id == exam_id).order_by(Input.id.desc())
+    return session.scalars(newest.limit(1)).one()
 
 
 def subjects(
@@ -66,34 +82,67 @@ def subjects(
 
 
 def row_at(
-    input_id: int, position: SQLColumnExpression[int], column: Any = InputRow.row
+    exam_id: int, position: SQLColumnExpression[int], column: Any = InputRow.row
 ) -> ScalarSelect[Any]:
     """A column of the row at a position that the outer query supplies."""
-    found = select(column).where(InputRow.input_id == input_id, InputRow.position == position)
+    found = select(column).where(InputRow.exam_id == exam_id, InputRow.position == position)
     return found.scalar_subquery()
 
 
-def delete_input(session: Session, input_id: int) -> None:
-    for table in (InputRow, Item, Decision):
-        session.execute(delete(table).where(table.input_id == input_id))
-    session.execute(delete(Input).where(Input.id == input_id))
+def with_ids(exam_id: int, ids: Iterable[str]) -> ColumnElement[bool]:
+    return (InputRow.exam_id == exam_id) & (InputRow.id == any_(cast(list(ids), ARRAY(String))))
 
 
-def _note_decisions(session: Session, stored: Input) -> None:
+def at_positions(positions: Iterable[int], column: Any = InputRow.position) -> ColumnElement[bool]:
+    """As one array, since a statement takes only so many parameters."""
+    among: ColumnElement[bool] = column == any_(cast(list(positions), ARRAY(Integer)))
+    return among
+
+
+def double_marked(exam: Exam) -> ColumnElement[bool]:
+    """Whether an `InputRow` is in the exam's share, which the golden ratio spreads evenly."""
+    turn = cast(InputRow.position, BigInteger) * 618_034 % 1_000_000
+    return turn < round(exam.double_marking * 1_000_000)
+
+
+def delete_exam(session: Session, exam_id: int) -> None:
+    revisions = session.scalars(select(Input.id).where(Input.exam_id == exam_id)).all()
+    session.execute(delete(Item).where(Item.input_id.in_(revisions)))
+    for table in (InputRow, Decision):
+        session.execute(delete(table).where(table.exam_id == exam_id))
+    session.execute(delete(Exam).where(Exam.id == exam_id))
+
+
+def _note_decisions(session: Session, stored: Input, first: int) -> None:
+    """Each is its row's first mark, so there is nothing to settle, and one statement does it."""
+    exam = session.get_one(Exam, stored.exam_id)
     human = InputRow.row.op("->")(literal("human", literal_execute=True))
-    judged = select(
-        InputRow.input_id, InputRow.position, InputRow.subject, human, literal(stored.name)
-    ).where(InputRow.input_id == stored.id, func.json_typeof(human) == "object")
-    names = ["input_id", "position", "subject", "human", "source"]
-    session.execute(insert(Decision).from_select(names, judged))
+    columns = {
+        "exam_id": InputRow.exam_id,
+        "input_id": literal(stored.id),
+        "position": InputRow.position,
+        "subject": InputRow.subject,
+        "source": literal(stored.name),
+        "number": literal(1),
+        "act": literal("mark"),
+        "marker": func.coalesce(human.op("->>")(literal("marker", literal_execute=True)), ""),
+        "given": human.label("given"),
+        "counting": func.json_build_array(1),
+        "human": human.label("human"),
+        "awaits": case((double_marked(exam), "second")),
+    }
+    judged = select(*columns.values()).where(
+        InputRow.exam_id == exam.id, InputRow.position >= first, func.json_typeof(human) == "object"
+    )
+    session.execute(insert(Decision).from_select(list(columns), judged))
 
 
-def _number_items(session: Session, input_id: int) -> None:
-    same = (InputRow.input_id, InputRow.subject, InputRow.key, InputRow.size)
+def _number_items(session: Session, stored: Input) -> None:
+    same = (InputRow.subject, InputRow.key, InputRow.size)
     number = func.row_number().over(order_by=same) - 1
-    distinct = select(*same, number, func.min(InputRow.position), func.count())
+    distinct = select(literal(stored.id), *same, number, func.min(InputRow.position), func.count())
     names = ["input_id", "subject", "key", "size", "number", "position", "rows"]
-    query = distinct.where(InputRow.input_id == input_id).group_by(*same)
+    query = distinct.where(InputRow.exam_id == stored.exam_id).group_by(*same)
     session.execute(insert(Item).from_select(names, query))
 
 
@@ -112,7 +161,11 @@ def _describe_subjects(
     session.execute(insert(InputSubject), described)
 
 
-def _language(subject: Subject, texts: Sequence[str]) -> Language:
-    """The question's own language or, where it has no words, that of the texts."""
+def _languages(session: Session, stored: Input) -> dict[int, Language]:
+    return {each.position: each.language for each in subjects(session, stored.id) if each.rows}
+
+
+def _language(subject: Subject, texts: Sequence[str], known: Language | None) -> Language:
+    """The question's own language or, where it has no words, that of its first texts."""
     own = [subject.text, *subject.references]
-    return language_of(own if any(map(_WORD.search, own)) else texts)
+    return language_of(own) if any(map(_WORD.search, own)) else known or language_of(texts)

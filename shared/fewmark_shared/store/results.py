@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from typing import Any
 
 import msgspec
-from sqlalchemy import ScalarSelect, select
+from sqlalchemy import BigInteger, ColumnElement, ScalarSelect, cast, select
+from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from fewmark_shared.records import Result
+from fewmark_shared.store import inputs
 from fewmark_shared.store.database import driver
-from fewmark_shared.tables import StoredResult
+from fewmark_shared.tables import Part, StoredResult
 
 _INSERT = """
     INSERT INTO results (version_id, key, review, result)
@@ -28,8 +30,26 @@ def save(session: Session, version_id: int, results: Mapping[bytes, Result]) -> 
 
 
 def of(
-    version_id: int, key: InstrumentedAttribute[bytes], column: Any = StoredResult.result
+    stored_under: int | ColumnElement[int],
+    key: InstrumentedAttribute[bytes],
+    column: Any = StoredResult.result,
 ) -> ScalarSelect[Any]:
     """A column of the result for a key that the outer query supplies; or null."""
-    found = select(column).where(StoredResult.version_id == version_id, StoredResult.key == key)
+    found = select(column).where(StoredResult.version_id == stored_under, StoredResult.key == key)
     return found.scalar_subquery()
+
+
+def stored_under(
+    session: Session, version_id: int, input_id: int, subject: InstrumentedAttribute[int]
+) -> int | ColumnElement[int]:
+    """The version that holds this one's results, for a subject that the outer query supplies.
+
+    A part that a version kept brings its results with it, so that none has to be copied.
+    """
+    kept = select(Part.subject_id, Part.kept_from).where(Part.version_id == version_id)
+    origins = dict(session.execute(kept.where(Part.kept_from.is_not(None))).all())
+    if not origins:
+        return version_id
+    holders = [origins.get(s.subject.id, version_id) for s in inputs.subjects(session, input_id)]
+    holder: ColumnElement[int] = cast(holders, ARRAY(BigInteger))[subject + 1]
+    return holder

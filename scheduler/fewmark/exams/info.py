@@ -1,0 +1,124 @@
+"""Where an exam stands."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from msgspec import Struct
+from sqlalchemy import exists, func, select
+from sqlalchemy.orm import Session
+
+from fewmark.exams import learning, markers, marks
+from fewmark.exams.comments import Bank, Comment
+from fewmark.exams.markers import MarkerInfo
+from fewmark.jobs import contradictions, info
+from fewmark.jobs.contradictions import ContradictedMark
+from fewmark.jobs.info import MARKING_KINDS, Counts
+from fewmark_shared.agreement import Agreement
+from fewmark_shared.errors import NotFoundError
+from fewmark_shared.store import decisions, inputs
+from fewmark_shared.tables import Exam, Input, InputRow, Job, Version
+
+# `train`, `suggest` and `compare` store their rows as exams too, but give them no results.
+_IS_MARKED = exists().where(Job.exam_id == Exam.id, Job.kind.in_(MARKING_KINDS))
+
+
+class ExamInfo(Struct, frozen=True, kw_only=True):
+    """`job` is the one whose results are the exam's, once any has finished."""
+
+    name: str
+    input: str
+    rows: int
+    threshold: float
+    double_marking: float
+    job: int | None
+    model_version: str | None
+    is_learnt: bool
+    """Its results take in every mark, row and correction to the key."""
+    created_at: datetime
+
+
+class Dispute(Struct, frozen=True):
+    """`marks` are each marker's name with their mark or label."""
+
+    id: str
+    question_id: str
+    marks: tuple[tuple[str, float | str], ...]
+
+
+class ExamDetails(Struct, frozen=True, kw_only=True):
+    """`machine` is its agreement with people on marks that it had not seen; `people`, theirs."""
+
+    exam: ExamInfo
+    counts: Counts | None
+    questions: dict[str, Counts]
+    awaiting_second: int
+    disputes: tuple[Dispute, ...]
+    contradicted: tuple[ContradictedMark, ...]
+    markers: tuple[MarkerInfo, ...]
+    people: Agreement | None
+    machine: Agreement | None
+    comments: tuple[Comment, ...]
+
+
+def find(session: Session, name: str) -> Exam:
+    if exam := session.scalar(select(Exam).where(Exam.name == name, _IS_MARKED)):
+        return exam
+    raise NotFoundError(f"there is no exam {name}", "list_exams")
+
+
+def newest(session: Session, limit: int) -> list[ExamInfo]:
+    found = select(Exam).where(_IS_MARKED).order_by(Exam.id.desc()).limit(limit)
+    return [describe(session, exam) for exam in session.scalars(found).all()]
+
+
+def describe(session: Session, exam: Exam) -> ExamInfo:
+    stored, job = inputs.latest(session, exam.id), learning.current(session, exam.id)
+    return ExamInfo(
+        name=exam.name,
+        input=stored.name,
+        rows=stored.total,
+        threshold=exam.threshold,
+        double_marking=exam.double_marking,
+        job=job.id if job else None,
+        model_version=session.get_one(Version, job.version_id).label if job else None,
+        is_learnt=job is not None and learning.changes(session, exam.id).are_in(job),
+        created_at=exam.created_at,
+    )
+
+
+def details(session: Session, exam: Exam) -> ExamDetails:
+    stored, job = inputs.latest(session, exam.id), learning.current(session, exam.id)
+    questions = info.counts_by_subject(session, job) if job else {}
+    each_marker, people = markers.describe(session, exam.id)
+    latest = decisions.of_rows(stored)
+    awaiting = select(func.count()).where(latest.c.awaits == "second")
+    return ExamDetails(
+        exam=describe(session, exam),
+        counts=info.total_of(questions.values()) if job else None,
+        questions=questions,
+        awaiting_second=session.scalars(awaiting).one(),
+        disputes=tuple(_disputes(session, stored)),
+        contradicted=contradictions.find(session, job) if job else (),
+        markers=tuple(each_marker),
+        people=people,
+        machine=session.get_one(Version, job.version_id).agreement if job else None,
+        comments=Bank(session, exam.id).comments,
+    )
+
+
+def subject_ids(session: Session, exam_id: int) -> dict[str, str]:
+    """For each row's id, its subject's."""
+    subjects = inputs.subjects(session, inputs.latest(session, exam_id).id)
+    found = select(InputRow.id, InputRow.subject).where(InputRow.exam_id == exam_id)
+    return {row_id: subjects[subject].subject.id for row_id, subject in session.execute(found)}
+
+
+def _disputes(session: Session, stored: Input) -> Iterator[Dispute]:
+    latest = decisions.of_rows(stored)
+    found = select(latest.c.position, inputs.row_at(stored.exam_id, latest.c.position))
+    rows = dict(session.execute(found.where(latest.c.awaits == "third")).all())
+    past = marks.histories(session, stored.exam_id, rows)
+    for position, row in sorted(rows.items()):
+        steps = past[position][1]
+        counted = (steps[number - 1] for number in steps[-1].counting)
+        yield Dispute(row.id, row.subject_id, tuple((s.marker, s.given.value) for s in counted if s.given))

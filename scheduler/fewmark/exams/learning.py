@@ -1,0 +1,149 @@
+"""Bring an exam's results up to its marks, rows and key, by a job on only what has changed."""
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import NamedTuple
+
+from sqlalchemy import Select, exists, func, insert, literal, select
+from sqlalchemy.orm import Session
+
+from fewmark.exams import marks
+from fewmark.jobs import submit
+from fewmark.jobs.chunking import Stage
+from fewmark.jobs.info import MARKING_KINDS
+from fewmark_shared.store import blobs, decisions, inputs, tasks, versions
+from fewmark_shared.tables import Decision, InputSubject, Job, Part, Task, Version, VersionSample
+
+_GROWTH_TO_LEARN_AGAIN = 2
+"""A few late scripts must not move marks that were handed back. But a threshold that was set on
+under half of a question's answers says too little about the rest."""
+
+
+class Changes(NamedTuple):
+    """All that had happened to an exam at one moment."""
+
+    input_id: int
+    last_decision: int
+
+    def are_in(self, job: Job) -> bool:
+        return job.input_id >= self.input_id and job.last_decision >= self.last_decision
+
+
+def changes(session: Session, exam_id: int) -> Changes:
+    return Changes(inputs.latest(session, exam_id).id, decisions.latest_id(session, exam_id))
+
+
+def marking_jobs(exam_id: int) -> Select[Job]:
+    """The newest first."""
+    found = select(Job).where(Job.exam_id == exam_id, Job.kind.in_(MARKING_KINDS))
+    return found.order_by(Job.id.desc())
+
+
+def current(session: Session, exam_id: int) -> Job | None:
+    """The job whose results are the exam's."""
+    return session.scalar(marking_jobs(exam_id).where(Job.state == "done").limit(1))
+
+
+def catch_up(
+    session: Session, exam_id: int, wanted: Changes, chunk_scale: float, *, share: bool = True
+) -> Job:
+    """A job that takes in `wanted`: finished, under way, or queued now.
+
+    With `share` it may be an earlier one that is under way. Ask again once that has ended, and
+    all that arrived meanwhile is learnt in one job.
+    """
+    marks.lock(session, exam_id)
+    # In this order, so that a job which ends between the two queries is not missed by both.
+    active = session.scalar(marking_jobs(exam_id).where(tasks.ACTIVE).limit(1))
+    done = current(session, exam_id)
+    if done and wanted.are_in(done):
+        return done
+    if active and (share or wanted.are_in(active)):
+        return active
+    parent = done or session.scalars(marking_jobs(exam_id).limit(1)).one()
+    return _regrade(session, parent, chunk_scale)
+
+
+def _regrade(session: Session, parent: Job, chunk_scale: float) -> Job:
+    stored, before = inputs.latest(session, parent.exam_id), session.get_one(Version, parent.version_id)
+    subjects = inputs.subjects(session, stored.id)
+    earlier = {each.position: each for each in inputs.subjects(session, parent.input_id)}
+    everything = {each.position for each in subjects}
+    parts = versions.parts(session, before.id)
+    relearn = _changed(session, parent, subjects, earlier, parts)
+    if parent.state != "done" or (relearn and before.method.joint):
+        relearn = everything
+    grown = {s.position for s in subjects if s.rows > _rows(earlier.get(s.position))}
+    job = Job(kind=parent.kind, parent_id=parent.id, priority=parent.priority)
+    if not relearn:
+        # Even with nothing to mark a job needs a task, whose end is the job's.
+        stages = [Stage("apply", before, grown or everything)]
+        submit.queue(session, job, stored, stages, chunk_scale)
+        return job
+    version, is_own = _successor(session, parent, before)
+    stages = [Stage("fit", version, relearn), Stage("apply", version, relearn | grown)]
+    submit.queue(session, job, stored, stages, chunk_scale)
+    unchanged = (each.subject.id for each in subjects if each.position not in relearn)
+    kept = [parts[name] for name in unchanged if name in parts]
+    _keep(session, version, kept, "" if is_own else f"{before.label}/")
+    return job
+
+
+def _changed(
+    session: Session,
+    parent: Job,
+    subjects: Sequence[InputSubject],
+    earlier: Mapping[int, InputSubject],
+    parts: Mapping[str, Part],
+) -> set[int]:
+    """The subjects with new decisions, a new key, or far more rows."""
+    later = (Decision.exam_id == parent.exam_id, Decision.id > parent.last_decision)
+    found = set(session.scalars(select(Decision.subject).where(*later).distinct()))
+    for each in (each for each in subjects if each.rows):
+        part = parts.get(each.subject.id)
+        has_grown = each.rows > _GROWTH_TO_LEARN_AGAIN * _rows(earlier.get(each.position))
+        if part is None or each.subject.change_since(part.subject) or (has_grown and _is_own(session, parent)):
+            found.add(each.position)
+    return found
+
+
+def _rows(subject: InputSubject | None) -> int:
+    return subject.rows if subject else 0
+
+
+def _is_own(session: Session, job: Job) -> bool:
+    """Its version was learnt from this exam, and not just applied to it."""
+    fitted = (Task.version_id == job.version_id, Task.action == "fit")
+    return bool(session.scalar(select(exists().where(Job.exam_id == job.exam_id, Task.job_id == Job.id, *fitted))))
+
+
+def _successor(session: Session, parent: Job, before: Version) -> tuple[Version, bool]:
+    is_own = _is_own(session, parent)
+    version = Version(kind=before.kind, options=before.options)
+    version.parent = before.label if before.number else before.parent
+    # A stored version that was only applied here is built on, and keeps its name to itself.
+    version.name, version.base_id = (before.name, before.base_id) if is_own else ("", before.id)
+    return version, is_own
+
+
+def _keep(session: Session, version: Version, parts: Collection[Part], prefix: str) -> None:
+    """Give a new version these parts of an earlier one, with their samples and results.
+
+    `prefix` keeps the ids of samples from another exam apart from this one's.
+    """
+    if not parts:
+        return
+    same = ("subject_id", "subject", "artifact", "pretrained", "batch")
+    copies = [{name: getattr(p, name) for name in same} | {"kept_from": p.results_version} for p in parts]
+    session.execute(insert(Part).values(version_id=version.id), copies)
+    models = [model for part in parts for model in part.pretrained]
+    held = [*(part.artifact for part in parts), *versions.blobs_named(version.options, models)]
+    blobs.hold(session, version.id, held)
+    subject_id = func.json_extract_path_text(VersionSample.row, "subject_id")
+    samples = select(
+        literal(version.id), literal(prefix) + VersionSample.id, VersionSample.row, VersionSample.held_out
+    ).where(
+        VersionSample.version_id == next(iter(parts)).version_id,
+        subject_id.in_([part.subject_id for part in parts]),
+    )
+    names = ["version_id", "id", "row", "held_out"]
+    session.execute(insert(VersionSample).from_select(names, samples))

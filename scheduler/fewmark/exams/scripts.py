@@ -1,0 +1,79 @@
+"""Add late scripts, or more texts, to an exam."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+from msgspec.structs import replace
+from sqlalchemy import select
+from sqlalchemy.orm import Session
+
+from fewmark.exams import marks
+from fewmark.exams.marks import GivenMark, MarkBatch, Recorded
+from fewmark_shared.digests import stable_json
+from fewmark_shared.errors import InputError
+from fewmark_shared.records import Row
+from fewmark_shared.store import inputs
+from fewmark_shared.tables import Input, InputRow
+
+
+class LateRows(Struct, frozen=True, kw_only=True):
+    """`columns` name the rows' `cells`. The ids of `numbered` rows are only their places."""
+
+    source: str
+    rows: Sequence[Row]
+    columns: tuple[str, ...] = ()
+    numbered: bool = False
+    further: Sequence[Row] = ()
+    """Other markers' marks for the same rows."""
+
+
+class Addition(Struct, frozen=True):
+    """`known` rows were in the exam already, as when a whole export is downloaded again."""
+
+    added: int
+    known: int
+    marks: Recorded
+
+
+def add(session: Session, exam_id: int, late: LateRows) -> Addition:
+    marks.lock(session, exam_id)
+    before = inputs.latest(session, exam_id)
+    rows = _renumbered(late.rows) if late.numbered else late.rows
+    found = select(InputRow.row).where(inputs.with_ids(exam_id, (row.id for row in rows)))
+    known = {row.id: row for row in session.scalars(found)}
+    for row in (row for row in rows if row.id in known):
+        if not _is_same(known[row.id], row):
+            cause = f"the id {row.id!r} is taken by another row of {before.name}"
+            raise InputError(f"{late.source}: {cause}. Give the new row an id of its own")
+    if new := [row for row in rows if row.id not in known]:
+        subjects = [each.subject for each in inputs.subjects(session, before.id)]
+        columns = tuple(dict.fromkeys((*before.columns, *late.columns)))
+        stored = Input(exam_id=exam_id, name=before.name, layout=before.layout, columns=columns)
+        inputs.load(session, stored, subjects, _unmarked(new, late.columns, columns), before)
+    given = [
+        GivenMark(row.id, row.human, (row.subject_id, row.text.text))
+        for row in (*rows, *late.further)
+        if row.human
+    ]
+    batch = MarkBatch(late.source, given, states_scope=False, with_rows=True)
+    return Addition(len(new), len(known), marks.record(session, exam_id, batch))
+
+
+def _renumbered(rows: Sequence[Row]) -> list[Row]:
+    """Ids that no other file's rows have, and that the same file gets every time."""
+    unmarked = [replace(row, human=None) for row in rows]
+    suffix = hashlib.sha256(stable_json(unmarked)).hexdigest()[:8]
+    return [replace(row, id=f"{row.id}_{suffix}") for row in rows]
+
+
+def _is_same(stored: Row, row: Row) -> bool:
+    is_same_student = stored.student_id == row.student_id or not row.student_id
+    return is_same_student and marks.is_same_text(stored, row.subject_id, row.text.text)
+
+
+def _unmarked(rows: Iterable[Row], own: Sequence[str], columns: Sequence[str]) -> Iterable[Row]:
+    """With their cells in the order of the exam's columns. Their marks are recorded apart."""
+    for row in rows:
+        cells = dict(zip(own, row.cells, strict=True))
+        yield replace(row, human=None, cells=tuple(cells.get(name, "") for name in columns))
