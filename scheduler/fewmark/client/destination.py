@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -41,14 +40,13 @@ class Destination:
         target = self.path.resolve()
         with self._errors(), tempfile.TemporaryDirectory(".fewmark", ".", target.parent) as folder:
             draft = Path(folder, self.path.name)
+            draft.touch(0o600)  # It holds students' work, so only its owner may read it.
             yield draft
             with draft.open("rb") as file:
                 os.fsync(file.fileno())
             with self._connection.transaction() as session:
                 session.execute(insert(Output).values(hash=_hash(draft)).on_conflict_do_nothing())
             self._check()
-            if target.exists():
-                shutil.copymode(target, draft)
             draft.replace(target)
 
     def _check(self) -> None:
