@@ -5,12 +5,16 @@ from dataclasses import dataclass
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import force_setattr, replace
 
+from fewmark_shared.evidence.general import ExportedZero
 from fewmark_shared.explanations import explain, plain
 from fewmark_shared.language import Language
 from fewmark_shared.records import HumanLabel, HumanMark, Labelling, Mark, Result, Row, Subject
 
 Status = Literal["human", "auto", "review"]
+EXPORT_SCORE = "export_score"
+"""A column that passes through, with the 0 of each row that has `exported_zero`."""
 
 
 class RowOutcome(Struct, frozen=True):
@@ -19,6 +23,14 @@ class RowOutcome(Struct, frozen=True):
     row: Row
     result: Result
     language: Language
+
+    def __post_init__(self) -> None:
+        """A result is stored for all the rows with one text, so a row's own doubt is added here."""
+        row, result = self.row, self.result
+        raised = row.exported_zero and not row.human and isinstance(result, Mark) and result.score
+        if raised and ExportedZero() not in result.evidence:
+            doubted = replace(result, review=True, evidence=(*result.evidence, ExportedZero()))
+            force_setattr(self, "result", doubted)
 
     @property
     def status(self) -> Status:

@@ -172,6 +172,8 @@ class Row(Struct, frozen=True):
     student_id: str = ""
     attempt: str = ""
     cells: tuple[str, ...] = ()
+    exported_zero: bool = False
+    """A quiz export showed 0, which may be a person's mark. Any higher one is for review."""
 
     def bare(self) -> "Row":
         """Without the columns that say whose it is, or a comment: a model has no need of them."""

@@ -54,6 +54,8 @@ def job_request(
 
 def mark_batch(source: Source, sheet: Sheet) -> MarkBatch:
     marks = [GivenMark(r.id, r.human, (r.subject_id, r.text.text)) for r in sheet.rows if r.human]
+    if sheet.edits:
+        raise sheet.edits[0]
     return MarkBatch(files.name_of(source), marks, sheet.states_scope)
 
 

@@ -15,6 +15,10 @@ ABSENT = -1
 REVIEW = "Review"
 """The workbook's sheet of rows to review."""
 
+CHECKSUM = "checksum"
+BY_POINT = re.compile(r"(score|得分|machinescore)(:.+|#\d+)")
+"""The key of a column of marks for one point: by its name, or by its place in the question."""
+
 _IGNORED = re.compile(r"[\s_\-*\ufeff\u200b]+|[.:]\s*$")
 
 
@@ -85,7 +89,7 @@ _REFERENCE = (
 _ENTITY = {"entity": "实体", "concept": "概念"}
 _LABEL = "category, 标签, 类别, 分类"
 _COMMENT = "comments, feedback, marker comment, teacher comment, 评语, 批注, 反馈, 教师评语, 評語"
-_RESULT = dict.fromkeys(("status", "confidence", "explanation", "model_version"), "")
+_RESULT = dict.fromkeys(("status", "confidence", "explanation", "model_version", CHECKSUM), "")
 
 QUESTIONS = Schema(
     required=("question_id", "reference", "max_score"),
@@ -144,10 +148,13 @@ LABELS = Schema(
 )
 KNOWLEDGE = Schema(required=("entity", "concept"), aliases=_ENTITY)
 
-_NAME_PARTS = keys("last name, surname, first name, 姓, 姓氏, 名, 名字")
-NAME = keys("name, student, student name, full name, 姓名, 学生, 学生姓名, 名称")
+FAMILY_NAME = keys("last name, surname, 姓, 姓氏")
+GIVEN_NAME = keys("first name, 名, 名字")
+NAME = keys(
+    "name, student, student name, full name, pupil, 考生, 考生姓名, 姓名, 学生, 学生姓名, 名称"
+)
 EMAIL = keys("email, email address, 邮箱, 电子邮件, 电子邮箱, 电子邮件地址")
-SECTION = keys("section, class, group, 班级")
+SECTION = keys("section, class, group, 班级, 班級")
 STUDENT_ID = keys(f"student_id, {ANSWERS.aliases['student_id']}")
 COMMENT = keys(f"comment, {_COMMENT}")
 SUMMARY = keys(
@@ -155,4 +162,4 @@ SUMMARY = keys(
     "总平均, 总平均分"
 )
 """What a row of sums under a table is called."""
-PERSONAL = NAME | EMAIL | SECTION | STUDENT_ID | _NAME_PARTS
+PERSONAL = NAME | EMAIL | SECTION | STUDENT_ID | FAMILY_NAME | GIVEN_NAME

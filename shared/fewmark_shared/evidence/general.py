@@ -11,6 +11,10 @@ class Cut(Evidence, frozen=True):
     """The text was longer than the model reads."""
 
 
+class ExportedZero(Evidence, frozen=True):
+    """The mark is above a 0 in the quiz export that may be a person's. No result stores this."""
+
+
 class Unprocessable(Evidence, frozen=True):
     """The row crashed or hung the model."""
 

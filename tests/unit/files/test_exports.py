@@ -4,8 +4,9 @@ import csv
 
 import pytest
 
-from fewmark.files import read_answers, read_questions, write_questions_template
+from fewmark.files import read_answers, read_questions, write_questions_template, write_results
 from fewmark_shared.errors import InputError
+from fewmark_shared.records import Mark
 
 MOODLE = """\
 Last name,First name,Email address,Status,Started,Completed,Duration,Grade/10.00,\
@@ -142,6 +143,28 @@ def test_columns_are_matched_by_number_and_the_rest_pass_through(file):
         ("007_Q1_1", ("李娜", "1/2")),
         ("008_Q1_1", ("吴波", "None")),
     ]
+
+
+@pytest.mark.parametrize(
+    "export",
+    [
+        "id,1: Why?,2.0,2: Sum,2.0\n7,light,0,4,0\n8,air,1,4,0\n9,sea,0,4,0\n",
+        "Timestamp,Name,Q1,Q1 [Score],Q2,Q2 [Score]\n"
+        "t,a,light,0 / 2,4,0 / 2\nt,b,air,1 / 2,4,0 / 2\nt,c,sea,0 / 2,4,0 / 2\n",
+    ],
+)
+def test_raising_a_zero_is_reviewed_where_a_person_has_been_marking(
+    file, tmp_path, results_of, export
+):
+    questions = listed("Q1", "Q2")
+    sheet = read_answers(file(export), questions)
+    for _ in ("from the export", "from its result file"):
+        pairs = [(row, Mark(2 * (row.text.text != "sea"), 1, False, ())) for row in sheet.rows]
+        results = results_of(questions, pairs, sheet.columns)
+        assert [o.status for o in results] == ["review", "auto", "human", "auto", "auto", "auto"]
+        assert "export shows 0" in next(iter(results)).explanation
+        write_results(tmp_path / "marks.csv", results)
+        sheet = read_answers(tmp_path / "marks.csv", questions)
 
 
 def test_the_user_can_name_the_columns(file):

@@ -8,6 +8,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from benchmarks.datasets import read
+from fewmark.client.inputs import mark_batch
 from fewmark.files import check_format, read_answers, read_texts, write_for_marking, write_results
 from fewmark.files.cells import text_of
 from fewmark_shared.errors import InputError
@@ -32,14 +34,14 @@ def results(questions, results_of):
 def returned(tmp_path, results, questions):
     """The human marks of a result file, after editing one row and deleting columns."""
 
-    def read(row_id, edits, deleted="", **columns):
+    def marks(row_id, edits, deleted="", **columns):
         write_results(tmp_path / "marks.csv", results)
         with (tmp_path / "marks.csv").open(encoding="utf-8-sig", newline="") as file:
             rows = [r | edits if r["answer_id"] == row_id else r for r in csv.DictReader(file)]
         rows = [{k: v for k, v in row.items() if k not in deleted.split()} for row in rows]
         return {row.id: row.human for row in read_answers(rows, questions, columns).rows}
 
-    return read
+    return marks
 
 
 @pytest.mark.parametrize("extension", FORMATS)
@@ -77,7 +79,7 @@ def test_csv_has_a_bom_bare_ids_and_no_live_formula(tmp_path, results):
         "\ufeffanswer_id,question_id,answer,score,max_score,status,confidence,explanation,"
         "machine_score,human_score,model_version,score:算式,score:结果,"
     )
-    assert auto.startswith("007,Q1,'=1+1,1,2,auto,0.9,") and auto.endswith(",'@home")
+    assert auto.startswith("007,Q1,'=1+1,1,2,auto,0.9,") and ",'@home," in auto
     assert human.startswith("-b,Q1,'-5,2,2,human,")
 
 
@@ -95,7 +97,7 @@ def test_csv_has_a_bom_bare_ids_and_no_live_formula(tmp_path, results):
         ("-b", {"score": "0", "human_score": ""}, "", HumanMark(0, marker="Li")),
         ("-b", {"score": "1", "human_score": ""}, "", None),
         ("-b", {"score": "1"}, "human_score", HumanMark(1, marker="Li")),
-        ("c", {"status": "human"}, "", None),
+        ("c", {"status": "human"}, "checksum", None),
         ("c", {"score": "3"}, "", HumanMark(3)),
         ("c", {"score": "3", "feedback": "Good"}, "", HumanMark(3, comment="Good")),
         ("-b", {"comment": "=A1", "评语": "好"}, "", HumanMark(2, (), "Li", False, "=A1\n好")),
@@ -117,6 +119,12 @@ def test_what_counts_as_human(returned, row_id, edits, deleted, expected):
         ("-b", {"score": "1"}, "'1' differs from human_score"),
         ("007", {"machine_score": ""}, "cannot be told from the machine's"),
         ("c", {"score:算式": "2", "human_score": "1"}, "add up to 3"),
+        ("007", {"machine_score": "2"}, "'machine_score': '2' was typed where it cannot count"),
+        ("007", {"machine_score": "2", "score": "2"}, "'machine_score': '2' was typed"),
+        ("c", {"machine_score:算式": "2"}, "'machine_score:算式': '2' was typed"),
+        ("c", {"status": "human"}, "'status': 'human' was typed"),
+        ("c", {"explanation": "Give it 3"}, "'explanation': 'Give it 3' was typed"),
+        ("c", {"confidence": "1"}, "'confidence': '1' was typed"),
         ("007", {"feedback": "Why?"}, "'feedback': a comment needs a person's mark"),
         ("007", {"this_student_only": "yes"}, "no mark of a person's"),
         ("-b", {"this_student_only": "late"}, "'late' is neither yes nor no"),
@@ -162,7 +170,7 @@ def test_the_workbook(tmp_path, results):
     )
     assert (header[4], str(validation.sqref)) == ("human_score", "E2")
     assert (header[6], validation.formula2) == ("max_score", "$G2")
-    assert list(book["Totals"].values) == [
+    assert [row[:-1] for row in book["Totals"].values] == [
         ("student_id", "class", "attempt", "total", "out_of", "unreviewed", "Q1 score", "Q2 score"),
         ("s1", "@home", None, 3, 5, 1, 1, 2),
         ("s2", None, None, 2, 2, 0, 2, None),
@@ -264,6 +272,60 @@ def test_comments_that_no_mark_can_carry_pass_through(tmp_path, questions, resul
     wide = [{"name": n, "Q1": "x", "Q1 score": s, "Q1 comment": n} for n, s in ("a1", "b-")]
     found = [(row.human, row.cells) for row in read_answers(wide, questions).rows]
     assert found == [(HumanMark(1, comment="a"), ("a",)), (None, ("b",))]
+
+
+@pytest.mark.parametrize(
+    ("title", "cell", "column"),
+    [
+        ("Review", "F2", "machine_score"),
+        ("Review", "C2", "reference"),
+        ("Review", "D2", "answer"),
+        ("Marks", "I2", "machine_score"),
+        ("Totals", "D2", "total"),
+        ("Totals", "H3", "Q2 score"),
+    ],
+)
+def test_an_edit_that_cannot_count_is_refused(tmp_path, results, questions, title, cell, column):
+    write_results(path := tmp_path / "marks.xlsx", results)
+    book = openpyxl.load_workbook(path)
+    book[title][cell] = 0
+    book.save(path)
+    with pytest.raises(InputError, match=f"'{title}', row {cell[1]}, column '{column}': '0' was"):
+        list(read_answers(path, questions).rows)
+
+
+def test_typing_over_the_machines_label_is_refused(tmp_path, labels, results_of):
+    pair = Row("1", "", Text("a")), Labelling("-1", 0.5, True, ())
+    write_results(path := tmp_path / "labels.csv", results_of([labels], [pair]))
+    rows = [row | {"machine_label": "sport"} for row in read(path)]
+    with pytest.raises(InputError, match="'machine_label': 'sport' was typed"):
+        list(read_texts(rows, labels).rows)
+
+
+@pytest.mark.parametrize("column", ["answer", "student_id", "class", "my mark"])
+def test_an_edited_input_counts_as_input_and_is_refused_as_marks(
+    tmp_path, results, questions, column
+):
+    write_results(path := tmp_path / "marks.xlsx", results)
+    header, *lines = openpyxl.load_workbook(path)["Marks"].values
+    rows = [dict(zip(header, line, strict=True)) for line in lines]
+    rows[0][column] = "new"
+    row = next(read_answers(rows, questions).rows)
+    assert "new" in (row.text.text, row.student_id, *row.cells)
+    with pytest.raises(InputError, match=f"row 1, column '{column}': 'new' was typed"):
+        mark_batch(rows, read_answers(rows, questions))
+
+
+def test_what_a_spreadsheet_does_to_csv_is_no_edit(tmp_path, questions, results_of):
+    converted = {"1/2": "2-Jan", "007": "7", "true": "TRUE", "3月4日": "2027/3/4", "a\nb": "a b"}
+    pairs = [
+        (Row(f"a{i}", "Q1", Text(t)), Mark(1.5, 0.9, False, ())) for i, t in enumerate(converted)
+    ]
+    write_results(path := tmp_path / "marks.csv", results_of(questions, pairs))
+    numbers = {"score": "1,5", "machine_score": "1,50", "confidence": "0,900", "max_score": "2.0"}
+    rows = [row | numbers | {"answer": converted[row["answer"]]} for row in read(path)]
+    rows = [dict(sorted(row.items())) for row in reversed(rows)]
+    assert mark_batch(rows, read_answers(rows, questions)).marks == []
 
 
 def test_check_format(tmp_path):

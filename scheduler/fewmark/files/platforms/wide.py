@@ -8,14 +8,13 @@ from fewmark.files.cells import number_in, quoted
 from fewmark.files.headers import ABSENT, Schema, place_of
 from fewmark.files.platforms.exports import Export, ItemColumns
 from fewmark.files.platforms.matching import QuizKey, QuizQuestion, asked_in, match, survey
-from fewmark.files.read.ids import Ids, answer_id, checked_id
+from fewmark.files.read.ids import Ids, answer_id
 from fewmark.files.read.sheets import Sheet
+from fewmark.files.read.students import Students, best_column
 from fewmark.files.read.tables import Record, Table
+from fewmark.results import EXPORT_SCORE
 from fewmark_shared.explanations import plain
 from fewmark_shared.records import HumanMark, Question, Row, Text, within
-
-_DASHES = "-–—"
-_NOBODY = ("", "anonymous", "匿名")
 
 
 def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[Question]) -> Sheet:
@@ -36,13 +35,15 @@ def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[
     used = {student, at["attempt"], at["marker"], alone, *(asked.item.answer for asked in matched)}
     used.update(column for item in export.items() for column in export.attached(item))
     used -= _comments_without_marks(table, export, {asked.item for asked in matched})
-    others = table.others(used, schema.aliases)
-    attempts, skipped = _attempt_numbers(table, export, student)
+    others = table.others(used, [*schema.aliases, EXPORT_SCORE])
+    students = Students(table.header, student, filter(export.is_attempt, table))
+    attempts, skipped = _attempt_numbers(table, export, students)
+    being_marked = _being_marked(table, export, items, matched)
 
     def rows() -> Iterator[Row]:
         ids = Ids()
         for position, record in enumerate(filter(export.is_attempt, table), 1):
-            cells, who, answered = record.cells, _student(record, student), set()
+            cells, who, answered = record.cells, students.of(record), set()
             attempt = cells[at["attempt"]] or str(attempts[record.row])
             marker, this_student_only = cells[at["marker"]], record.says_yes(alone)
             passed = tuple([cells[i] for i in others.values()])
@@ -57,10 +58,17 @@ def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[
                 human = None if score is None else HumanMark(score, (), *said)
                 row_id = ids.made(answer_id(who, question.id, attempt), position)
                 text = Text(export.answer(record, asked.item))
-                yield Row(row_id, question.id, text, human, who, attempt, passed)
+                zero = (
+                    question.id in being_marked
+                    and not human
+                    and _shows_mark(record, export, asked.item)
+                )
+                shown = ("0" if zero else "",) if being_marked else ()
+                yield Row(row_id, question.id, text, human, who, attempt, passed + shown, zero)
 
     layout = _described(export, matched, len(spare), skipped)
-    return Sheet(table.grid.described(layout), tuple(others), rows(), alone != ABSENT)
+    columns = (*others, EXPORT_SCORE) if being_marked else tuple(others)
+    return Sheet(table.grid.described(layout), columns, rows(), alone != ABSENT)
 
 
 def _comments_without_marks(table: Table, export: Export, items: set[ItemColumns]) -> set[int]:
@@ -70,8 +78,31 @@ def _comments_without_marks(table: Table, export: Export, items: set[ItemColumns
         item.feedback
         for record in (filter(export.is_attempt, table) if items else ())
         for item in items
-        if export.comment(record, item) and not export.mark(record, item)[0].strip(_DASHES)
+        if export.comment(record, item) and not _shows_mark(record, export, item)
     }
+
+
+def _being_marked(
+    table: Table,
+    export: Export,
+    items: Sequence[ItemColumns],
+    matched: Mapping[QuizQuestion, Question],
+) -> set[str]:
+    """The questions with both a person's mark and a 0 that may or may not be one."""
+    marked: set[str] = set()
+    with_zero: set[str] = set()
+    for record in filter(export.is_attempt, table) if export.placeholder_zeros else ():
+        for asked in filter(matched.__contains__, asked_in(record, export, items)):
+            question = matched[asked]
+            if _human_score(record, export, asked.item, question) is not None:
+                marked.add(question.id)
+            elif _shows_mark(record, export, asked.item):
+                with_zero.add(question.id)
+    return marked & with_zero
+
+
+def _shows_mark(record: Record, export: Export, item: ItemColumns) -> bool:
+    return bool(export.mark(record, item)[0].strip("-–—"))
 
 
 def _described(export: Export, matched: Iterable[QuizQuestion], spare: int, skipped: int) -> str:
@@ -114,22 +145,13 @@ def _check(
 
 
 def _student_column(table: Table, export: Export) -> int:
-    """The best column that names everybody, or else the best that names somebody."""
     records = list(filter(export.is_attempt, table.preview()))
-    columns = [place_of(headers, table.header) for headers in export.students]
-
-    def cover(column: int) -> tuple[bool, bool]:
-        named = [record.cells[column] not in _NOBODY for record in records]
-        return all(named), any(named)
-
-    return max(columns, key=cover)
+    return best_column(records, [place_of(headers, table.header) for headers in export.students])
 
 
-def _student(record: Record, column: int) -> str:
-    return "" if record.cells[column] in _NOBODY else checked_id(record, column)
-
-
-def _attempt_numbers(table: Table, export: Export, student: int) -> tuple[dict[int, int], int]:
+def _attempt_numbers(
+    table: Table, export: Export, students: Students
+) -> tuple[dict[int, int], int]:
     """Each row's place among its student's attempts, and how many rows are no attempt."""
     rows: defaultdict[str, list[tuple[datetime | None, int]]] = defaultdict(list)
     skipped = 0
@@ -137,7 +159,7 @@ def _attempt_numbers(table: Table, export: Export, student: int) -> tuple[dict[i
         if not export.is_attempt(record):
             skipped += 1
         else:
-            rows[_student(record, student)].append((export.started(record), record.row))
+            rows[students.of(record)].append((export.started(record), record.row))
     numbers = {}
     for attempts in rows.values():
         if all(started for started, _ in attempts):
@@ -149,9 +171,9 @@ def _attempt_numbers(table: Table, export: Export, student: int) -> tuple[dict[i
 def _human_score(
     record: Record, export: Export, item: ItemColumns, question: Question
 ) -> float | None:
-    mark, maximum = export.mark(record, item)
-    if not mark.strip(_DASHES):
+    if not _shows_mark(record, export, item):
         return None
+    mark, maximum = export.mark(record, item)
     try:
         score, out_of = number_in(mark), number_in(maximum) if maximum else question.max_score
         if score == 0 and not export.confirmed(record, item):

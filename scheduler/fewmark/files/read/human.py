@@ -5,13 +5,12 @@ from collections.abc import Callable, Mapping
 from typing import TypeVar
 
 from fewmark.files.cells import number_in, quoted
-from fewmark.files.headers import ABSENT, COMMENT, Schema, key
+from fewmark.files.checksums import is_checksum
+from fewmark.files.headers import ABSENT, BY_POINT, CHECKSUM, COMMENT, Schema, key
 from fewmark.files.read.tables import Record, Table
 from fewmark_shared.records import HumanMark, Question, within
 
 Value = TypeVar("Value", float, str)
-
-_BY_POINT = re.compile(r"(score|得分|machinescore):(.+)")
 
 
 class HumanColumn:
@@ -25,10 +24,18 @@ class HumanColumn:
         """The table is a result file, though it may have lost some columns."""
         self._vouched = name in schema.chosen and not (exact and self._machine != ABSENT)
         """By naming the column, the user has said that it holds people's marks."""
+        if at[CHECKSUM] != ABSENT and not any(
+            is_checksum(r.cells[at[CHECKSUM]]) for r in table.preview()
+        ):
+            at[CHECKSUM] = ABSENT  # It is the user's own.
         if not self.returned:
             at.update(dict.fromkeys(("status", "confidence", "explanation"), ABSENT))
         elif not exact and name not in schema.chosen:
             at[name] = ABSENT  # An alias here is a column that passed through.
+
+    @property
+    def entries(self) -> set[int]:
+        return {self.at[self._name], self._human}
 
     def all_human(self, record: Record) -> bool:
         """Whether no cell of `score`, `score:<point>` or `label` can be the machine's."""
@@ -92,12 +99,15 @@ class MarkReader:
         self._points: dict[str, int] = {}
         self._machine_points: dict[str, int] = {}
         for i, name in enumerate(table.header):
-            if found := _BY_POINT.fullmatch(key(name)):
+            if found := BY_POINT.fullmatch(key(name)):
                 places = self._machine_points if found[1] == "machinescore" else self._points
                 if places.setdefault(found[2], i) != i:
                     raise table.error(f"the column {quoted(name)} is there twice")
         self._comments = self._comment_columns(table)
-        self.columns = {*self._points.values(), *self._machine_points.values(), *self._comments}
+        self.entries = {*self._points.values(), *self._comments, *decided.entries}
+        """The columns in which people write."""
+        self.entries |= {decided.at["marker"], decided.at["this_student_only"]}
+        self.columns = {*self.entries, *self._machine_points.values()}
 
     def read(self, record: Record, question: Question) -> HumanMark | None:
         at, total = self._scores.at, self._scores.read(record, _mark_up_to(question.max_score))
@@ -113,9 +123,12 @@ class MarkReader:
             comment = "\n".join(dict.fromkeys(record.cells[i] for i in commented))
             return HumanMark(total, points, record.cells[at["marker"]], this_student_only, comment)
         if commented:
-            mark = "human_score, even if it is the machine's" if self._scores.returned else "score"
-            cause = f"a comment needs a person's mark. Put one in {mark}. "
-            raise record.error(commented[0], f"{cause}Rename a column that is not for students")
+            advice = (
+                "Fill in human_score, even with the machine's mark"
+                if self._scores.returned
+                else "Fill in score, or rename the column if it is not for students"
+            )
+            raise record.error(commented[0], f"a comment needs a person's mark. {advice}")
         if this_student_only:
             cause = "this row has no mark of a person's. Give it one, or empty this cell"
             raise record.error(at["this_student_only"], cause)
@@ -135,16 +148,16 @@ class MarkReader:
         filled = {name: i for name, i in self._points.items() if record.cells[i]}
         if not filled or not self._are_human(record, filled):
             return ()
-        marks = tuple(
-            record.parsed(filled.pop(key(point.name)), _mark_up_to(point.max_score))
-            if key(point.name) in filled
-            else None
-            for point in question.points
-        )
+        marks = []
+        for place, point in enumerate(question.points, 1):
+            column = filled.pop(f"#{place}", ABSENT)
+            column = filled.pop(f":{key(point.name)}", ABSENT) if column == ABSENT else column
+            parse = _mark_up_to(point.max_score)
+            marks.append(None if column == ABSENT else record.parsed(column, parse))
         if filled:
             cause = f"question {quoted(question.id)} has no such point"
             raise record.error(min(filled.values()), cause)
-        return marks
+        return tuple(marks)
 
     def _are_human(self, record: Record, filled: Mapping[str, int]) -> bool:
         """Whoever changes one point has accepted the others, for the new total rests on them."""

@@ -1,5 +1,6 @@
 """Check the ids that a file gives, and make those that it does not."""
 
+import hashlib
 import re
 from collections import defaultdict
 
@@ -20,6 +21,13 @@ def checked_id(record: Record, column: int) -> str:
     return text
 
 
+def shortened(made: str) -> str:
+    """An id that fewmark makes must be one that it would read."""
+    if len(made) <= limits.ID_CHARACTERS:
+        return made
+    return f"{made[: limits.ID_CHARACTERS // 2]}_{hashlib.sha256(made.encode()).hexdigest()[:16]}"
+
+
 class Ids:
     """The ids so far, packed into strings: a set of a million would take 100 MB."""
 
@@ -34,7 +42,7 @@ class Ids:
         return text
 
     def made(self, wanted: str, position: int) -> str:
-        while not self._add(wanted):
+        while not self._add(wanted := shortened(wanted)):
             wanted = f"{wanted}_{position}"
         return wanted
 

@@ -7,10 +7,22 @@ from msgspec.structs import replace
 
 from fewmark.files.cells import quoted
 from fewmark.files.formats import Source
-from fewmark.files.headers import ABSENT, REVIEW, TEXTS, Schema
+from fewmark.files.headers import (
+    ABSENT,
+    CHECKSUM,
+    EMAIL,
+    NAME,
+    TEXTS,
+    Schema,
+    place_of,
+)
+from fewmark.files.read.edits import Edits, check_other_sheets, is_review
 from fewmark.files.read.human import HumanColumn, MarkReader
 from fewmark.files.read.ids import Ids, answer_id, checked_id
+from fewmark.files.read.students import Students, best_column
 from fewmark.files.read.tables import Record, Table, only, tables_in
+from fewmark.results import EXPORT_SCORE
+from fewmark_shared.errors import InputError
 from fewmark_shared.records import Human, HumanLabel, HumanMark, LabelSet, Question, Row, Text
 
 LISTED = "a table with one answer a row"
@@ -26,6 +38,8 @@ class Sheet:
     """One pass, which raises InputError at the first bad row."""
     states_scope: bool = False
     """It has the column `this_student_only`. A sheet without it does not say no."""
+    edits: Sequence[InputError] = ()
+    """Once `rows` is spent: any edit that is lost on a caller who takes only the marks."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +47,7 @@ class _TableRows:
     returned: bool
     columns: tuple[str, ...]
     rows: Iterator[tuple[Record, Row]]
+    edits: Edits
     states_scope: bool = False
 
 
@@ -53,24 +68,49 @@ def _answers(table: Table, schema: Schema, questions: Sequence[Question]) -> _Ta
     at, marks = decided.at, MarkReader(table, decided)
     others = table.others({*at.values(), *marks.columns}, schema.aliases)
     by_id = {question.id: question for question in questions}
+    inputs = [at[name] for name in ("answer_id", "question_id", "answer", "student_id", "attempt")]
+    inputs += [at["max_score"], *others.values()]
+    entry = "human_score or comment" if decided.returned else "score or comment"
+    records, student_of = (
+        Edits(table, marks.entries, inputs, entry),
+        _students(table, at, decided.returned),
+    )
+    shown = others.get(EXPORT_SCORE, ABSENT)
 
     def rows() -> Iterator[tuple[Record, Row]]:
         ids, passing = Ids(), list(others.values())
-        for position, record in enumerate(table, 1):
+        for position, record in enumerate(records, 1):
             cells = record.cells
             question = by_id.get(record.filled(at["question_id"]))
             if question is None:
                 cause = f"{quoted(cells[at['question_id']])} is not in the questions file"
                 raise record.error(at["question_id"], cause)
-            student, attempt = checked_id(record, at["student_id"]), cells[at["attempt"]]
+            student, attempt = student_of(record), cells[at["attempt"]]
             row_id = ids.given(record, at["answer_id"]) or ids.made(
                 answer_id(student, question.id, attempt) if student else f"a{position}", position
             )
             text, human = Text(cells[at["answer"]]), marks.read(record, question)
             passed = tuple([cells[i] for i in passing])
-            yield record, Row(row_id, question.id, text, human, student, attempt, passed)
+            zero = cells[shown] == "0"
+            yield record, Row(row_id, question.id, text, human, student, attempt, passed, zero)
 
-    return _TableRows(decided.returned, tuple(others), rows(), at["this_student_only"] != ABSENT)
+    states_scope = at["this_student_only"] != ABSENT
+    return _TableRows(decided.returned, tuple(others), rows(), records, states_scope)
+
+
+def _students(table: Table, at: Mapping[str, int], returned: bool) -> Callable[[Record], str]:
+    """Without a student_id, an email or a name says whose a row is, if it tells rows apart."""
+    column, preview = at["student_id"], table.preview()
+    if returned or at[CHECKSUM] != ABSENT:
+        return lambda record: checked_id(record, column)
+    if column != ABSENT:
+        return Students(table.header, column, table).of
+    named = best_column(preview, [*(place_of(k, table.header) for k in (EMAIL, NAME)), ABSENT])
+    students = Students(table.header, named, table)
+    distinct = {
+        (students.of(r), r.cells[at["question_id"]], r.cells[at["attempt"]]) for r in preview
+    }
+    return students.of if 2 * len(distinct) > len(preview) else lambda record: ""
 
 
 def _texts(table: Table, schema: Schema, labels: LabelSet) -> _TableRows:
@@ -79,6 +119,8 @@ def _texts(table: Table, schema: Schema, labels: LabelSet) -> _TableRows:
     others = table.others(set(at.values()), schema.aliases)
     # In a result file `entity` and `concept` are the machine's findings.
     entity, concept = (at["input_" * decided.returned + name] for name in ("entity", "concept"))
+    inputs = [at["id"], at["text"], entity, concept, *others.values()]
+    records = Edits(table, decided.entries, inputs, "human_label" if decided.returned else "label")
     names = {label.name.casefold(): label.name for label in labels.labels}
     names |= {label.name: label.name for label in labels.labels}
 
@@ -90,25 +132,26 @@ def _texts(table: Table, schema: Schema, labels: LabelSet) -> _TableRows:
 
     def rows() -> Iterator[tuple[Record, Row]]:
         ids, passing = Ids(), list(others.values())
-        for position, record in enumerate(table, 1):
+        for position, record in enumerate(records, 1):
             cells, label = record.cells, decided.read(record, label_in)
             row_id = ids.given(record, at["id"]) or ids.made(f"t{position}", position)
             text = Text(cells[at["text"]], cells[entity], cells[concept])
             human = None if label is None else HumanLabel(label)
             yield record, Row(row_id, "", text, human, cells=tuple([cells[i] for i in passing]))
 
-    return _TableRows(decided.returned, tuple(others), rows())
+    return _TableRows(decided.returned, tuple(others), rows(), records)
 
 
 def _sheet(tables: Sequence[Table], read: Callable[[Table], _TableRows], layout: str) -> Sheet:
     """Only a marking workbook may have two sheets of rows: all of them, and those to review."""
-    whole, *rest = map(read, sorted(tables, key=lambda t: t.grid.name.endswith(f"'{REVIEW}'")))
+    check_other_sheets(tables)
+    whole, *rest = map(read, sorted(tables, key=is_review))
     if len(rest) == 1 and whole.returned and rest[0].returned:
-        return Sheet(
-            "a fewmark workbook", whole.columns, _joined(whole, rest[0]), whole.states_scope
-        )
-    layout = only(tables).grid.described("a fewmark result file" if whole.returned else layout)
-    return Sheet(layout, whole.columns, (row for _, row in whole.rows), whole.states_scope)
+        layout, rows = "a fewmark workbook", _joined(whole, rest[0])
+    else:
+        layout = only(tables).grid.described("a fewmark result file" if whole.returned else layout)
+        rows = (row for _, row in whole.rows)
+    return Sheet(layout, whole.columns, rows, whole.states_scope, whole.edits.of_input)
 
 
 def _joined(whole: _TableRows, review: _TableRows) -> Iterator[Row]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import TypeVar
 
@@ -11,7 +11,7 @@ from msgspec import Struct
 from fewmark.files import limits
 from fewmark.files.cells import is_yes, number_in, quoted
 from fewmark.files.formats import Source
-from fewmark.files.headers import ABSENT, Schema, key
+from fewmark.files.headers import ABSENT, BY_POINT, CHECKSUM, Schema, key
 from fewmark.files.read.grids import Grid, grids_of
 from fewmark_shared.errors import InputError
 
@@ -29,6 +29,8 @@ class Table:
     header: tuple[str, ...]
     header_row: int
     rating: tuple[bool, int]
+    beside: tuple["Table", ...] = ()
+    """All the sheets of its file."""
 
     def __iter__(self) -> Iterator["Record"]:
         """The rows under the header that are not empty. It can be repeated."""
@@ -74,7 +76,7 @@ class Table:
         for i, title in enumerate(self.header):
             if i not in used and (title or any(record.cells[i] for record in preview)):
                 name = title or f"column {i + 1}"
-                while key(name) in taken or key(name).startswith(("score:", "machinescore:")):
+                while key(name) in taken or BY_POINT.match(key(name)):
                     name = f"input_{name}"
                 taken.add(key(name))
                 passing[name] = i
@@ -133,12 +135,12 @@ def tables_in(source: Source, rate: Rate) -> list[Table]:
     for table in readings:
         sheets.setdefault(table.grid.name, table)
     fit = [table for table in sheets.values() if table.rating[0]] or readings[:1]
-    if any(len(table.header) > limits.COLUMNS for table in fit):
+    if any(len(table.header) > limits.COLUMNS and CHECKSUM not in table.header for table in fit):
         raise fit[0].error(f"over the limit of {limits.COLUMNS:,} columns")
     filled = [table for table in fit if not table.rating[0] or next(iter(table), None)]
     if not filled:
         raise fit[0].error("there are no rows under the header")
-    return filled
+    return [replace(table, beside=tuple(sheets.values())) for table in filled]
 
 
 def only(tables: Sequence[Table]) -> Table:

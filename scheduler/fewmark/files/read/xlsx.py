@@ -13,8 +13,8 @@ from zipfile import ZipFile
 from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
-from fewmark.files import limits
-from fewmark.files.cells import text_of
+from fewmark.files import limits, long_cells
+from fewmark.files.cells import quoted, text_of
 from fewmark.files.formats import Lines
 from fewmark.files.read.number_formats import formatted
 from fewmark_shared.errors import InputError
@@ -43,8 +43,21 @@ def sheets_of(path: Path) -> list[tuple[str, Callable[[], Lines]]]:
     def book(values: bool) -> Any:
         return load_workbook(BytesIO(content), read_only=True, data_only=values, keep_links=False)
 
+    @cache
+    def rest() -> dict[str, str]:
+        if long_cells.SHEET not in book(False):
+            return {}
+        return long_cells.continuations(cells for _, cells in lines(long_cells.SHEET))
+
+    def whole(text: str) -> str:
+        try:
+            return long_cells.joined(text, rest)
+        except KeyError:
+            cause = f"the sheet {long_cells.SHEET!r} has lost the rest of {quoted(text)}"
+            raise InputError(f"{path}: {cause}. Restore that sheet") from None
+
     def lines(title: str) -> Lines:
-        rows = _lines(lambda values: book(values)[title])
+        rows = _lines(lambda values: book(values)[title], whole)
         while True:
             with _reading(path):
                 batch = list(islice(rows, _ROWS_AT_ONCE))
@@ -53,7 +66,8 @@ def sheets_of(path: Path) -> list[tuple[str, Callable[[], Lines]]]:
             yield from batch
 
     with _reading(path):
-        return [(sheet.title, partial(lines, sheet.title)) for sheet in book(False).worksheets]
+        titles = [sheet.title for sheet in book(False).worksheets]
+    return [(title, partial(lines, title)) for title in titles if title != long_cells.SHEET]
 
 
 @contextmanager
@@ -62,12 +76,14 @@ def _reading(path: Path) -> Iterator[None]:
     try:
         with warnings.catch_warnings(action="ignore", category=UserWarning):
             yield
+    except InputError:
+        raise
     except Exception as error:
         cause = "it is damaged, has a password, or is another kind of file"
         raise InputError(f"{path}: cannot be read as xlsx: {cause}") from error
 
 
-def _lines(sheet: Callable[[bool], Any]) -> Lines:
+def _lines(sheet: Callable[[bool], Any], whole: Callable[[str], str]) -> Lines:
     """A formula gives its stored value. With none, or an error, it is an answer such as `=x+1`."""
 
     def rows(values: bool) -> Iterator[tuple[int, Any]]:
@@ -79,18 +95,18 @@ def _lines(sheet: Callable[[bool], Any]) -> Lines:
         if any(cell.data_type == "f" for cell in cells):
             values = next(row for at, row in computed if at == number)
             cells = [v if _computed(v) else c for c, v in zip(cells, values, strict=True)]
-        yield number, [_text(cell) for cell in cells]
+        yield number, [_text(cell, whole) for cell in cells]
 
 
 def _computed(cell: Any) -> bool:
     return cell.data_type != "e" and (cell.value is not None or cell.data_type == "str")
 
 
-def _text(cell: Any) -> str:
+def _text(cell: Any, whole: Callable[[str], str]) -> str:
     value = cell.value
     if value is None:
         return ""
     if isinstance(value, str):
-        return text_of(unescape(value))
+        return text_of(whole(unescape(value)))
     code = _CHINESE_FORMATS.get(cell.style_array.numFmtId) or cell.number_format
     return text_of(formatted(value, code))

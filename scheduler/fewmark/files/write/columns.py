@@ -5,13 +5,15 @@ from functools import partial
 from typing import Any, NamedTuple, cast
 
 from fewmark.files.formats import Cell
-from fewmark.files.headers import COMMENT, key
+from fewmark.files.headers import BY_POINT, CHECKSUM, COMMENT, key
 from fewmark.results import Results, RowOutcome
 from fewmark_shared.methods import ModelKind
 from fewmark_shared.records import Labelling, LabelSet, Question, Row, Subject
 
 RowColumns = dict[str, Callable[[Row], Cell]]
 ResultColumns = dict[str, Callable[[RowOutcome], Cell]]
+
+_MOST_POINT_NAMES = 100
 
 
 class Layout(NamedTuple):
@@ -57,7 +59,7 @@ def _blind_answers(subjects: Mapping[str, Subject], passing: tuple[str, ...]) ->
         "answer": lambda row: row.text.text,
         "score": _empty,
         "max_score": lambda row: questions[row.subject_id].max_score,
-        **{f"score:{name}": _empty for name in _point_places(questions)},
+        **{f"score{name}": _empty for name in _point_places(questions)},
         "comment": _empty,
         "marker": _empty,
         "this_student_only": _empty,
@@ -77,7 +79,7 @@ def _review_answers(results: Results) -> ResultColumns:
     columns = _marks(results) | _on_outcomes(_context(questions_in(results.subjects)))
     names = ["question_id", "question", "reference", "answer", "human_score", "machine_score"]
     names += ["max_score", "confidence", "explanation"]
-    names += [name for name in columns if name.startswith(("score:", "machine_score:"))]
+    names += [name for name in columns if BY_POINT.match(key(name))]
     names += ["comment", "marker", "this_student_only", "answer_id"]
     return {name: columns[name] for name in names}
 
@@ -118,8 +120,8 @@ def _marks(results: Results) -> ResultColumns:
         "machine_score": lambda o: o.result.value,
         "human_score": lambda o: o.score if o.row.human else None,
         "model_version": lambda o: results.model_version,
-        **{f"score:{p}": partial(_point_mark, places, False) for p, places in points.items()},
-        **{f"machine_score:{p}": partial(_point_mark, at, True) for p, at in points.items()},
+        **{f"score{p}": partial(_point_mark, places, False) for p, places in points.items()},
+        **{f"machine_score{p}": partial(_point_mark, at, True) for p, at in points.items()},
         "student_id": lambda o: o.row.student_id,
         "attempt": lambda o: o.row.attempt,
         "marker": lambda o: o.row.human.marker if o.row.human else "",
@@ -151,12 +153,14 @@ def _classified(results: Results) -> ResultColumns:
 
 
 def _passing(names: tuple[str, ...]) -> RowColumns:
+    """Named so that none comes back as a marker's, or as fewmark's own."""
+
     def cell(place: int) -> Callable[[Row], Cell]:
         return lambda row: row.cells[place]
 
     columns: RowColumns = {}
     for place, name in enumerate(names):
-        while name in columns or key(name) in COMMENT:  # It would come back as a marker's.
+        while name in columns or key(name) in COMMENT | {CHECKSUM} or BY_POINT.match(key(name)):
             name = f"input_{name}"
         columns[name] = cell(place)
     return columns
@@ -171,12 +175,21 @@ def _confidence(outcome: RowOutcome) -> float:
 
 
 def _point_places(questions: Mapping[str, Question]) -> dict[str, dict[str, int]]:
-    """For each point's name, its place in each question. Names read alike share a column."""
+    """For each column's ending, the point's place in each question.
+
+    Names read alike share a column, `:<name>`. Where names will not do, places do: `#1`.
+    """
+    named = [q for q in questions.values() if len(q.points) > 1]
+    keys = {p.name: key(p.name) for question in named for p in question.points}
+    by_name = len(set(keys.values())) <= _MOST_POINT_NAMES and all(
+        each and key(f"x:{name}") == f"x:{each}" for name, each in keys.items()
+    )
     names: dict[str, str] = {}
     places: dict[str, dict[str, int]] = {}
-    for question in questions.values():
-        for i, point in enumerate(question.points if len(question.points) > 1 else ()):
-            places.setdefault(names.setdefault(key(point.name), point.name), {})[question.id] = i
+    for question in named:
+        for i, point in enumerate(question.points):
+            name = names.setdefault(keys[point.name], point.name)
+            places.setdefault(f":{name}" if by_name else f"#{i + 1}", {})[question.id] = i
     return places
 
 

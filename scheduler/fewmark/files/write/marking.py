@@ -1,9 +1,11 @@
 """Write a job's results, and rows for people to mark."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
-from fewmark.files.headers import REVIEW
+from fewmark.files.checksums import checksum
+from fewmark.files.formats import Cell
+from fewmark.files.headers import CHECKSUM, REVIEW
 from fewmark.files.write.columns import filled, label_set, layout_for, questions_in
 from fewmark.files.write.plain import is_workbook, write_table
 from fewmark.files.write.review_order import doubtful_first
@@ -19,7 +21,7 @@ def write_results(path: Path, results: Results) -> None:
         _write_workbook(path, results)
     else:
         columns = layout_for(results.subjects).results(results)
-        write_table(path, list(columns), (filled(columns, outcome) for outcome in results))
+        _write_plain(path, list(columns), (filled(columns, outcome) for outcome in results))
 
 
 def write_for_marking(
@@ -31,9 +33,14 @@ def write_for_marking(
     lines = (filled(blind, row) for row in rows)
     if is_workbook(path):
         with workbook(path, label_set(subjects)) as book:
-            book.sheet("To mark", list(blind), layout.entry).extend(lines)
+            book.sheet("To mark", list(blind), layout.entry, checked=True).extend(lines)
     else:
-        write_table(path, list(blind), lines)
+        _write_plain(path, list(blind), lines)
+
+
+def _write_plain(path: Path, header: Sequence[str], rows: Iterable[list[Cell]]) -> None:
+    checked = ([*cells, checksum(header, cells, typed=False)] for cells in rows)
+    write_table(path, [*header, CHECKSUM], checked)
 
 
 def _write_workbook(path: Path, results: Results) -> None:
@@ -42,8 +49,8 @@ def _write_workbook(path: Path, results: Results) -> None:
     entry = f"human_{layout.entry}"
     doubtful, totals = [], Totals(questions_in(results.subjects))
     with workbook(path, label_set(results.subjects)) as book:
-        review = book.sheet(REVIEW, list(beside), entry)
-        everything = book.sheet(layout.title, list(columns), entry)
+        review = book.sheet(REVIEW, list(beside), entry, checked=True)
+        everything = book.sheet(layout.title, list(columns), entry, checked=True)
         for outcome in results:
             everything.append(filled(columns, outcome))
             if outcome.status == "review":
@@ -55,4 +62,4 @@ def _write_workbook(path: Path, results: Results) -> None:
             everything.open_first()
         if totals.attempts:
             header, rows = totals.table(results.columns)
-            book.sheet("Totals", header).extend(rows)
+            book.sheet("Totals", header, checked=True).extend(rows)

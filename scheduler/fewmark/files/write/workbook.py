@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -10,7 +11,10 @@ import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.utility import xl_rowcol_to_cell
 
+from fewmark.files import long_cells
+from fewmark.files.checksums import checksum
 from fewmark.files.formats import Cell
+from fewmark.files.headers import CHECKSUM
 from fewmark_shared.errors import InputError
 from fewmark_shared.records import LabelSet
 
@@ -32,19 +36,26 @@ _RULED = {"bottom": 1, "bottom_color": "#D0D0D0"}
 
 
 class Worksheet:
-    """`entry` names the column that people fill in."""
+    """`entry` names the column that people fill in. A `checked` row ends in its checksum."""
 
-    def __init__(self, book: Any, title: str, header: Sequence[str], entry: str) -> None:
+    def __init__(
+        self, book: Any, title: str, header: Sequence[str], entry: str, checked: bool
+    ) -> None:
+        self._checked, header = checked, [*header, *[CHECKSUM] * checked]
         if len(header) > _EXCEL_COLUMNS:
             raise InputError(f"a sheet holds at most {_EXCEL_COLUMNS:,} columns: write CSV instead")
         self._sheet, self._header, self._entry = book.add_worksheet(title), list(header), entry
         self._rows, self._styles = 0, []
+        self.continued: dict[str, list[tuple[str, str]]] = {}
+        """The rest of each text that was too long for its cell."""
         for i, name in enumerate(header):
             align = "left" if name in _PROSE else "center"
             look = _RULED | {"align": align, "valign": "top", "text_wrap": name in _PROSE}
             heading = book.add_format(_HEADING | {"align": align})
             if name == entry:
                 look["bg_color"] = "#FFF6CC"
+            if name == CHECKSUM:
+                look |= {"font_color": "#A0A0A0", "shrink": True}
             if name in _PROSE or name.endswith(("id", "label")):
                 look["num_format"] = "@"  # Or editing the cell would make a number or a formula.
             self._styles.append(book.add_format(look))
@@ -59,6 +70,8 @@ class Worksheet:
         self._rows += 1
         if self._rows >= _EXCEL_ROWS:
             raise InputError(f"a sheet holds at most {_EXCEL_ROWS - 1:,} rows: write CSV instead")
+        if self._checked:
+            cells = [*cells, checksum(self._header[:-1], cells, typed=True)]
         lines = max(map(_lines, self._header, cells))
         if lines > 1:  # LibreOffice does not fit rows to their text by itself.
             self._sheet.set_row(self._rows, min(_LINE_POINTS * lines, _TALLEST_POINTS))
@@ -103,6 +116,9 @@ class Worksheet:
         if cell is None or cell == "":
             self._sheet.write_blank(row, column, None, style)
         elif isinstance(cell, str):
+            cell, rest = long_cells.split(cell)
+            if rest:
+                self.continued[cell] = rest
             # XlsxWriter copies `<r>…</r>` into the file as XML. A space before it keeps it text.
             self._sheet.write_string(row, column, " " * cell.startswith("<r>") + cell, style)
         else:
@@ -114,8 +130,10 @@ class Workbook:
         self._book = book
         self.sheets: list[Worksheet] = []
 
-    def sheet(self, title: str, header: Sequence[str], entry: str = "") -> Worksheet:
-        self.sheets.append(Worksheet(self._book, title, header, entry))
+    def sheet(
+        self, title: str, header: Sequence[str], entry: str = "", *, checked: bool = False
+    ) -> Worksheet:
+        self.sheets.append(Worksheet(self._book, title, header, entry, checked))
         return self.sheets[-1]
 
 
@@ -130,7 +148,11 @@ def workbook(path: Path, labels: LabelSet | None = None) -> Iterator[Workbook]:
                 yield book
                 if labels:
                     rows = ((label.name, label.description) for label in labels.labels)
-                    book.sheet("Labels", ("label", "description")).extend(rows)
+                    book.sheet("Labels", ("label", "description"), checked=True).extend(rows)
+                continued = {k: v for sheet in book.sheets for k, v in sheet.continued.items()}
+                if continued:
+                    pieces = chain.from_iterable(continued.values())
+                    book.sheet(long_cells.SHEET, long_cells.HEADER).extend(pieces)
                 for sheet in book.sheets:
                     sheet.finish(labels)
     except FileCreateError as error:
