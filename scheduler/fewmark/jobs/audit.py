@@ -42,6 +42,7 @@ def draw(session: Session, job: Job, count: int) -> list[Row]:
         InputRow.input_id == job.input_id,
         decisions.standing(job.input_id).is_(None),
         ~results.of(job.version_id, InputRow.key, StoredResult.review),
+        ~reading.raises_exported_zero(job),
     )
     if not (picked := session.execute(automatic.order_by(func.random()).limit(count)).all()):
         raise JobError(f"job {job.id} has no automatic results to audit")

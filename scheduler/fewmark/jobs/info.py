@@ -6,9 +6,10 @@ from msgspec import Struct
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from fewmark.jobs import audit, contradictions
+from fewmark.jobs import audit, contradictions, reading
 from fewmark.jobs.audit import AuditInfo
 from fewmark.jobs.contradictions import ContradictedMark
+from fewmark.results import EXPORT_SCORE
 from fewmark_shared.errors import JobError, NotFoundError
 from fewmark_shared.queues import Action
 from fewmark_shared.store import decisions, inputs, processes, results
@@ -113,7 +114,7 @@ def describe(session: Session, job: Job, *, count: bool = False) -> JobInfo:
         finished_at=job.finished_at,
         error=job.error,
         waiting_for=_missing(session, queue) if active else None,
-        counts=_counts(session, job, stored.total) if counted else None,
+        counts=_counts(session, job, stored) if counted else None,
         audit=audit.describe(session, job) if counted else None,
         contradicted=contradictions.find(session, job) if counted else (),
     )
@@ -126,7 +127,7 @@ def _missing(session: Session, queue: str) -> str | None:
     return None if any(process.role == "scheduler" for process in alive) else "a scheduler"
 
 
-def _counts(session: Session, job: Job, total: int) -> Counts:
+def _counts(session: Session, job: Job, stored: Input) -> Counts:
     doubted = results.of(job.version_id, Item.key, StoredResult.review)
     review = session.scalar(
         select(func.sum(Item.rows)).where(Item.input_id == job.input_id, doubted)
@@ -141,4 +142,12 @@ def _counts(session: Session, job: Job, total: int) -> Counts:
         select(func.count(), func.count().filter(settled)).select_from(judged)
     ).one()
     waiting = (review or 0) - reviewed
-    return Counts(human, total - human - waiting, waiting)
+    if EXPORT_SCORE in stored.columns:  # Otherwise spare a pass over the rows.
+        raised = select(func.count()).where(
+            InputRow.input_id == job.input_id,
+            reading.raises_exported_zero(job),
+            decisions.standing(job.input_id).is_(None),
+            ~results.of(job.version_id, InputRow.key, StoredResult.review),
+        )
+        waiting += session.scalars(raised).one()
+    return Counts(human, stored.total - human - waiting, waiting)

@@ -2,18 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Float, Text, case, cast, literal, select
 from sqlalchemy.orm import Session
 
 from fewmark.results import RowOutcome
 from fewmark_shared.errors import NotFoundError
 from fewmark_shared.records import Human, Result, Row, Subject
 from fewmark_shared.store import decisions, inputs, results
-from fewmark_shared.tables import InputRow, Job, Pick, Version
+from fewmark_shared.tables import InputRow, Job, Pick, StoredResult, Version
 
 _ROWS_AT_A_TIME = 2000
 
@@ -62,6 +62,18 @@ def outcomes(
     with session.connection().execute(found) as cursor:
         for row, subject, human, given in cursor:
             yield RowOutcome(replace(row, human=human) if human else row, given, languages[subject])
+
+
+def raises_exported_zero(job: Job) -> ColumnElement[bool]:
+    """Whether the outer query's `InputRow` is one that `RowOutcome` sends to review."""
+
+    def field(record: Any, name: str) -> Any:
+        return record.op("->>", return_type=Text)(literal(name, literal_execute=True))
+
+    score = results.of(job.version_id, InputRow.key, field(StoredResult.result, "score"))
+    return case(
+        (field(InputRow.row, "exported_zero") == "true", cast(score, Float) > 0), else_=False
+    )
 
 
 def changes(session: Session, job: Job, parent: Job) -> Iterator[Change]:

@@ -1,0 +1,37 @@
+"""What goes from a user's sheet through the database, and back into files."""
+
+import os
+import stat
+
+from benchmarks.datasets import read, write
+from fewmark.jobs.info import Counts
+
+
+def test_a_zero_that_may_be_a_teachers_is_reviewed_and_a_comment_reaches_the_student(
+    client, sums, tmp_path
+):
+    export, out = tmp_path / "canvas.csv", tmp_path / "marks.csv"
+    export.write_text("id,7: What is 6 × 7?,1.0\n1,42,1\n2,42,0\n3,42,\n", "utf-8")
+    job = client.grade(sums.questions, export, out)
+    assert [row["status"] for row in read(out)] == ["human", "review", "auto"]
+    assert job.counts == Counts(human=1, auto=1, review=1)
+    assert [row.student_id for row in client.jobs.draw_audit(job.id)] == ["3"]
+
+    rows = read(out)
+    rows[0]["comment"] = "=Well <done>"
+    regrade = client.jobs.correct(job.id, write(tmp_path / "back.csv", rows)).regrade
+    assert client.explain(regrade.id, rows[0]["answer_id"]).comment == "=Well <done>"
+
+
+def test_files_are_private_to_the_user(client, sums, tmp_path):
+    umask = os.umask(0)
+    try:
+        (tmp_path / "old.csv").touch(0o644)
+        job = client.grade(sums.questions, sums.answers, tmp_path / "marks.xlsx")
+        client.jobs.write(job.id, tmp_path / "old.csv")
+        client.report(job.id, tmp_path / "report.html")
+        client.models.export(job.model_version, tmp_path / "model.zip")
+        client.backup(tmp_path / "backup.zip")
+    finally:
+        os.umask(umask)
+    assert [stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir()] == [0o600] * 5
