@@ -70,7 +70,7 @@ class Question(Struct, frozen=True, tag=True):
             raise ValueError(f"the mark is {plain(stated)}, but {sums}")
         return least if stated is None else stated
 
-    def is_right(self, human: "Human", result: "Result") -> bool:
+    def is_right(self, human: "Human", result: "Result | Human") -> bool:
         return agrees(float(result.value), float(human.value), self.max_score)
 
     def change_since(self, before: "Subject") -> str | None:
@@ -106,7 +106,7 @@ class LabelSet(Struct, frozen=True, tag=True, dict=True):
             raise ValueError(f"{human.value!r} is not one of the labels")
         return human
 
-    def is_right(self, human: "Human", result: "Result") -> bool:
+    def is_right(self, human: "Human", result: "Result | Human") -> bool:
         return result.value == human.value
 
     def change_since(self, before: "Subject") -> str | None:
@@ -177,6 +177,8 @@ class Row(Struct, frozen=True):
     student_id: str = ""
     attempt: str = ""
     cells: tuple[str, ...] = ()
+    exported_zero: bool = False
+    """A quiz export showed 0, which may be a person's mark. Any higher one is for review."""
 
     def bare(self) -> "Row":
         """Without the columns that say whose it is, or a comment: a model has no need of them."""

@@ -11,6 +11,9 @@ from fewmark.cli.session import note
 from fewmark.terminal import escape_controls
 
 if TYPE_CHECKING:
+    from fewmark.exams.marks import Recorded
+    from fewmark.jobs.reading import Change
+    from fewmark.jobs.contradictions import ContradictedMark
     from fewmark.jobs.audit import AuditInfo
     from fewmark.jobs.info import JobInfo
 
@@ -54,7 +57,7 @@ def outcome(job: "JobInfo", out: Path | None = None) -> None:
                 f"are wrong. It may be more: `fewmark jobs audit {job.id}` measures it."
             )
         if job.contradicted:
-            _contradicted(job)
+            contradicted(job.contradicted, f"jobs show {job.id}", f"jobs correct {job.id}")
     else:
         print(f"Job {job.id} is done.")
     if out:
@@ -87,16 +90,45 @@ def audit(found: "AuditInfo") -> None:
         )
 
 
-def _contradicted(job: "JobInfo") -> None:
+def recorded(marks: "Recorded") -> None:
+    note(f"{marks.added:,} new human marks or labels are recorded.")
+    if marks.withdrawn:
+        note(f"{marks.withdrawn:,} are withdrawn.")
+    if marks.outdated:
+        note(f"Kept the later corrections of these rows: {', '.join(marks.outdated)}.")
+        note("To go back to an earlier mark, change it in a new result file, or pass --lead.")
+    if marks.disputed:
+        note(f"People's marks differ on these rows: {', '.join(marks.disputed)}.")
+        note("Each is in review until a third mark agrees with one, or --lead decides.")
+
+
+def changes(changed: "Iterable[Change]") -> None:
+    rows = [
+        (new.row.id, new.row.subject_id, old.machine_value, new.machine_value, new.status)
+        for old, new in changed
+    ]
+    if rows:
+        table(("id", "question", "before", "after", "status"), rows)
+
+
+def deleted(what: str, holders: Sequence[str]) -> None:
+    print(f"{what} is deleted.")
+    if holders:
+        print(f"These versions still hold words from its rows: {', '.join(holders)}.")
+        print("`fewmark models delete` removes a version.")
+
+
+def contradicted(marks: "Sequence[ContradictedMark]", shown_by: str, taken_by: str) -> None:
+    """With the commands that list them all, and that take a corrected file."""
     print("These marks by people go against the key or the other marks:")
-    first = job.contradicted[:_CONTRADICTED_IN_A_SUMMARY]
+    first = marks[:_CONTRADICTED_IN_A_SUMMARY]
     table(("id", "question", "mark"), ((m.id, m.question_id, f"{m.score:g}") for m in first))
-    if more := len(job.contradicted) - len(first):
-        print(f"And {more:,} more: `fewmark jobs show {job.id} --json` lists them all.")
+    if more := len(marks) - len(first):
+        print(f"And {more:,} more: `fewmark {shown_by} --json` lists them all.")
     print(
         "Each stands on its own row, and sends copies of that answer to review. In the results, "
         "change it if it is a slip, give a second copy the same mark if it holds for everyone, "
-        f"or put yes under this_student_only. Then run `fewmark jobs correct {job.id} FILE`."
+        f"or put yes under this_student_only. Then run `fewmark {taken_by} FILE`."
     )
 
 

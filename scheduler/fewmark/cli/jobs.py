@@ -7,11 +7,8 @@ from typing import TYPE_CHECKING, Annotated, Literal
 from typer import Argument, BadParameter, Option, Typer
 
 from fewmark.cli import display
-from fewmark.cli.options import Columns, Detach, Force, JobId, Json, Out, mapping
+from fewmark.cli.options import Attempt, Columns, Detach, Force, GradeItem, Gradebook, JobId, Json, Lead, Limit, Marker, Out, ResultFile, Unreviewed, mapping
 from fewmark.cli.session import client, note
-
-if TYPE_CHECKING:
-    from fewmark.jobs.reading import Change
 
 app = Typer(help="Follow, fetch, correct and audit jobs.", no_args_is_help=True)
 
@@ -19,9 +16,7 @@ _CHANGES_IN_A_SUMMARY = 10
 
 
 @app.command("list")
-def list_jobs(
-    limit: Annotated[int, Option(min=1, max=10_000, help="How many.")] = 20, json: Json = False
-) -> None:
+def list_jobs(limit: Limit = 20, json: Json = False) -> None:
     """List the newest jobs."""
     with client() as fewmark:
         jobs = fewmark.jobs.list(limit)
@@ -74,17 +69,11 @@ def wait(
 @app.command()
 def results(
     job: JobId,
-    out: Annotated[Path, Option("--out", "-o", help="A .csv, .tsv, .xlsx or .jsonl to write.")],
-    format: Annotated[
-        Literal["moodle", "canvas"] | None, Option(help="Write totals for this gradebook.")
-    ] = None,
-    item: Annotated[str, Option(help="The gradebook's column for them.")] = "fewmark",
-    attempt: Annotated[
-        Literal["last", "best", "first"] | None, Option(help="Which attempt counts.")
-    ] = None,
-    unreviewed: Annotated[
-        bool, Option("--unreviewed", help="Include totals with marks still to review.")
-    ] = False,
+    out: ResultFile,
+    format: Gradebook = None,
+    item: GradeItem = "fewmark",
+    attempt: Attempt = None,
+    unreviewed: Unreviewed = False,
     force: Force = False,
 ) -> None:
     """Write a finished job's results, or a gradebook file."""
@@ -117,13 +106,10 @@ def retry(job: JobId, detach: Detach = False) -> None:
 
 @app.command()
 def delete(job: JobId) -> None:
-    """Delete a job's rows, marks and results, with every regrade of them."""
+    """Delete a job's exam: its rows, marks and results, every regrade, and their models."""
     with client() as fewmark:
         holders = fewmark.jobs.delete(job)
-    print(f"Job {job} is deleted.")
-    if holders:
-        print(f"These versions still hold samples from it: {', '.join(holders)}.")
-        print("`fewmark models delete` removes a version.")
+    display.deleted(f"Job {job}", holders)
 
 
 @app.command()
@@ -134,15 +120,15 @@ def correct(
     columns: Columns = None,
     force: Force = False,
     detach: Detach = False,
+    marker: Marker = "",
+    lead: Lead = False,
 ) -> None:
     """Take in people's marks, learn from them, and mark the rest again."""
     with client() as fewmark:
         done = fewmark.jobs.correct(
-            job, file, columns=mapping(columns), out=out, force=force, detach=detach
+            job, file, columns=mapping(columns), out=out, force=force, detach=detach, marker=marker, lead=lead
         )
-        note(f"{done.added:,} new human marks or labels are recorded.")
-        if done.outdated:
-            note(f"Kept the later corrections of these rows: {', '.join(done.outdated)}.")
+        display.recorded(done)
         if not done.regrade:
             note("There is nothing new to learn from, so nothing is marked again.")
             return print(job) if detach else display.outcome(fewmark.jobs.show(job), out)
@@ -152,7 +138,7 @@ def correct(
             first = list(islice(changed, _CHANGES_IN_A_SUMMARY))
             count = len(first) + sum(1 for _ in changed)
             print(f"{count:,} changed: `fewmark jobs changes {done.regrade.id}` lists them all.")
-            _show_changes(first)
+            display.changes(first)
     return None
 
 
@@ -160,7 +146,7 @@ def correct(
 def changes(job: JobId) -> None:
     """List the machine's marks that a regrade changed."""
     with client() as fewmark:
-        _show_changes(list(fewmark.jobs.changes(job)))
+        display.changes(list(fewmark.jobs.changes(job)))
 
 
 @app.command()
@@ -181,10 +167,3 @@ def audit(
     return print(f"Mark the {len(drawn):,} rows of {out}, then run this with `--marks {out}`.")
 
 
-def _show_changes(changed: "list[Change]") -> None:
-    rows = [
-        (new.row.id, new.row.subject_id, old.machine_value, new.machine_value, new.status)
-        for old, new in changed
-    ]
-    if rows:
-        display.table(("id", "question", "before", "after", "status"), rows)

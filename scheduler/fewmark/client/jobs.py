@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Literal
 
-from msgspec import Struct
+from msgspec.structs import astuple, replace
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -17,7 +17,9 @@ from fewmark.files import Source
 from fewmark.jobs import audit, info, lifecycle, reading, submit, waiting
 from fewmark.jobs.audit import AuditInfo
 from fewmark.jobs.info import JobInfo
-from fewmark.jobs.marks import MarkBatch, record
+from fewmark.exams import deletion, learning
+from fewmark.exams import info as exams_info
+from fewmark.exams.marks import MarkBatch, Recorded, record
 from fewmark.jobs.reading import Change, Trail
 from fewmark.jobs.waiting import Progress
 from fewmark.results import Results, RowOutcome
@@ -26,11 +28,9 @@ from fewmark_shared.records import Row
 from fewmark_shared.tables import Input, Job, Version
 
 
-class Correction(Struct, frozen=True):
-    """`regrade` is None if there was nothing new to learn. `outdated` rows were left alone."""
+class Correction(Recorded, frozen=True):
+    """`regrade` is None if there was nothing new to learn."""
 
-    added: int
-    outdated: tuple[str, ...]
     regrade: JobInfo | None
 
 
@@ -65,9 +65,9 @@ class JobsClient:
         return self.follow(job, detach, None)
 
     def delete(self, job: int) -> Sequence[str]:
-        """Delete its rows, results and regrades. Returns the versions that hold its samples."""
+        """Delete its exam. Returns the named or used versions that still hold its words."""
         with self._connection.transaction() as session:
-            return lifecycle.remove(session, info.find(session, job))
+            return deletion.remove_by_job(session, info.find(session, job))
 
     def results(self, job: int) -> Results:
         with self._finished(job) as (session, found):
@@ -115,18 +115,22 @@ class JobsClient:
         out: PathLike | None = None,
         force: bool = False,
         detach: bool = False,
+        marker: str = "",
+        lead: bool = False,
     ) -> Correction:
         """Record people's marks or labels from a sheet; then learn from them, and regrade."""
         destination = self.destination(out, force, [marks]) if out else None
-        batch = self._read_marks(job, marks, columns)
+        with self._finished(job) as (_, parent):
+            exam_id, since = parent.exam_id, parent.last_decision
+        batch = replace(self.read_marks(exam_id, marks, columns), marker=marker, by_lead=lead)
         self._connection.expect_work()
-        with self._finished(job) as (session, parent):
-            recorded = record(session, parent.input_id, batch, parent.last_decision)
-            child = submit.regrade(session, parent, self._connection.settings.chunk_scale)
-        if child is None and destination:
+        with self._connection.transaction() as session:
+            recorded = record(session, exam_id, batch, since)
+        learnt = self.catch_up(exam_id, share=not detach)
+        if learnt == job and destination:
             self._write(job, destination)
-        regraded = self.follow(child, detach, destination) if child else None
-        return Correction(recorded.added, recorded.outdated, regraded)
+        regraded = None if learnt == job else self.follow(learnt, detach, destination)
+        return Correction(*astuple(recorded), regraded)
 
     def changes(self, job: int) -> Iterator[Change]:
         """The machine's marks or labels that a regrade changed."""
@@ -143,14 +147,16 @@ class JobsClient:
         with self._finished(job) as (session, found):
             rows = audit.draw(session, found, count)
         if destination:
-            self._write_for_marking(job, rows, destination)
+            self.write_for_marking(job, rows, destination)
         return rows
 
     def audit(self, job: int, marks: Source) -> AuditInfo:
         """Record the drawn rows' marks, and bound the error of all the job's automatic ones."""
-        batch = self._read_marks(job, marks, {})
+        with self._finished(job) as (_, found):
+            exam_id = found.exam_id
+        batch = self.read_marks(exam_id, marks, {})
         with self._finished(job) as (session, found):
-            record(session, found.input_id, batch, found.last_decision)
+            record(session, exam_id, batch)
             if audited := audit.describe(session, found):
                 return audited
             raise JobError(f"job {job} has no audit", "draw_audit", job=job)
@@ -185,29 +191,59 @@ class JobsClient:
                 raise type(error)(stored, "write_again", job=job) from None
         return finished
 
-    @contextmanager
-    def _finished(self, job: int) -> Iterator[tuple[Session, Job]]:
+    def catch_up(self, exam_id: int, *, share: bool = True) -> int:
+        """The job that takes in all that has happened to an exam, which may be still to finish.
+
+        With `share`, a job that is under way is waited for first, and whoever else is waiting
+        then has the same one.
+        """
         with self._connection.transaction() as session:
-            yield session, info.finished(session, job)
+            wanted = learning.changes(session, exam_id)
+        scale = self._connection.settings.chunk_scale
+        while True:
+            with self._connection.transaction() as session:
+                job = learning.catch_up(session, exam_id, wanted, scale, share=share)
+            if job.state != "done":
+                self._connection.expect_work()
+            if wanted.are_in(job):
+                return job.id
+            with suppress(JobError):  # Another's job, whose work the next one redoes.
+                self.finish(job.id)
 
-    def _read_marks(self, job: int, source: Source, columns: Mapping[str, str]) -> MarkBatch:
-        with self._finished(job) as (session, found):
-            subjects = [*reading.subjects(session, found).values()]
-        return mark_batch(source, files.read_rows(source, subjects, columns))
+    def finish(self, job: int) -> None:
+        """Wait for a job that others may be waiting for too: Ctrl-C leaves it running."""
+        waiting.wait(self._connection, job, self._progress, None)
 
-    def _write(self, job: int, destination: Destination) -> None:
+    def read_marks(self, exam_id: int, source: Source, columns: Mapping[str, str]) -> MarkBatch:
         with self._connection.transaction() as session:
-            kind = info.find(session, job).kind
-        if kind == "suggest":
-            self._write_for_marking(job, self.suggestions(job), destination)
-        else:
-            with destination.replacing() as path:
-                files.write_results(path, self.results(job))
+            subjects = exams_info.subjects(session, exam_id)
 
-    def _write_for_marking(self, job: int, rows: Sequence[Row], destination: Destination) -> None:
+        def subject_ids() -> Mapping[str, str]:
+            with self._connection.transaction() as session:
+                return exams_info.subject_ids(session, exam_id)
+
+        return mark_batch(source, subjects, columns, subject_ids)
+
+    def write_for_marking(
+        self, job: int, rows: Sequence[Row], destination: Destination, decisions: Mapping[str, int] = {}
+    ) -> None:
         with self._connection.transaction() as session:
             found = info.find(session, job)
             subjects = reading.subjects(session, found)
             columns = session.get_one(Input, found.input_id).columns
         with destination.replacing() as path:
-            files.write_for_marking(path, rows, subjects, columns)
+            files.write_for_marking(path, rows, subjects, columns, decisions)
+
+    @contextmanager
+    def _finished(self, job: int) -> Iterator[tuple[Session, Job]]:
+        with self._connection.transaction() as session:
+            yield session, info.finished(session, job)
+
+    def _write(self, job: int, destination: Destination) -> None:
+        with self._connection.transaction() as session:
+            kind = info.find(session, job).kind
+        if kind == "suggest":
+            self.write_for_marking(job, self.suggestions(job), destination)
+        else:
+            with destination.replacing() as path:
+                files.write_results(path, self.results(job))

@@ -34,9 +34,10 @@ class Waiting:
             raise InputError(f"the count is from 1 to {_MOST_ROWS:,} a question")
         self._job, self._count = job, count
         own = _marked_by(session, job, marker)
-        rows = reading.outcomes(session, job, status="review")
+        in_review = session.scalars(reading.with_status(session, job, "review", InputRow.position))
+        rows = reading.outcomes(session, job, inputs.at_positions(in_review))
         theirs = (outcome for outcome in rows if not (outcome.awaits and outcome.row.id in own))
-        self._rows: dict[str, list[RowOutcome]] = defaultdict(list)
+        self._rows: dict[str, list[RowOutcome]] = {name: [] for name in reading.subjects(session, job)}
         for outcome in _distinct(sorted(theirs, key=_urgency), _marked_copies(session, job)):
             self._rows[outcome.row.subject_id].append(outcome)
 
@@ -47,7 +48,7 @@ class Waiting:
         crowded = {
             each.position
             for each in inputs.subjects(session, job.input_id)
-            if (wanted := self._rows[each.subject.id][self._count - 1 :])[1:] and not wanted[0].awaits
+            if self._has_a_choice(self._rows[each.subject.id])
         }
         if not crowded or not version.method.suggests:
             return None
@@ -57,7 +58,7 @@ class Waiting:
         asked.last_decision = job.last_decision
         return asked.id
 
-    def first(self, session: Session, suggested: Sequence[Row] = ()) -> list[RowOutcome]:
+    def first(self, suggested: Sequence[Row] = ()) -> list[RowOutcome]:
         """Question by question. Of rows that no one has marked, the suggested and then the least sure."""
         ranks = {_copy(row): rank for rank, row in enumerate(suggested)}
 
@@ -66,9 +67,12 @@ class Waiting:
 
         return [
             outcome
-            for subject_id in reading.subjects(session, self._job)
-            for outcome in islice(sorted(self._rows[subject_id], key=order), self._count)
+            for rows in self._rows.values()
+            for outcome in islice(sorted(rows, key=order), self._count)
         ]
+
+    def _has_a_choice(self, rows: Sequence[RowOutcome]) -> bool:
+        return len(rows) > self._count and not rows[self._count - 1].awaits
 
 
 def _urgency(outcome: RowOutcome) -> tuple[int, float]:
@@ -76,11 +80,12 @@ def _urgency(outcome: RowOutcome) -> tuple[int, float]:
 
 
 def _distinct(rows: Sequence[RowOutcome], marked: Mapping[Copy, int]) -> Iterator[RowOutcome]:
-    """A row that people have begun to mark needs them itself, whatever its copies get."""
+    """A row that people have, or may have, begun to mark needs them itself, whatever its copies get."""
     seen: set[Copy] = set()
     for outcome in rows:
         copy = _copy(outcome.row)
-        if outcome.awaits or copy not in seen or marked[copy] >= _COPIES_THAT_SETTLE:
+        is_own_case = outcome.awaits or outcome.row.exported_zero
+        if is_own_case or copy not in seen or marked[copy] >= _COPIES_THAT_SETTLE:
             yield outcome
         seen.add(copy)
 

@@ -30,7 +30,7 @@ def create(session: Session, request: JobRequest, chunk_scale: float) -> int:
     if not stored.total:
         raise InputError(f"{stored.name} has no rows")
     loaded, digests = decisions.latest_id(session, exam.id), []
-    for batch in request.marks:
+    for batch in (batch for batch in request.marks if batch.marks):
         # A result file showed the marks that came with the rows. Any other sheet may be blind.
         marks.record(session, exam.id, batch, loaded if batch.returned else 0)
         digests += [batch.digest] if batch.digest else []

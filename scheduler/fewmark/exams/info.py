@@ -1,5 +1,6 @@
 """Where an exam stands."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
 
@@ -15,6 +16,7 @@ from fewmark.jobs.contradictions import ContradictedMark
 from fewmark.jobs.info import MARKING_KINDS, Counts
 from fewmark_shared.agreement import Agreement
 from fewmark_shared.errors import NotFoundError
+from fewmark_shared.records import Question, Subject
 from fewmark_shared.store import decisions, inputs
 from fewmark_shared.tables import Exam, Input, InputRow, Job, Version
 
@@ -45,6 +47,13 @@ class Dispute(Struct, frozen=True):
     marks: tuple[tuple[str, float | str], ...]
 
 
+class PossibleCopies(Struct, frozen=True):
+    """Long answers from different students that are nearly the same. It changes no mark."""
+
+    question_id: str
+    ids: tuple[str, ...]
+
+
 class ExamDetails(Struct, frozen=True, kw_only=True):
     """`machine` is its agreement with people on marks that it had not seen; `people`, theirs."""
 
@@ -58,6 +67,7 @@ class ExamDetails(Struct, frozen=True, kw_only=True):
     people: Agreement | None
     machine: Agreement | None
     comments: tuple[Comment, ...]
+    possible_copies: tuple[PossibleCopies, ...]
 
 
 def find(session: Session, name: str) -> Exam:
@@ -103,14 +113,32 @@ def details(session: Session, exam: Exam) -> ExamDetails:
         people=people,
         machine=session.get_one(Version, job.version_id).agreement if job else None,
         comments=Bank(session, exam.id).comments,
+        possible_copies=tuple(_possible_copies(session, stored)),
     )
+
+
+def subjects(session: Session, exam_id: int) -> list[Subject]:
+    return [each.subject for each in inputs.subjects(session, inputs.latest(session, exam_id).id)]
 
 
 def subject_ids(session: Session, exam_id: int) -> dict[str, str]:
     """For each row's id, its subject's."""
-    subjects = inputs.subjects(session, inputs.latest(session, exam_id).id)
+    names = [subject.id for subject in subjects(session, exam_id)]
     found = select(InputRow.id, InputRow.subject).where(InputRow.exam_id == exam_id)
-    return {row_id: subjects[subject].subject.id for row_id, subject in session.execute(found)}
+    return {row_id: names[subject] for row_id, subject in session.execute(found)}
+
+
+def _possible_copies(session: Session, stored: Input) -> Iterator[PossibleCopies]:
+    from fewmark.exams.copies import possible_copies  # Its libraries take a second to import.
+
+    answers: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
+    questions = [each for each in subjects(session, stored.exam_id) if isinstance(each, Question)]
+    rows = select(InputRow.row).where(InputRow.exam_id == stored.exam_id).order_by(InputRow.position)
+    for row in session.scalars(rows) if questions else ():
+        answers[row.subject_id].append((row.id, row.student_id, row.text.text))
+    for question in questions:
+        for ids in possible_copies(answers[question.id], question.text, question.references):
+            yield PossibleCopies(question.id, tuple(ids))
 
 
 def _disputes(session: Session, stored: Input) -> Iterator[Dispute]:

@@ -1,10 +1,11 @@
 """Recognise the layout of a file of answers or texts, and read it."""
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from typing import cast
 
 from fewmark.files.formats import Source
-from fewmark.files.headers import ANSWERS, PERSONAL, Schema, key
+from fewmark.files.headers import ANSWERS, PERSONAL, TEXTS, Schema, key
 from fewmark.files.platforms.exports import Export, export_with
 from fewmark.files.platforms.wide import read_wide
 from fewmark.files.read.sheets import Sheet, read_listed, read_texts
@@ -15,17 +16,20 @@ _TIER = 10_000
 """More than any count of known headers: a layout outranks those that are less certain."""
 
 
-def read_rows(source: Source, subjects: Sequence[Subject], columns: Mapping[str, str]) -> Sheet:
+def read_rows(
+    source: Source, subjects: Sequence[Subject], columns: Mapping[str, str], *, of_marks: bool = False
+) -> Sheet:
     if isinstance(subjects[0], LabelSet):
-        return read_texts(source, subjects[0], columns)
-    return read_answers(source, cast(Sequence[Question], subjects), columns)
+        return read_texts(source, subjects[0], columns, replace(TEXTS, of_marks=of_marks))
+    questions = cast(Sequence[Question], subjects)
+    return read_answers(source, questions, columns, replace(ANSWERS, of_marks=of_marks))
 
 
 def read_answers(
-    source: Source, questions: Sequence[Question], columns: Mapping[str, str] = {}
+    source: Source, questions: Sequence[Question], columns: Mapping[str, str] = {}, schema: Schema = ANSWERS
 ) -> Sheet:
     """`columns` gives the user's header for one of our columns, or for a question's id."""
-    schema = ANSWERS.choosing(columns, [question.id for question in questions])
+    schema = schema.choosing(columns, [question.id for question in questions])
     tables, export = layout_of(source, schema)
     if export is None:
         return read_listed(tables, schema, questions)

@@ -12,6 +12,7 @@ from sqlalchemy.orm import Session
 from fewmark.jobs import audit, contradictions, reading
 from fewmark.jobs.audit import AuditInfo
 from fewmark.jobs.contradictions import ContradictedMark
+from fewmark.results import EXPORT_SCORE
 from fewmark_shared.errors import JobError, NotFoundError
 from fewmark_shared.queues import Action
 from fewmark_shared.store import decisions, inputs, processes, results
@@ -131,20 +132,9 @@ def _missing(session: Session, queue: str) -> str | None:
 
 
 def counts_by_subject(session: Session, job: Job) -> dict[str, Counts]:
-    """By the machine's result for each distinct text, put right for the rows with a decision."""
-    stored, tally = session.get_one(Input, job.input_id), Counter[tuple[int, str]]()
-    holder = results.stored_under(session, job.version_id, stored.id, Item.subject)
-    doubted = results.of(holder, Item.key, StoredResult.review)
-    by_machine = select(Item.subject, func.sum(Item.rows)).where(Item.input_id == stored.id, doubted)
-    for subject, rows in session.execute(by_machine.group_by(Item.subject)):
-        tally[subject, "review"] = rows
-    decided = decisions.of_rows(stored)
-    holder = results.stored_under(session, job.version_id, stored.id, InputRow.subject)
-    review = inputs.row_at(job.exam_id, decided.c.position, results.of(holder, InputRow.key, StoredResult.review))
-    each = select(decided.c.subject, review.label("review"), reading.status_of(decided, review).label("status")).subquery()
-    for subject, was_doubted, status, rows in session.execute(select(*each.c, func.count()).group_by(*each.c)):
-        tally[subject, "review"] -= rows * was_doubted
-        tally[subject, status] += rows
+    stored = session.get_one(Input, job.input_id)
+    # Only a pass over the rows can tell which of them raise an export's 0.
+    tally = (_tally_rows if EXPORT_SCORE in stored.columns else _tally_texts)(session, job)
     counts = {}
     for subject in inputs.subjects(session, stored.id):
         human, waiting = tally[subject.position, "human"], tally[subject.position, "review"]
@@ -154,3 +144,32 @@ def counts_by_subject(session: Session, job: Job) -> dict[str, Counts]:
 
 def total_of(counts: Iterable[Counts]) -> Counts:
     return Counts(*map(sum, zip(*map(astuple, counts), strict=True)))
+
+
+def _tally_rows(session: Session, job: Job) -> Counter[tuple[int, str]]:
+    tally = Counter[tuple[int, str]]()
+    for status in ("human", "review"):
+        found = reading.with_status(session, job, status, InputRow.subject, func.count())
+        for subject, rows in session.execute(found.group_by(InputRow.subject)):
+            tally[subject, status] = rows
+    return tally
+
+
+def _tally_texts(session: Session, job: Job) -> Counter[tuple[int, str]]:
+    """By the machine's result for each distinct text, put right for the rows with a decision."""
+    stored, tally = session.get_one(Input, job.input_id), Counter[tuple[int, str]]()
+    holder = results.stored_under(session, job.version_id, stored.id, Item.subject)
+    doubted = results.of(holder, Item.key, StoredResult.review)
+    by_machine = select(Item.subject, func.sum(Item.rows)).where(Item.input_id == stored.id, doubted)
+    for subject, rows in session.execute(by_machine.group_by(Item.subject)):
+        tally[subject, "review"] = rows
+    decided = decisions.of_rows(stored)
+    holder = results.stored_under(session, job.version_id, stored.id, InputRow.subject)
+    of_row = results.of(holder, InputRow.key, StoredResult.review)
+    review = inputs.row_at(job.exam_id, decided.c.position, of_row)
+    status = reading.status_of(decided, review)
+    each = select(decided.c.subject, review.label("review"), status.label("status")).subquery()
+    for subject, was_doubted, now, rows in session.execute(select(*each.c, func.count()).group_by(*each.c)):
+        tally[subject, "review"] -= rows * was_doubted
+        tally[subject, now] += rows
+    return tally

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Sequence
 from datetime import datetime
-from typing import Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, FromClause, case, select, true
+from sqlalchemy import ColumnElement, Float, FromClause, Select, Text, case, cast, literal, select, true
 from sqlalchemy.orm import Session
 
-from fewmark.results import RowOutcome
+from fewmark.results import RowOutcome, Status
 from fewmark_shared.errors import NotFoundError
 from fewmark_shared.records import Act, Human, Result, Row, Subject
 from fewmark_shared.store import decisions, inputs, results
@@ -57,7 +57,6 @@ def outcomes(
     job: Job,
     *only: ColumnElement[bool],
     version_id: int | None = None,
-    status: Literal["auto", "review"] | None = None,
 ) -> Iterator[RowOutcome]:
     """In input order, under the job's own version unless another is given."""
     stored = session.get_one(Input, job.input_id)
@@ -71,14 +70,25 @@ def outcomes(
         .order_by(InputRow.position)
         .execution_options(yield_per=_ROWS_AT_A_TIME)
     )
-    if status:
-        found = found.where(status_of(decided, results.of(holder, InputRow.key, StoredResult.review)) == status)
     width = len(stored.columns)
     with session.connection().execute(found) as cursor:
         for row, subject, given, human, awaits, number in cursor:
             if number or len(row.cells) < width:  # Late scripts may have brought more columns.
                 row = replace(row, human=human, cells=row.cells + ("",) * (width - len(row.cells)))
             yield RowOutcome(row, given, languages[subject], awaits, number or 0)
+
+
+def with_status(
+    session: Session, job: Job, status: Status, *columns: Any
+) -> Select[*tuple[Any, ...]]:
+    """These columns of the job's rows that have this status."""
+    stored = session.get_one(Input, job.input_id)
+    holder = results.stored_under(session, job.version_id, stored.id, InputRow.subject)
+    decided = decisions.of_row(stored)
+    review = results.of(holder, InputRow.key, StoredResult.review) | raises_exported_zero(holder)
+    found = select(*columns).select_from(InputRow).outerjoin(decided, true())
+    own = (InputRow.exam_id == job.exam_id, InputRow.position < stored.total)
+    return found.where(*own, status_of(decided, review) == status)
 
 
 def status_of(decided: FromClause, review: ColumnElement[bool]) -> ColumnElement[str]:
@@ -88,6 +98,18 @@ def status_of(decided: FromClause, review: ColumnElement[bool]) -> ColumnElement
         (decided.c.human.is_not(None), "human"),
         (review, "review"),
         else_="auto",
+    )
+
+
+def raises_exported_zero(stored_under: int | ColumnElement[int]) -> ColumnElement[bool]:
+    """Whether the outer query's `InputRow` is one that `RowOutcome` sends to review."""
+
+    def field(record: Any, name: str) -> Any:
+        return record.op("->>", return_type=Text)(literal(name, literal_execute=True))
+
+    score = results.of(stored_under, InputRow.key, field(StoredResult.result, "score"))
+    return case(
+        (field(InputRow.row, "exported_zero") == "true", cast(score, Float) > 0), else_=False
     )
 
 

@@ -1,5 +1,6 @@
 """Check the ids that a file gives, and make those that it does not."""
 
+import hashlib
 import re
 from collections import defaultdict
 
@@ -20,6 +21,13 @@ def checked_id(record: Record, column: int) -> str:
     return text
 
 
+def shortened(made: str) -> str:
+    """An id that fewmark makes must be one that it would read."""
+    if len(made) <= limits.ID_CHARACTERS:
+        return made
+    return f"{made[: limits.ID_CHARACTERS // 2]}_{hashlib.sha256(made.encode()).hexdigest()[:16]}"
+
+
 class Ids:
     """The ids so far, packed into strings: a set of a million would take 100 MB."""
 
@@ -33,18 +41,26 @@ class Ids:
             raise record.error(column, f"the id {quoted(text)} is repeated")
         return text
 
+    def is_repeat(self, record: Record, column: int) -> bool:
+        text = record.cells[column]
+        return bool(text) and f"\0{text}\0" in self._buckets[_slot(text)]
+
     def made(self, wanted: str, position: int) -> str:
-        while not self._add(wanted):
+        while not self._add(wanted := shortened(wanted)):
             wanted = f"{wanted}_{position}"
         return wanted
 
     def _add(self, text: str) -> bool:
-        slot = hash(text) & 0xFFFF
+        slot = _slot(text)
         bucket = self._buckets[slot]
         if f"\0{text}\0" in bucket:
             return False
         self._buckets[slot] = f"{bucket}{text}\0"
         return True
+
+
+def _slot(text: str) -> int:
+    return hash(text) & 0xFFFF
 
 
 def answer_id(student_id: str, question_id: str, attempt: str) -> str:

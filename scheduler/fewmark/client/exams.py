@@ -1,0 +1,180 @@
+"""`Client.exams`."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Literal, Unpack
+
+from msgspec.structs import replace
+from sqlalchemy.orm import Session
+
+from fewmark import files
+from fewmark.archives import PathLike
+from fewmark.client import inputs
+from fewmark.client.inputs import JobOptions
+from fewmark.client.jobs import JobsClient
+from fewmark.connection import Connection
+from fewmark.exams import deletion, info, key_changes, keys, learning, marks, scripts
+from fewmark.exams.choosing import Waiting
+from fewmark.exams.info import ExamDetails, ExamInfo
+from fewmark.exams.key_changes import KeyChange
+from fewmark.exams.keys import OldMarks
+from fewmark.exams.marks import GivenMark, MarkBatch, Recorded
+from fewmark.exams.scripts import Addition
+from fewmark.files import Source
+from fewmark.jobs.info import JobInfo
+from fewmark.results import Results
+from fewmark_shared.errors import InputError
+from fewmark_shared.records import LabelSet, Row, Subject
+from fewmark_shared.tables import Exam, Job
+
+
+class ExamsClient:
+    """A method that changes an exam returns once its results have taken the change in."""
+
+    def __init__(
+        self,
+        connection: Connection,
+        jobs: JobsClient,
+        run: Callable[..., JobInfo],
+        labels: Callable[[Source | None, str | None], Sequence[Subject]],
+    ) -> None:
+        self._connection, self._jobs, self._run, self._labels = connection, jobs, run, labels
+
+    def create(
+        self,
+        name: str,
+        questions_or_texts: Source,
+        answers: Source | None = None,
+        *,
+        labels: Source | None = None,
+        threshold: float = 0,
+        double_marking: float = 0,
+        out: PathLike | None = None,
+        model: str | None = None,
+        force: bool = False,
+        **options: Unpack[JobOptions],
+    ) -> JobInfo:
+        """From questions and answers, or from texts and `labels`. Returns its first job.
+
+        A `double_marking` share of the rows that people mark need a second mark. Two marks agree
+        when they differ by no more than `threshold`.
+        """
+        if answers is None:
+            subjects = self._labels(labels, model or options.get("base"))
+            work = ("classify", questions_or_texts, subjects, options, labels)
+        elif labels is None:
+            subjects = files.read_questions(questions_or_texts)
+            work = ("grade", answers, subjects, options, questions_or_texts)
+        else:
+            raise InputError("an exam has questions and answers, or texts and labels, not both")
+        rules = {"threshold": threshold, "double_marking": double_marking}
+        return self._run(*work, out, force, model=model, exam=name, **rules)
+
+    def next(
+        self,
+        name: str,
+        count: int = 20,
+        out: PathLike | None = None,
+        *,
+        marker: str = "",
+        force: bool = False,
+    ) -> Sequence[Row]:
+        """Up to `count` rows a question that most need a person, with no one's mark showing.
+
+        A `marker` is not given the rows that they have marked, which wait for someone else.
+        """
+        destination = self._jobs.destination(out, force) if out else None
+        job = self.learnt(name)
+        with self._connection.transaction() as session:
+            waiting = Waiting(session, session.get_one(Job, job), count, marker)
+            asked = waiting.ask_model(session, self._connection.settings.chunk_scale)
+        if asked:
+            self._connection.expect_work()
+            self._jobs.follow(asked, False, None)
+        chosen = waiting.first(self._jobs.suggestions(asked) if asked else ())
+        rows = [replace(outcome.row, human=None) for outcome in chosen]
+        if destination:
+            decisions = {outcome.row.id: outcome.decisions for outcome in chosen}
+            self._jobs.write_for_marking(job, rows, destination, decisions)
+        return rows
+
+    def mark(
+        self,
+        name: str,
+        sheet: Source,
+        *,
+        marker: str = "",
+        lead: bool = False,
+        columns: Mapping[str, str] = {},
+    ) -> Recorded:
+        """Record people's marks or labels. Those of a `lead` are final."""
+        batch = self._jobs.read_marks(self._id(name), sheet, columns)
+        return self._record(name, replace(batch, marker=marker, by_lead=lead))
+
+    def withdraw(self, name: str, row_ids: Sequence[str], *, marker: str = "") -> Recorded:
+        """Take back one marker's marks for these rows or, with none named, everyone's."""
+        emptied = [GivenMark(row_id, None) for row_id in row_ids]
+        return self._record(name, MarkBatch("a withdrawal", emptied, marker=marker, by_lead=not marker))
+
+    def add(self, name: str, rows: Source, *, columns: Mapping[str, str] = {}) -> Addition:
+        """Add late scripts, or more texts. Rows that the exam already has are passed over."""
+        with self._exam(name) as (session, exam):
+            subjects = info.subjects(session, exam.id)
+        late = inputs.late_rows(rows, subjects, columns)
+        with self._exam(name) as (session, exam):
+            added = scripts.add(session, exam.id, late)
+        self.learnt(name)
+        return added
+
+    def questions(self, name: str, source: Source, *, old_marks: OldMarks | None = None) -> KeyChange:
+        """Correct the key, or for texts the labels. Questions that are left out stay as they are."""
+        with self._exam(name) as (session, exam):
+            is_texts = isinstance(info.subjects(session, exam.id)[0], LabelSet)
+        given = [files.read_labels(source)] if is_texts else files.read_questions(source)
+        with self._exam(name) as (session, exam):
+            before = learning.current(session, exam.id)
+            revised = keys.revise(session, exam.id, files.name_of(source), given, old_marks)
+        after = self.learnt(name)
+        with self._connection.transaction() as session:
+            return key_changes.report(session, before, session.get_one(Job, after), revised)
+
+    def results(self, name: str) -> Results:
+        return self._jobs.results(self.learnt(name))
+
+    def write(self, name: str, out: PathLike, *, force: bool = False) -> None:
+        self._jobs.write(self.learnt(name), out, force=force)
+
+    def learnt(self, name: str) -> int:
+        """The finished job that takes in every mark so far, for all that `Client.jobs` does."""
+        job = self._jobs.catch_up(self._id(name))
+        self._jobs.finish(job)
+        return job
+
+    def list(self, limit: int = 20) -> Sequence[ExamInfo]:
+        """The newest first. One that `grade` or `classify` made is called after its first job."""
+        with self._connection.transaction() as session:
+            return info.newest(session, limit)
+
+    def show(self, name: str) -> ExamDetails:
+        with self._exam(name) as (session, exam):
+            return info.details(session, exam)
+
+    def delete(self, name: str) -> Sequence[str]:
+        """Returns the named or used versions that still hold its words."""
+        with self._exam(name) as (session, exam):
+            return deletion.remove(session, exam.id)
+
+    def _record(self, name: str, batch: MarkBatch) -> Recorded:
+        with self._exam(name) as (session, exam):
+            recorded = marks.record(session, exam.id, batch)
+        self.learnt(name)
+        return recorded
+
+    def _id(self, name: str) -> int:
+        with self._exam(name) as (_, exam):
+            return exam.id
+
+    @contextmanager
+    def _exam(self, name: str) -> Iterator[tuple[Session, Exam]]:
+        with self._connection.transaction() as session:
+            yield session, info.find(session, name)
