@@ -5,14 +5,14 @@ from zipfile import ZipFile
 
 import pytest
 
-from benchmarks import random_models
-from benchmarks.datasets import read, write
 from fewmark import InputError, ModelError, NotFoundError
 from fewmark.local.stack import Stack
 from fewmark_shared.options import Pretrained
 from fewmark_shared.settings import Settings
 from fewmark_shared.store.database import Database
-from fewmark_worker.stages.shelf import Shelf
+from fewmark_worker.stages.model_store import Shelf
+from tests.support import random_models
+from tests.support.csv_files import read, write
 
 
 def results(client, job):
@@ -100,12 +100,14 @@ def test_a_comparison_credits_no_version_with_marks_that_it_learnt(client, engli
 def test_a_local_encoder_lives_on_in_postgres_and_in_an_export(run, client, english, tmp_path):
     folder, archive = tmp_path / "encoder", tmp_path / "model.zip"
     random_models.masked_lm(folder)
+    random_models.add_modules(folder, {"pooling_mode": "cls"}, "Dense")
     job = client.train(english.questions, english.answers, name="own", encoder=folder, detach=True)
     shutil.rmtree(folder)
     client.jobs.wait(job.id)
     assert "students' text" in run("models", "export", "own", "--out", archive).stdout
     graded = client.grade(english.questions, english.answers, model="own")
     before, described = results(client, graded), client.models.show("own")
+    assert [encoder.whole_pipeline for encoder in described.pretrained] == [True]
 
     for each in (job, graded):
         client.jobs.delete(each.id)

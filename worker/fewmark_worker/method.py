@@ -6,12 +6,11 @@ function of the artifact and one text.
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any, Generic, Protocol, TypeVar
-
-from numpy.typing import NDArray
+from typing import Generic, Protocol, TypeVar
 
 from fewmark_shared.options import Options, Pretrained
 from fewmark_shared.records import Human, Result, Subject, Text
+from fewmark_worker.artifacts import Artifact, Checkpoints
 from fewmark_worker.runtime.models import Models
 
 S = TypeVar("S", bound=Subject)
@@ -22,14 +21,6 @@ R_co = TypeVar("R_co", bound=Result, covariant=True)
 
 
 @dataclass(frozen=True)
-class Artifact:
-    """What a fit learnt: JSON and arrays, stored as one safetensors file."""
-
-    meta: bytes
-    arrays: Mapping[str, NDArray[Any]] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
 class Sample(Generic[H]):
     id: str
     text: Text
@@ -37,7 +28,7 @@ class Sample(Generic[H]):
 
 
 @dataclass(frozen=True)
-class Lesson(Generic[S, H]):
+class TrainingSet(Generic[S, H]):
     """What there is to learn from, for one question or one set of labels.
 
     `batch` is a bounded random sample of the distinct texts that no person has judged, each
@@ -55,7 +46,7 @@ class Lesson(Generic[S, H]):
 
 @dataclass(frozen=True)
 class Fitted(Generic[R]):
-    """The outcome of one lesson. Lessons that were learnt together share one artifact."""
+    """The outcome of one training set. Those that were learnt together share one artifact."""
 
     artifact: Artifact
     pretrained: Sequence[Pretrained]
@@ -66,20 +57,9 @@ class Fitted(Generic[R]):
     """What `apply` gives for texts that the fit has already paid to encode."""
 
 
-class Checkpoints(Protocol):
-    """A place that outlives the worker, so that a long fit can resume."""
-
-    def latest(self) -> Artifact | None: ...
-
-    def save(self, checkpoint: Artifact) -> None: ...
-
-    def offer(self, checkpoint: Callable[[], Artifact]) -> None:
-        """If another job is waiting for this worker, save and raise. The fit then starts again."""
-
-
 @dataclass(frozen=True)
 class Context:
-    """What a fit may use besides its lessons."""
+    """What a fit may use besides its training sets."""
 
     options: Options
     models: Models
@@ -100,6 +80,8 @@ class Model(Protocol[S_contra, R_co]):
 
 
 class Method(Protocol[S, H, R]):
-    def fit(self, lessons: Sequence[Lesson[S, H]], context: Context) -> Sequence[Fitted[R]]: ...
+    def fit(
+        self, training_sets: Sequence[TrainingSet[S, H]], context: Context
+    ) -> Sequence[Fitted[R]]: ...
 
     def load(self, artifact: Artifact, context: Context) -> Model[S, R]: ...

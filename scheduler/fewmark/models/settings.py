@@ -16,6 +16,9 @@ from fewmark_shared.options import MODEL_FILES, Options, Pretrained
 from fewmark_shared.store import blobs
 from fewmark_shared.tables import Version
 
+_MODULE_FILES = ("[0-9]*_*/config.json", "[0-9]*_*/model.safetensors")
+"""Of an encoder's pooling and dense layers, which lie in folders such as `2_Dense`."""
+
 
 def check_known(settings: Mapping[str, Any]) -> None:
     if unknown := settings.keys() - {*COMMON_SETTINGS, *Options.__struct_fields__}:
@@ -39,6 +42,8 @@ def options(
         raise InputError("no model is named whose code could be trusted", "name_model")
     for name in named:
         chosen[name] = _pretrained(session, chosen[name], trust)
+    if "encoder" in named:
+        chosen["encoder"] = msgspec.structs.replace(chosen["encoder"], whole_pipeline=True)
     if "knowledge" in chosen:
         packed = knowledge.pack(chosen["knowledge"])
         chosen["knowledge"] = blobs.put(session, BytesIO(packed))
@@ -70,7 +75,7 @@ def _pretrained(session: Session, name: str | os.PathLike[str], trust: bool) -> 
         return Pretrained(name, trust_remote_code=trust)
     if not (folder / "config.json").exists() or not any(folder.glob("*.safetensors")):
         raise InputError(f"the model folder {name} needs config.json and .safetensors weights")
-    patterns = [*MODEL_FILES, "1_Pooling/config.json", *["*.py"] * trust]
+    patterns = [*MODEL_FILES, *_MODULE_FILES, *["*.py"] * trust]
     stored = []
     for path in sorted({path for pattern in patterns for path in folder.glob(pattern)}):
         try:

@@ -9,15 +9,17 @@ import numpy as np
 from fewmark_shared.errors import InputError
 from fewmark_shared.language import language_of
 from fewmark_shared.records import HumanLabel, Labelling, LabelSet, Text
-from fewmark_worker.arrays import Floats
-from fewmark_worker.method import Artifact, Context, Fitted, Lesson, Sample
+from fewmark_worker.arrays import Arrays, Floats
+from fewmark_worker.artifacts import Artifact
+from fewmark_worker.method import Context, Fitted, Sample, TrainingSet
 from fewmark_worker.prompting import widening
-from fewmark_worker.prompting.classifier import Design
+from fewmark_worker.prompting.classifier import Answered, Design
 from fewmark_worker.prompting.confidence import Curve, lead
 from fewmark_worker.prompting.knowledge import KnowledgeBase
 from fewmark_worker.prompting.masked_lm import DEFAULT_LMS, MaskedLM
 from fewmark_worker.prompting.methods import templates_for
-from fewmark_worker.prompting.model import Version, labellings, settled
+from fewmark_worker.prompting.model import Version, labellings, screened, settled
+from fewmark_worker.prompting.screen import Screen
 from fewmark_worker.prompting.templates import phrasebook
 from fewmark_worker.prompting.verbalizer import label_words, masks_for
 from fewmark_worker.prompting.weights import Weights
@@ -28,6 +30,7 @@ Example = Sample[HumanLabel]
 
 _SUPPORT = 200
 """How many texts calibrate the words and set the threshold. KPT uses as many."""
+_MOST_SCREENED = 2000
 _MOST_CONCEPTS = 64
 _BATCH_SIZE = 8
 _ALWAYS_TAUGHT, _HOLD_OUT_EVERY, _MOST_TESTED = 8, 4, 500
@@ -37,13 +40,13 @@ _LEAST_UNIT = 3.0
 
 
 def fit(
-    lessons: Sequence[Lesson[LabelSet, HumanLabel]], context: Context
+    training_sets: Sequence[TrainingSet[LabelSet, HumanLabel]], context: Context
 ) -> list[Fitted[Labelling]]:
-    (lesson,) = lessons
-    examples = [sample for sample in lesson.samples if sample.text.text.strip()]
-    texts = [*lesson.batch, *(example.text for example in examples)]
+    (training_set,) = training_sets
+    examples = [sample for sample in training_set.samples if sample.text.text.strip()]
+    texts = [*training_set.batch, *(example.text for example in examples)]
     support = [text for text in texts if text.text.strip()][:_SUPPORT] or [Text("")]
-    design, weights = _start(lesson.subject, examples, support, context)
+    design, weights = _start(training_set.subject, examples, support, context)
     taught, tested = _split(examples) if context.options.epochs != 0 else ([], [])
 
     judged = classifier = weights.classifier(design, context)
@@ -57,24 +60,42 @@ def fit(
     else:  # No example can be spared, so the model is judged as it was before it saw them.
         tested = examples[:_MOST_TESTED]
 
-    answered = classifier.answer([text for text in support if text in lesson.batch] or support)
+    answered = classifier.answer(
+        [text for text in support if text in training_set.batch] or support
+    )
     trial = judged.answer([example.text for example in tested])
     right = trial.scores.argmax(1) == [design.labels.index(e.human.label) for e in tested]
     curve = _in_units_of(lead(trial.scores)).learnt(lead(trial.scores), right, leeway=1.5)
     curve = msgspec.structs.replace(curve, unit=_in_units_of(lead(answered.scores)).unit)
-    rows = [lesson.batch.get(row.text, 1) for row in answered.asked]
+    rows = [training_set.batch.get(row.text, 1) for row in answered.asked]
     threshold = lowest_trusted(curve(lead(answered.scores)), rows, context.options.max_error)
 
     version = Version(design, weights.lora_rank, curve, threshold)
     held_out = zip(tested, labellings(version, judged, trial), strict=True)
+    arrays = {**weights.arrays, **_screen(design, examples, answered, context)}
     results = settled(version, classifier, answered, context.models)
+    results = screened(version, Screen.of(arrays), results, context.models)
     fitted = Fitted(
-        Artifact(msgspec.json.encode(version), weights.arrays),
+        Artifact(msgspec.json.encode(version), arrays),
         [design.lm],
         {example.id: labelling for example, labelling in held_out},
-        {text: labelling for text, labelling in results.items() if text in lesson.batch},
+        {text: labelling for text, labelling in results.items() if text in training_set.batch},
     )
     return [fitted]
+
+
+def _screen(
+    design: Design, examples: Sequence[Example], answered: Answered, context: Context
+) -> Arrays:
+    """Without examples nothing is automatic, so there is nothing to hold back."""
+    given = {e.text: design.labels.index(e.human.label) for e in examples[:_MOST_SCREENED]}
+    if len(given) < 2:
+        return {}
+    found = zip(answered.asked, answered.scores.argmax(1), strict=True)
+    batch = {row.text: label for row, label in found if row.text not in given}
+    labels = np.array([*given.values(), *batch.values()])
+    lm = MaskedLM.warm(context.models, design.lm)
+    return Screen.learnt(lm, list(given), list(batch), labels).arrays
 
 
 def _start(

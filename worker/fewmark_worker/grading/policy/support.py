@@ -12,10 +12,10 @@ from functools import cache
 from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence.grading import DiffersInDetail, Unprecedented, WordReplaced
 from fewmark_shared.records import agrees
-from fewmark_worker.grading.forms import negations, stem
 from fewmark_worker.grading.policy.substitutions import Usage
 from fewmark_worker.grading.policy.wording import is_near_copy, keywords_of, meaningful
 from fewmark_worker.grading.reader import Reading
+from fewmark_worker.text.forms import negations, stem
 
 _COMPARED = 200
 """Each answer is held against at most this many samples, one by one."""
@@ -46,7 +46,7 @@ class Support:
     def lacking(self, reading: Reading, score: float) -> Evidence | None:
         """What is in doubt about this mark for this answer, if anything is."""
         if not score:
-            prose = any(judgement.share is None for judgement in reading.judgements)
+            prose = any(check.prose for check in reading.checks)
             novel = prose and not self._novel_is_wrong and self._is_novel(reading, users=0)
             doubt = self._samples and (novel or self._mends_wrong_answer(reading))
             return Unprecedented() if doubt else None

@@ -1,0 +1,111 @@
+"""Gather what a fit or a suggestion learns from."""
+
+from collections import Counter, defaultdict
+from dataclasses import dataclass, replace
+from itertools import islice
+from typing import Any
+
+import msgspec
+from sqlalchemy import ARRAY, LargeBinary, any_, literal, select
+from sqlalchemy.orm import Session
+
+from fewmark_shared.methods import ModelKind
+from fewmark_shared.records import HumanMark, Row, Text
+from fewmark_shared.store import decisions, inputs, versions
+from fewmark_shared.tables import InputSubject, Item, Job, Version
+from fewmark_worker.artifacts import Artifact
+from fewmark_worker.method import Context, Sample, TrainingSet
+from fewmark_worker.stages.assignment import Assignment
+
+BATCH: dict[ModelKind, int] = {"grading": 1000, "classification": 8000}
+
+
+@dataclass(frozen=True)
+class Material:
+    """A training set, with the rows behind its samples and the position of each unmarked text."""
+
+    training_set: TrainingSet[Any, Any]
+    judged: list[Row]
+    positions: dict[Text, int]
+
+
+def gather(assignment: Assignment, at_least: int = 0) -> list[Material]:
+    """One for each of the task's subjects, with `at_least` unjudged texts if it has so many."""
+    job, among = assignment.job, range(assignment.task.start, assignment.task.stop)
+    # A fit that keeps dying may be choking on an unmarked row. Without any, it can finish,
+    # and the tasks that apply it will find that row.
+    bound = 0 if assignment.last_try else max(at_least, BATCH[assignment.version.kind])
+    with assignment.store.database.transaction() as session:
+        judged: dict[str, list[Row]] = defaultdict(list)
+        decided = decisions.judged_rows(session, job.input_id, among, job.last_decision)
+        own = [row for row in decided if _teaches(row)]
+        for row in (*own, *_carried(session, assignment, own)):
+            judged[row.subject_id].append(row)
+        subjects = inputs.subjects(session, job.input_id, among)
+        return [_material(session, each, judged[each.subject.id], bound) for each in subjects]
+
+
+def context(assignment: Assignment) -> Context:
+    store, version = assignment.store, assignment.version
+    base: dict[str, Artifact] = {}
+    if version.base_id is not None:
+        with store.database.transaction() as session:
+            parts = versions.parts(session, version.base_id)
+        artifacts = {blob: store.artifact(blob) for blob in {p.artifact for p in parts.values()}}
+        base = {subject_id: artifacts[part.artifact] for subject_id, part in parts.items()}
+    return replace(store.context(version), base=base, progress=assignment.report)
+
+
+def _teaches(row: Row) -> bool:
+    return not (isinstance(row.human, HumanMark) and row.human.this_student_only)
+
+
+def _carried(session: Session, assignment: Assignment, own: list[Row]) -> list[Row]:
+    """A regrade of rows that a stored version marked learns from that version's samples too.
+
+    Corrections contradict the version by their nature, so a method that weighs a base against
+    the new marks would wrongly set it aside.
+    """
+    base_id = assignment.version.base_id
+    applied = select(Version).join(Job, Job.version_id == Version.id).where(Version.id == base_id)
+    if not (base := session.scalar(applied.where(Job.input_id == assignment.job.input_id))):
+        return []
+    corrected = {(row.subject_id, row.text) for row in own}
+    return [
+        msgspec.structs.replace(sample.row, id=f"{base.label}/{sample.id}")
+        for sample in versions.samples(session, base.id)
+        if (sample.row.subject_id, sample.row.text) not in corrected
+    ]
+
+
+def _material(session: Session, stored: InputSubject, judged: list[Row], bound: int) -> Material:
+    judged.sort(key=lambda row: (inputs.key_of(row.subject_id, row.text), repr(row.human), row.id))
+    seen = {row.text for row in judged}
+    last = stored.first_item + min(stored.items, bound + len(seen)) - 1
+    found = (
+        select(inputs.row_at(stored.input_id, Item.position), Item.position, Item.rows)
+        .where(Item.input_id == stored.input_id, Item.number.between(stored.first_item, last))
+        .order_by(Item.number)
+    )
+    unseen = ((r.text, at, rows) for r, at, rows in session.execute(found) if r.text not in seen)
+    batch = list(islice(unseen, bound))
+    training_set: TrainingSet[Any, Any] = TrainingSet(
+        stored.subject,
+        [Sample(row.id, row.text, row.human) for row in judged if row.human],
+        {text: rows for text, _, rows in batch},
+        max(len(batch), stored.items - len(seen)),
+        _copies(session, stored, judged),
+    )
+    return Material(training_set, judged, {text: position for text, position, _ in batch})
+
+
+def _copies(session: Session, stored: InputSubject, judged: list[Row]) -> Counter[Text]:
+    """For each judged text, its other rows."""
+    texts = {inputs.key_of(row.subject_id, row.text): row.text for row in judged}
+    found = select(Item.key, Item.rows).where(
+        Item.input_id == stored.input_id,
+        Item.number.between(stored.first_item, stored.first_item + stored.items - 1),
+        Item.key == any_(literal(list(texts), ARRAY(LargeBinary))),
+    )
+    rows = Counter({texts[key]: count for key, count in session.execute(found)})
+    return rows - Counter(row.text for row in judged)
