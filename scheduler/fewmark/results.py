@@ -7,11 +7,19 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
-from fewmark_shared.evidence.general import AwaitsSecondMark, Disputed
-from fewmark_shared.evidence.general import ExportedZero
+from fewmark_shared.evidence.general import AwaitsSecondMark, Disputed, ExportedZero
 from fewmark_shared.explanations import explain, plain
 from fewmark_shared.language import Language
-from fewmark_shared.records import Awaited, HumanLabel, HumanMark, Labelling, Mark, Result, Row, Subject
+from fewmark_shared.records import (
+    Awaited,
+    HumanLabel,
+    HumanMark,
+    Labelling,
+    Mark,
+    Result,
+    Row,
+    Subject,
+)
 
 Status = Literal["human", "auto", "review"]
 EXPORT_SCORE = "export_score"

@@ -1,4 +1,4 @@
-"""How well the machine, or a colleague, agrees with people's marks, in the measures that exam boards use."""
+"""How well the machine or a colleague agrees with people's marks, in exam boards' measures."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

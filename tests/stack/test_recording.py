@@ -5,9 +5,9 @@ from contextlib import closing
 import pytest
 
 from fewmark import InputError
-from fewmark.jobs.marks import GivenMark, MarkBatch, record
-from fewmark.jobs.requests import JobRequest
-from fewmark.jobs.submit import submit
+from fewmark.exams.creation import create
+from fewmark.exams.marks import GivenMark, MarkBatch, record
+from fewmark.exams.requests import JobRequest
 from fewmark.local.stack import Stack
 from fewmark_shared.records import (
     HumanLabel,
@@ -38,16 +38,16 @@ def session(client, home):
 def stored_rows(session, subject, human=None):
     rows = [Row("a", subject.id, Text("42")), Row("b", subject.id, Text("41"), human)]
     request = JobRequest(kind="train", subjects=[subject], source="a form", rows=rows)
-    return session.get_one(Job, submit(session, request, 1)).input_id
+    return session.get_one(Job, create(session, request, 1)).exam_id
 
 
 @pytest.mark.parametrize(
     ("subject", "human"), [(QUESTION, HumanMark(2, (1, None))), (LABELS, HumanLabel("news"))]
 )
 def test_an_id_and_a_mark_are_enough_and_a_repeat_adds_nothing(session, subject, human):
-    input_id, batch = stored_rows(session, subject), MarkBatch("a form", [GivenMark("b", human)])
-    assert [record(session, input_id, batch).added for _ in range(2)] == [1, 0]
-    assert [each.human for each in decisions.history(session, input_id, 1)] == [human]
+    exam_id, batch = stored_rows(session, subject), MarkBatch("a form", [GivenMark("b", human)])
+    assert [record(session, exam_id, batch).added for _ in range(2)] == [1, 0]
+    assert [each.human for each in decisions.history(session, exam_id, 1)] == [human]
 
 
 @pytest.mark.parametrize(
@@ -65,15 +65,15 @@ def test_an_id_and_a_mark_are_enough_and_a_repeat_adds_nothing(session, subject,
     ],
 )
 def test_an_impossible_mark_is_refused_with_its_row(session, subject, human, cause):
-    input_id = stored_rows(session, subject)
+    exam_id = stored_rows(session, subject)
     with pytest.raises(InputError, match=f"row with id 'b': .*{cause}"):
-        record(session, input_id, MarkBatch("a form", [GivenMark("b", human)]))
-    assert not decisions.latest_id(session, input_id)
+        record(session, exam_id, MarkBatch("a form", [GivenMark("b", human)]))
+    assert not decisions.latest_id(session, exam_id)
     with pytest.raises(InputError, match=f"row with id 'b': .*{cause}"):
         stored_rows(session, subject, human)
 
 
-def test_two_marks_for_one_row_are_refused(session):
-    marks = [GivenMark("a", HumanMark(score)) for score in (0, 3)]
+def test_two_marks_for_one_row_by_one_person_are_refused(session):
+    marks = [GivenMark("a", HumanMark(score, marker="A")) for score in (0, 3)]
     with pytest.raises(InputError, match="marked twice"):
         record(session, stored_rows(session, QUESTION), MarkBatch("a form", marks))

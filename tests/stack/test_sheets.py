@@ -3,8 +3,8 @@
 import os
 import stat
 
-from benchmarks.datasets import read, write
 from fewmark.jobs.info import Counts
+from tests.support.csv_files import read, write
 
 
 def test_a_zero_that_may_be_a_teachers_is_reviewed_and_a_comment_reaches_the_student(

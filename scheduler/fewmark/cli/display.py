@@ -12,10 +12,10 @@ from fewmark.terminal import escape_controls
 
 if TYPE_CHECKING:
     from fewmark.exams.marks import Recorded
-    from fewmark.jobs.reading import Change
-    from fewmark.jobs.contradictions import ContradictedMark
     from fewmark.jobs.audit import AuditInfo
+    from fewmark.jobs.contradictions import ContradictedMark
     from fewmark.jobs.info import JobInfo
+    from fewmark.jobs.reading import Change
 
 _CONTRADICTED_IN_A_SUMMARY = 20
 

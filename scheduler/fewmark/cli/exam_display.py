@@ -68,7 +68,9 @@ def details(found: "ExamDetails") -> None:
     _section("Possible copies, which change no mark:", ("question", "ids"), copies)
     if found.contradicted:
         print()
-        display.contradicted(found.contradicted, f"exams show {exam.name}", f"exams mark {exam.name}")
+        display.contradicted(
+            found.contradicted, f"exams show {exam.name}", f"exams mark {exam.name}"
+        )
 
 
 def _section(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

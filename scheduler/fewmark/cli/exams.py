@@ -6,7 +6,29 @@ from typing import Annotated, Any, Literal
 from typer import Argument, Option, Typer
 
 from fewmark.cli import display, exam_display, jobs
-from fewmark.cli.options import OF_CLASSIFYING, OF_GRADING, Attempt, Columns, Detach, ExamName, Force, Gradebook, GradeItem, Json, Labels, Lead, Limit, Marker, Model, Out, ResultFile, Unreviewed, given, mapping, submits
+from fewmark.cli.options import (
+    OF_CLASSIFYING,
+    OF_GRADING,
+    Attempt,
+    Columns,
+    Detach,
+    ExamName,
+    Force,
+    Gradebook,
+    GradeItem,
+    Json,
+    Labels,
+    Lead,
+    Limit,
+    Marker,
+    Model,
+    Out,
+    ResultFile,
+    Unreviewed,
+    given,
+    mapping,
+    submits,
+)
 from fewmark.cli.session import client
 
 app = Typer(help="Mark an exam over days, alone or as a team.", no_args_is_help=True)
@@ -32,8 +54,17 @@ def create(
     """Start an exam from questions and answers, or from texts and --labels."""
     with client() as fewmark:
         job = fewmark.exams.create(
-            name, source, answers, labels=labels, threshold=threshold, double_marking=double_marking,
-            out=out, model=model, force=force, detach=detach, **given(options),
+            name,
+            source,
+            answers,
+            labels=labels,
+            threshold=threshold,
+            double_marking=double_marking,
+            out=out,
+            model=model,
+            force=force,
+            detach=detach,
+            **given(options),
         )
         display.submitted(job, out, detach, fewmark.is_local)
     if job.counts and job.counts.review:

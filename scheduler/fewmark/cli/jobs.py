@@ -2,12 +2,28 @@
 
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, BadParameter, Option, Typer
 
 from fewmark.cli import display
-from fewmark.cli.options import Attempt, Columns, Detach, Force, GradeItem, Gradebook, JobId, Json, Lead, Limit, Marker, Out, ResultFile, Unreviewed, mapping
+from fewmark.cli.options import (
+    Attempt,
+    Columns,
+    Detach,
+    Force,
+    Gradebook,
+    GradeItem,
+    JobId,
+    Json,
+    Lead,
+    Limit,
+    Marker,
+    Out,
+    ResultFile,
+    Unreviewed,
+    mapping,
+)
 from fewmark.cli.session import client, note
 
 app = Typer(help="Follow, fetch, correct and audit jobs.", no_args_is_help=True)
@@ -126,7 +142,14 @@ def correct(
     """Take in people's marks, learn from them, and mark the rest again."""
     with client() as fewmark:
         done = fewmark.jobs.correct(
-            job, file, columns=mapping(columns), out=out, force=force, detach=detach, marker=marker, lead=lead
+            job,
+            file,
+            columns=mapping(columns),
+            out=out,
+            force=force,
+            detach=detach,
+            marker=marker,
+            lead=lead,
         )
         display.recorded(done)
         if not done.regrade:
@@ -165,5 +188,3 @@ def audit(
             return display.audit(fewmark.jobs.audit(job, marks))
         drawn = fewmark.jobs.draw_audit(job, count, out, force=force)
     return print(f"Mark the {len(drawn):,} rows of {out}, then run this with `--marks {out}`.")
-
-

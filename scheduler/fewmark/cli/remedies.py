@@ -10,7 +10,7 @@ REMEDIES = {
     "correct_job": "`fewmark jobs correct` makes one.",
     "delete_job": "`fewmark jobs delete {job}` deletes that job, with all its regrades.",
     "draw_audit": "`fewmark jobs audit {job} --out FILE` draws one.",
-    "exam_exists": "`fewmark exams show {exam}` shows it, and `fewmark exams delete` frees the name.",
+    "exam_exists": "`fewmark exams show {exam}` shows it; `fewmark exams delete` frees the name.",
     "force": "--force does it all the same.",
     "give_labels": "Give them with --labels FILE.",
     "give_marks": "Give them with --marks FILE.",

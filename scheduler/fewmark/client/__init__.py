@@ -11,15 +11,15 @@ from fewmark import backup, demo, files
 from fewmark.archives import PathLike
 from fewmark.client import inputs
 from fewmark.client.destination import Destination
+from fewmark.client.exams import ExamsClient
 from fewmark.client.inputs import JobOptions
 from fewmark.client.jobs import JobsClient
 from fewmark.client.models import ModelsClient
 from fewmark.connection import Connection
 from fewmark.dispatch import status
 from fewmark.dispatch.status import SystemStatus
-from fewmark.files import Source
 from fewmark.exams import creation, replacing
-from fewmark.client.exams import ExamsClient
+from fewmark.files import Source
 from fewmark.jobs.info import JobInfo
 from fewmark.jobs.waiting import Progress
 from fewmark.local.flower import Login

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Literal, Unpack
+from typing import Unpack
 
 from msgspec.structs import replace
 from sqlalchemy.orm import Session
@@ -114,7 +114,9 @@ class ExamsClient:
     def withdraw(self, name: str, row_ids: Sequence[str], *, marker: str = "") -> Recorded:
         """Take back one marker's marks for these rows or, with none named, everyone's."""
         emptied = [GivenMark(row_id, None) for row_id in row_ids]
-        return self._record(name, MarkBatch("a withdrawal", emptied, marker=marker, by_lead=not marker))
+        return self._record(
+            name, MarkBatch("a withdrawal", emptied, marker=marker, by_lead=not marker)
+        )
 
     def add(self, name: str, rows: Source, *, columns: Mapping[str, str] = {}) -> Addition:
         """Add late scripts, or more texts. Rows that the exam already has are passed over."""
@@ -126,8 +128,10 @@ class ExamsClient:
         self.learnt(name)
         return added
 
-    def questions(self, name: str, source: Source, *, old_marks: OldMarks | None = None) -> KeyChange:
-        """Correct the key, or for texts the labels. Questions that are left out stay as they are."""
+    def questions(
+        self, name: str, source: Source, *, old_marks: OldMarks | None = None
+    ) -> KeyChange:
+        """Correct the key, or the labels. Questions that are left out stay as they are."""
         with self._exam(name) as (session, exam):
             is_texts = isinstance(info.subjects(session, exam.id)[0], LabelSet)
         given = [files.read_labels(source)] if is_texts else files.read_questions(source)

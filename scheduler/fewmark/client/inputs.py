@@ -6,10 +6,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypedDict
 
 from fewmark import files
-from fewmark.files import Source, SubjectIds
 from fewmark.exams.marks import GivenMark, MarkBatch
 from fewmark.exams.requests import JobRequest
 from fewmark.exams.scripts import LateRows
+from fewmark.files import Source, SubjectIds
 from fewmark.results import Stamp
 from fewmark_shared.digests import stable_json
 from fewmark_shared.errors import InputError
@@ -63,7 +63,9 @@ def job_request(
     def marks() -> Iterator[MarkBatch]:
         given = [_given(row.id, row.human, None, row) for row, _ in sheet.notes.further]
         yield MarkBatch(files.name_of(source), given, sheet.states_scope)
-        yield from (_further_marks(each, subjects, columns, lambda: subject_ids) for each in further)
+        yield from (
+            _further_marks(each, subjects, columns, lambda: subject_ids) for each in further
+        )
 
     return JobRequest(subjects=subjects, rows=rows(), marks=marks(), settings=settings, **fields)
 
@@ -90,7 +92,9 @@ def mark_batch(
     whole = {mark.row_id: mark.row or mark.human for mark in sheet.marks}
     content = whole if len(whole) == len(marks) else marks
     digest = hashlib.sha256(stable_json(content)).hexdigest()
-    return MarkBatch(files.name_of(source), marks, sheet.states_scope, sheet.returned, digest=digest)
+    return MarkBatch(
+        files.name_of(source), marks, sheet.states_scope, sheet.returned, digest=digest
+    )
 
 
 def sheets(marks: Any) -> list[Source]:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from typing import Literal
 
-from msgspec.structs import astuple, replace
+from msgspec.structs import asdict, replace
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
@@ -13,13 +13,13 @@ from fewmark.archives import PathLike
 from fewmark.client.destination import Destination
 from fewmark.client.inputs import mark_batch
 from fewmark.connection import Connection
-from fewmark.files import Source
-from fewmark.jobs import audit, info, lifecycle, reading, submit, waiting
-from fewmark.jobs.audit import AuditInfo
-from fewmark.jobs.info import JobInfo
 from fewmark.exams import deletion, learning
 from fewmark.exams import info as exams_info
 from fewmark.exams.marks import MarkBatch, Recorded, record
+from fewmark.files import Source
+from fewmark.jobs import audit, info, lifecycle, reading, waiting
+from fewmark.jobs.audit import AuditInfo
+from fewmark.jobs.info import JobInfo
 from fewmark.jobs.reading import Change, Trail
 from fewmark.jobs.waiting import Progress
 from fewmark.results import Results, RowOutcome
@@ -130,7 +130,7 @@ class JobsClient:
         if learnt == job and destination:
             self._write(job, destination)
         regraded = None if learnt == job else self.follow(learnt, detach, destination)
-        return Correction(*astuple(recorded), regraded)
+        return Correction(**asdict(recorded), regrade=regraded)
 
     def changes(self, job: int) -> Iterator[Change]:
         """The machine's marks or labels that a regrade changed."""
@@ -225,7 +225,11 @@ class JobsClient:
         return mark_batch(source, subjects, columns, subject_ids)
 
     def write_for_marking(
-        self, job: int, rows: Sequence[Row], destination: Destination, decisions: Mapping[str, int] = {}
+        self,
+        job: int,
+        rows: Sequence[Row],
+        destination: Destination,
+        decisions: Mapping[str, int] = {},
     ) -> None:
         with self._connection.transaction() as session:
             found = info.find(session, job)

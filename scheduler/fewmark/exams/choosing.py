@@ -1,6 +1,6 @@
 """Choose the rows that most need a person: disputes, second marks, then the rest in review."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from itertools import islice
 from unicodedata import normalize
@@ -37,7 +37,9 @@ class Waiting:
         in_review = session.scalars(reading.with_status(session, job, "review", InputRow.position))
         rows = reading.outcomes(session, job, inputs.at_positions(in_review))
         theirs = (outcome for outcome in rows if not (outcome.awaits and outcome.row.id in own))
-        self._rows: dict[str, list[RowOutcome]] = {name: [] for name in reading.subjects(session, job)}
+        self._rows: dict[str, list[RowOutcome]] = {
+            name: [] for name in reading.subjects(session, job)
+        }
         for outcome in _distinct(sorted(theirs, key=_urgency), _marked_copies(session, job)):
             self._rows[outcome.row.subject_id].append(outcome)
 
@@ -59,7 +61,7 @@ class Waiting:
         return asked.id
 
     def first(self, suggested: Sequence[Row] = ()) -> list[RowOutcome]:
-        """Question by question. Of rows that no one has marked, the suggested and then the least sure."""
+        """By question. Of the rows with no mark, those suggested and then the least sure."""
         ranks = {_copy(row): rank for rank, row in enumerate(suggested)}
 
         def order(outcome: RowOutcome) -> tuple[int, int]:
@@ -80,7 +82,7 @@ def _urgency(outcome: RowOutcome) -> tuple[int, float]:
 
 
 def _distinct(rows: Sequence[RowOutcome], marked: Mapping[Copy, int]) -> Iterator[RowOutcome]:
-    """A row that people have, or may have, begun to mark needs them itself, whatever its copies get."""
+    """A row that someone has, or may have, marked needs a person whatever its copies get."""
     seen: set[Copy] = set()
     for outcome in rows:
         copy = _copy(outcome.row)
@@ -105,11 +107,18 @@ def _marked_copies(session: Session, job: Job) -> Counter[Copy]:
 def _marked_by(session: Session, job: Job, marker: str) -> Collection[str]:
     """The ids of the rows that wait for someone other than this marker."""
     latest = decisions.of_rows(session.get_one(Input, job.input_id))
-    found = select(Decision.marker, Decision.number, latest.c.counting, inputs.row_at(job.exam_id, latest.c.position, InputRow.id)).join(
+    found = select(
+        Decision.marker,
+        Decision.number,
+        latest.c.counting,
+        inputs.row_at(job.exam_id, latest.c.position, InputRow.id),
+    ).join(
         latest, (Decision.exam_id == latest.c.exam_id) & (Decision.position == latest.c.position)
     )
     return {
         row_id
-        for name, number, counting, row_id in session.execute(found.where(latest.c.awaits.is_not(None)))
+        for name, number, counting, row_id in session.execute(
+            found.where(latest.c.awaits.is_not(None))
+        )
         if number in counting and is_same_person(marker, name)
     }

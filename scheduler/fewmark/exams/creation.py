@@ -1,23 +1,22 @@
 """Make an exam and its first job in one transaction: all of it, or nothing."""
 
 import hashlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-import msgspec
 from msgspec.structs import replace
 from sqlalchemy import exists, func, select
 from sqlalchemy.orm import Session
 
 from fewmark.exams import marks
-from fewmark.jobs import submit
-from fewmark_shared.digests import stable_json
-from fewmark.jobs.chunking import Stage, add_tasks
 from fewmark.exams.requests import JobRequest
+from fewmark.jobs import submit
+from fewmark.jobs.chunking import Stage
 from fewmark.models import settings
+from fewmark_shared.digests import stable_json
 from fewmark_shared.errors import InputError
 from fewmark_shared.records import Row
-from fewmark_shared.store import blobs, decisions, inputs, tasks, versions
-from fewmark_shared.tables import Exam, Input, Job, Task, Version
+from fewmark_shared.store import decisions, inputs, versions
+from fewmark_shared.tables import Exam, Input, Job, Version
 
 
 def create(session: Session, request: JobRequest, chunk_scale: float) -> int:
@@ -25,7 +24,9 @@ def create(session: Session, request: JobRequest, chunk_scale: float) -> int:
     attempt = session.begin_nested()
     version = (_stored_version if request.model else _new_version)(session, request)
     exam = submit.new_exam(session, request.threshold, request.double_marking)
-    stored = Input(exam_id=exam.id, name=request.source, layout=request.layout, columns=request.columns)
+    stored = Input(
+        exam_id=exam.id, name=request.source, layout=request.layout, columns=request.columns
+    )
     inputs.load(session, stored, request.subjects, _validated_rows(request))
     if not stored.total:
         raise InputError(f"{stored.name} has no rows")

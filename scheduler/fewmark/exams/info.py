@@ -133,7 +133,9 @@ def _possible_copies(session: Session, stored: Input) -> Iterator[PossibleCopies
 
     answers: dict[str, list[tuple[str, str, str]]] = defaultdict(list)
     questions = [each for each in subjects(session, stored.exam_id) if isinstance(each, Question)]
-    rows = select(InputRow.row).where(InputRow.exam_id == stored.exam_id).order_by(InputRow.position)
+    rows = (
+        select(InputRow.row).where(InputRow.exam_id == stored.exam_id).order_by(InputRow.position)
+    )
     for row in session.scalars(rows) if questions else ():
         answers[row.subject_id].append((row.id, row.student_id, row.text.text))
     for question in questions:
@@ -149,4 +151,6 @@ def _disputes(session: Session, stored: Input) -> Iterator[Dispute]:
     for position, row in sorted(rows.items()):
         steps = past[position][1]
         counted = (steps[number - 1] for number in steps[-1].counting)
-        yield Dispute(row.id, row.subject_id, tuple((s.marker, s.given.value) for s in counted if s.given))
+        yield Dispute(
+            row.id, row.subject_id, tuple((s.marker, s.given.value) for s in counted if s.given)
+        )

@@ -43,7 +43,9 @@ def _doubtful(session: Session, before: Job, after: Job) -> Iterator[DoubtfulMar
     subjects = reading.subjects(session, after)
     then, now = _held_out(session, before), _held_out(session, after)
     contradicted = {mark.id for mark in contradictions.find(session, after)}
-    for outcome in reading.outcomes(session, after, inputs.with_ids(after.exam_id, {*now, *contradicted})):
+    for outcome in reading.outcomes(
+        session, after, inputs.with_ids(after.exam_id, {*now, *contradicted})
+    ):
         if (human := (row := outcome.row).human) is None:
             continue
         result, share = now.get(row.id, (outcome.result, None))

@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal
 
-from msgspec import Struct
 from msgspec.structs import replace
 from sqlalchemy import select, update
 from sqlalchemy.orm import Session
@@ -11,20 +10,22 @@ from sqlalchemy.orm import Session
 from fewmark.exams import marks, settling
 from fewmark.exams.marks import Place
 from fewmark.exams.settling import Rules, Step
-from fewmark.jobs import contradictions, reading
-from fewmark.jobs.reading import Change
 from fewmark_shared.errors import InputError
 from fewmark_shared.explanations import plain
-from fewmark_shared.records import Human, HumanMark, Question, Result, Subject
-from fewmark_shared.store import decisions, inputs, versions
-from fewmark_shared.tables import Exam, Input, InputRow, Job
+from fewmark_shared.records import Human, HumanMark, Question, Subject
+from fewmark_shared.store import decisions, inputs
+from fewmark_shared.tables import Exam, Input, InputRow
 
 OldMarks = Literal["scale", "keep", "withdraw"]
 """What becomes of the marks for a question whose maximum changes, or of a label that goes."""
 
 
 def revise(
-    session: Session, exam_id: int, source: str, given: Sequence[Subject], old_marks: OldMarks | None
+    session: Session,
+    exam_id: int,
+    source: str,
+    given: Sequence[Subject],
+    old_marks: OldMarks | None,
 ) -> tuple[str, ...]:
     """The ids of the subjects that are new or changed. Those not given stay as they are."""
     exam, before = marks.lock(session, exam_id), inputs.latest(session, exam_id)
@@ -73,9 +74,13 @@ def _fitted(
             if old_marks:
                 return None
             change = f"from {plain(old.max_score)} to {plain(new.max_score)}"
-            cause = f"the maximum of question {new.id!r} changes {change}, and people have marked it"
+            cause = (
+                f"the maximum of question {new.id!r} changes {change}, and people have marked it"
+            )
             raise InputError(cause, "old_marks")
-        human = _on_scale(human, old, new, new.max_score / old.max_score if old_marks == "scale" else 1)
+        human = _on_scale(
+            human, old, new, new.max_score / old.max_score if old_marks == "scale" else 1
+        )
     try:
         return new.validated(human)
     except ValueError as error:

@@ -64,7 +64,10 @@ def catch_up(
 
 
 def _regrade(session: Session, parent: Job, chunk_scale: float) -> Job:
-    stored, before = inputs.latest(session, parent.exam_id), session.get_one(Version, parent.version_id)
+    stored, before = (
+        inputs.latest(session, parent.exam_id),
+        session.get_one(Version, parent.version_id),
+    )
     subjects = inputs.subjects(session, stored.id)
     earlier = {each.position: each for each in inputs.subjects(session, parent.input_id)}
     everything = {each.position for each in subjects}
@@ -101,7 +104,11 @@ def _changed(
     for each in (each for each in subjects if each.rows):
         part = parts.get(each.subject.id)
         has_grown = each.rows > _GROWTH_TO_LEARN_AGAIN * _rows(earlier.get(each.position))
-        if part is None or each.subject.change_since(part.subject) or (has_grown and _is_own(session, parent)):
+        if (
+            part is None
+            or each.subject.change_since(part.subject)
+            or (has_grown and _is_own(session, parent))
+        ):
             found.add(each.position)
     return found
 
@@ -113,7 +120,11 @@ def _rows(subject: InputSubject | None) -> int:
 def _is_own(session: Session, job: Job) -> bool:
     """Its version was learnt from this exam, and not just applied to it."""
     fitted = (Task.version_id == job.version_id, Task.action == "fit")
-    return bool(session.scalar(select(exists().where(Job.exam_id == job.exam_id, Task.job_id == Job.id, *fitted))))
+    return bool(
+        session.scalar(
+            select(exists().where(Job.exam_id == job.exam_id, Task.job_id == Job.id, *fitted))
+        )
+    )
 
 
 def _successor(session: Session, parent: Job, before: Version) -> tuple[Version, bool]:
@@ -133,14 +144,19 @@ def _keep(session: Session, version: Version, parts: Collection[Part], prefix: s
     if not parts:
         return
     same = ("subject_id", "subject", "artifact", "pretrained", "batch")
-    copies = [{name: getattr(p, name) for name in same} | {"kept_from": p.results_version} for p in parts]
+    copies = [
+        {name: getattr(p, name) for name in same} | {"kept_from": p.results_version} for p in parts
+    ]
     session.execute(insert(Part).values(version_id=version.id), copies)
     models = [model for part in parts for model in part.pretrained]
     held = [*(part.artifact for part in parts), *versions.blobs_named(version.options, models)]
     blobs.hold(session, version.id, held)
     subject_id = func.json_extract_path_text(VersionSample.row, "subject_id")
     samples = select(
-        literal(version.id), literal(prefix) + VersionSample.id, VersionSample.row, VersionSample.held_out
+        literal(version.id),
+        literal(prefix) + VersionSample.id,
+        VersionSample.row,
+        VersionSample.held_out,
     ).where(
         VersionSample.version_id == next(iter(parts)).version_id,
         subject_id.in_([part.subject_id for part in parts]),

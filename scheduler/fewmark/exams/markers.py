@@ -51,14 +51,20 @@ def describe(session: Session, exam_id: int) -> tuple[list[MarkerInfo], Agreemen
     ], measure(pairs)
 
 
-def _independent(session: Session, exam_id: int) -> Iterator[tuple[Subject, list[tuple[str, Human]]]]:
+def _independent(
+    session: Session, exam_id: int
+) -> Iterator[tuple[Subject, list[tuple[str, Human]]]]:
     """Each person's last blind mark for a row, so that settling a dispute does not hide it.
 
     Marks are compared only if they were given out of the same maximum.
     """
     blind = (Decision.exam_id == exam_id, Decision.act == "mark")
-    several = select(Decision.position).where(*blind).group_by(Decision.position).having(func.count() > 1)
-    found = select(Decision).where(*blind, inputs.at_positions(session.scalars(several), Decision.position))
+    several = (
+        select(Decision.position).where(*blind).group_by(Decision.position).having(func.count() > 1)
+    )
+    found = select(Decision).where(
+        *blind, inputs.at_positions(session.scalars(several), Decision.position)
+    )
     decided = session.scalars(found.order_by(Decision.id)).all()
     revisions = {each: inputs.subjects(session, each) for each in {d.input_id for d in decided}}
     rows: dict[tuple[int, float | None], dict[str | int, Decision]] = defaultdict(dict)

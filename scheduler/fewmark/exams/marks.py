@@ -165,11 +165,15 @@ def _times_marked(batch: MarkBatch) -> Counter[str]:
     return Counter(mark.row_id for mark in batch.marks)
 
 
-def _checked(targets: Mapping[str, _Target], mark: GivenMark, source: str, stored: Input) -> _Target:
+def _checked(
+    targets: Mapping[str, _Target], mark: GivenMark, source: str, stored: Input
+) -> _Target:
     if (target := targets.get(mark.row_id)) is None:
         raise InputError(f"{source}: {stored.name} has no row with id {mark.row_id!r}")
     if mark.seen and not is_same_text(target.row, *mark.seen):
-        cause = f"the row with id {mark.row_id!r} has another question or text than in {stored.name}"
+        cause = (
+            f"the row with id {mark.row_id!r} has another question or text than in {stored.name}"
+        )
         raise InputError(f"{source}: {cause}", "keep_text")
     return target
 

@@ -8,7 +8,6 @@ from sqlalchemy.orm import Session
 from fewmark.exams import marks
 from fewmark_shared.errors import InputError
 from fewmark_shared.explanations import plain
-from fewmark_shared.records import Human
 from fewmark_shared.store import inputs
 from fewmark_shared.tables import Exam, InputRow, Job, Version
 

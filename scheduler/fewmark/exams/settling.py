@@ -73,7 +73,9 @@ def settle(history: Sequence[Step], entry: Entry, rules: Rules) -> Step | Unchan
     if entry.human is None:
         if others == last.counting and not _is_from_elsewhere(history, entry.stamp):
             return "outdated" if others else "repeated"
-        return _step(history, Step(number, "withdraw", marker, None, value, others, None, None), rules)
+        return _step(
+            history, Step(number, "withdraw", marker, None, value, others, None, None), rules
+        )
     act: Act = "decide" if entry.by_lead else "change" if shown.human else "mark"
     is_overruled = any(history[n - 1].act == "decide" for n in others)
     counting = others if is_overruled else (*others, number)
@@ -94,7 +96,9 @@ def convert(history: Sequence[Step], marks: Sequence[Human | None], rules: Rules
         counting = (*others, number) if given else others
         act: Act = "decide" if earlier.act == "decide" else "convert"
         act = act if given else "withdraw"
-        draft = Step(number, act, earlier.marker, given, _value(earlier.given), counting, None, None)
+        draft = Step(
+            number, act, earlier.marker, given, _value(earlier.given), counting, None, None
+        )
         steps.append(_step(steps, draft, rules))
     return steps[len(history) :]
 
@@ -114,7 +118,9 @@ def _step(history: Sequence[Step], draft: Step, rules: Rules) -> Step:
     marks = [step.given for step in counted if step.given]
     if len(marks) < 2:
         needs_second = rules.needs_two and any(step.act != "decide" for step in counted)
-        return replace(draft, human=next(iter(marks), None), awaits="second" if needs_second else None)
+        return replace(
+            draft, human=next(iter(marks), None), awaits="second" if needs_second else None
+        )
     one, other = min(combinations(marks, 2), key=_nearest_then_highest)
     if agree(one, other, rules.threshold):
         return replace(draft, human=_mean(one, other))

@@ -17,7 +17,11 @@ _TIER = 10_000
 
 
 def read_rows(
-    source: Source, subjects: Sequence[Subject], columns: Mapping[str, str], *, of_marks: bool = False
+    source: Source,
+    subjects: Sequence[Subject],
+    columns: Mapping[str, str],
+    *,
+    of_marks: bool = False,
 ) -> Sheet:
     if isinstance(subjects[0], LabelSet):
         return read_texts(source, subjects[0], columns, replace(TEXTS, of_marks=of_marks))
@@ -26,7 +30,10 @@ def read_rows(
 
 
 def read_answers(
-    source: Source, questions: Sequence[Question], columns: Mapping[str, str] = {}, schema: Schema = ANSWERS
+    source: Source,
+    questions: Sequence[Question],
+    columns: Mapping[str, str] = {},
+    schema: Schema = ANSWERS,
 ) -> Sheet:
     """`columns` gives the user's header for one of our columns, or for a question's id."""
     schema = schema.choosing(columns, [question.id for question in questions])

@@ -92,7 +92,9 @@ _REFERENCE = (
 _ENTITY = {"entity": "实体", "concept": "概念"}
 _LABEL = "category, 标签, 类别, 分类"
 _COMMENT = "comments, feedback, marker comment, teacher comment, 评语, 批注, 反馈, 教师评语, 評語"
-_RESULT = dict.fromkeys(("status", "confidence", "explanation", "model_version", STAMP, CHECKSUM), "")
+_RESULT = dict.fromkeys(
+    ("status", "confidence", "explanation", "model_version", STAMP, CHECKSUM), ""
+)
 
 QUESTIONS = Schema(
     required=("question_id", "reference", "max_score"),

@@ -19,7 +19,7 @@ SubjectIds = Callable[[], Mapping[str, str]]
 
 
 class SheetMark(NamedTuple):
-    """With no `human`, the mark that the stamp shows was emptied. `row` is None if only its id is given."""
+    """With no `human`, the stamp's mark was emptied. `row` is None if only its id is given."""
 
     row_id: str
     human: Human | None

@@ -15,7 +15,9 @@ _WRITTEN = re.compile(r"#(\d{1,9})(?:=(.+))?", re.DOTALL)
 def written(stamp: Stamp) -> str:
     if stamp.value is None:
         return f"#{stamp.decisions}"
-    return f"#{stamp.decisions}={stamp.value if isinstance(stamp.value, str) else plain(stamp.value)}"
+    return (
+        f"#{stamp.decisions}={stamp.value if isinstance(stamp.value, str) else plain(stamp.value)}"
+    )
 
 
 def parsed(text: str, *, is_label: bool) -> Stamp:

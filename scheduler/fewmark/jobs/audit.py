@@ -3,15 +3,14 @@
 from bisect import bisect_left
 
 from msgspec import Struct
-from sqlalchemy import func, select, true
+from sqlalchemy import func
 from sqlalchemy.orm import Session
 
 from fewmark.jobs import reading
 from fewmark.results import RowOutcome
 from fewmark_shared.errors import InputError, JobError
 from fewmark_shared.records import Row
-from fewmark_shared.store import decisions, results
-from fewmark_shared.tables import Audit, Input, InputRow, Job, StoredResult
+from fewmark_shared.tables import Audit, InputRow, Job
 
 CONFIDENCE = 0.95
 _MOST_ROWS = 10_000

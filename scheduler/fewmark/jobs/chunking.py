@@ -1,8 +1,8 @@
 """Cut a job's stages into tasks, each a few seconds of work."""
 
 import math
-from itertools import groupby
 from collections.abc import Collection, Iterator, Sequence
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from sqlalchemy import func, insert, select
@@ -56,7 +56,9 @@ def add_tasks(session: Session, job: Job, stages: Sequence[Stage], scale: float)
     session.execute(insert(Task).values(job_id=job.id), planned)
 
 
-def _runs(subjects: Sequence[InputSubject], among: Collection[int] | None) -> list[list[InputSubject]]:
+def _runs(
+    subjects: Sequence[InputSubject], among: Collection[int] | None
+) -> list[list[InputSubject]]:
     """The chosen subjects, in runs of neighbours: a task covers one range."""
     runs = groupby(subjects, lambda each: among is None or each.position in among)
     return [list(run) for is_chosen, run in runs if is_chosen]

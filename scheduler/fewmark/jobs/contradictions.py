@@ -1,8 +1,7 @@
 """Find the human marks that go against the key, the rules or the other marks."""
 
 from msgspec import Struct
-from sqlalchemy import Integer, Text, any_, cast, select
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy import Text, cast, select
 from sqlalchemy.orm import Session
 
 from fewmark.jobs import reading

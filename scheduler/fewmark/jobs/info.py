@@ -160,7 +160,9 @@ def _tally_texts(session: Session, job: Job) -> Counter[tuple[int, str]]:
     stored, tally = session.get_one(Input, job.input_id), Counter[tuple[int, str]]()
     holder = results.stored_under(session, job.version_id, stored.id, Item.subject)
     doubted = results.of(holder, Item.key, StoredResult.review)
-    by_machine = select(Item.subject, func.sum(Item.rows)).where(Item.input_id == stored.id, doubted)
+    by_machine = select(Item.subject, func.sum(Item.rows)).where(
+        Item.input_id == stored.id, doubted
+    )
     for subject, rows in session.execute(by_machine.group_by(Item.subject)):
         tally[subject, "review"] = rows
     decided = decisions.of_rows(stored)
@@ -169,7 +171,8 @@ def _tally_texts(session: Session, job: Job) -> Counter[tuple[int, str]]:
     review = inputs.row_at(job.exam_id, decided.c.position, of_row)
     status = reading.status_of(decided, review)
     each = select(decided.c.subject, review.label("review"), status.label("status")).subquery()
-    for subject, was_doubted, now, rows in session.execute(select(*each.c, func.count()).group_by(*each.c)):
+    counted = select(each.c.subject, each.c.review, each.c.status, func.count()).group_by(*each.c)
+    for subject, was_doubted, now, rows in session.execute(counted):
         tally[subject, "review"] -= rows * was_doubted
         tally[subject, now] += rows
     return tally

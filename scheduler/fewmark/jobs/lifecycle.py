@@ -1,11 +1,11 @@
 """Cancel and retry jobs."""
 
-from sqlalchemy import delete, except_, func, select, update
+from sqlalchemy import func, update
 from sqlalchemy.orm import Session
 
 from fewmark_shared.errors import JobError
-from fewmark_shared.store import blobs, inputs, tasks, versions
-from fewmark_shared.tables import Input, Item, Job, StoredResult, Task, Version, VersionSample
+from fewmark_shared.store import tasks
+from fewmark_shared.tables import Job, Task
 
 
 def cancel(session: Session, job: Job) -> None:
@@ -27,5 +27,3 @@ def retry(session: Session, job: Job) -> None:
     )
     job.state, job.error, job.finished_at = "queued", None, None
     tasks.wake_schedulers(session)
-
-

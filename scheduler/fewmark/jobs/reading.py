@@ -6,7 +6,18 @@ from typing import Any, NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import ColumnElement, Float, FromClause, Select, Text, case, cast, literal, select, true
+from sqlalchemy import (
+    ColumnElement,
+    Float,
+    FromClause,
+    Select,
+    Text,
+    case,
+    cast,
+    literal,
+    select,
+    true,
+)
 from sqlalchemy.orm import Session
 
 from fewmark.results import RowOutcome, Status
@@ -61,7 +72,9 @@ def outcomes(
     """In input order, under the job's own version unless another is given."""
     stored = session.get_one(Input, job.input_id)
     languages = [each.language for each in inputs.subjects(session, stored.id)]
-    holder = results.stored_under(session, version_id or job.version_id, stored.id, InputRow.subject)
+    holder = results.stored_under(
+        session, version_id or job.version_id, stored.id, InputRow.subject
+    )
     decided = decisions.of_row(stored)
     found = (
         select(InputRow.row, InputRow.subject, results.of(holder, InputRow.key), *decided.c)
@@ -138,7 +151,11 @@ def trail(session: Session, job: Job, row_id: str) -> Trail:
         TrailEntry(each.created_at, each.source, each.given, each.act, each.marker, each.human)
         for each in decisions.history(session, job.exam_id, position)
     ]
-    family = select(Job, Version).join(Version, Version.id == Job.version_id).join(Input, Input.id == Job.input_id)
+    family = (
+        select(Job, Version)
+        .join(Version, Version.id == Job.version_id)
+        .join(Input, Input.id == Job.input_id)
+    )
     regrades = (Job.exam_id == job.exam_id, Job.kind == job.kind, Job.state == "done")
     for each, version in session.execute(family.where(*regrades, Input.total > position)):
         (then,) = outcomes(session, each, this_row)

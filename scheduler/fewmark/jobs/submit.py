@@ -1,21 +1,14 @@
 """Queue a job on a revision of an exam."""
 
+from collections.abc import Sequence
 from uuid import uuid4
-from collections.abc import Iterator, Sequence
 
-import msgspec
-from msgspec.structs import replace
-from sqlalchemy import exists, func, select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from fewmark.jobs import marks
 from fewmark.jobs.chunking import Stage, add_tasks
-from fewmark.jobs.requests import JobRequest
-from fewmark.models import settings
-from fewmark_shared.errors import InputError
-from fewmark_shared.records import Row
-from fewmark_shared.store import blobs, decisions, inputs, tasks, versions
-from fewmark_shared.tables import Exam, Input, Job, Task, Version
+from fewmark_shared.store import blobs, decisions, tasks, versions
+from fewmark_shared.tables import Exam, Input, Job
 
 
 def new_exam(session: Session, threshold: float = 0, double_marking: float = 0) -> Exam:
@@ -44,5 +37,3 @@ def queue(
     session.flush()
     add_tasks(session, job, stages, chunk_scale)
     tasks.wake_schedulers(session)
-
-

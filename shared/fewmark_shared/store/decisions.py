@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from msgspec.structs import replace
-from sqlalchemy import LateralFromClause, Subquery, func, select
+from sqlalchemy import FromClause, Subquery, func, select
 from sqlalchemy.dialects.postgresql import distinct_on
 from sqlalchemy.orm import Session
 
@@ -14,7 +14,7 @@ from fewmark_shared.tables import Decision, Input, InputRow
 _EVER = 2**63 - 1
 
 
-def of_row(stored: Input) -> LateralFromClause:
+def of_row(stored: Input) -> FromClause:
     """The `human`, `awaits` and `number` of the latest decision for an `InputRow`, to join."""
     found = select(Decision.human, Decision.awaits, Decision.number).where(
         Decision.exam_id == stored.exam_id,

@@ -8,13 +8,13 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from benchmarks.datasets import read
 from fewmark.client.inputs import mark_batch
 from fewmark.files import check_format, read_answers, read_texts, write_for_marking, write_results
 from fewmark.files.cells import text_of
 from fewmark_shared.errors import InputError
 from fewmark_shared.evidence.general import Cut
 from fewmark_shared.records import HumanLabel, HumanMark, Labelling, Mark, Row, Text
+from tests.support.csv_files import read
 
 FORMATS = ["csv", "tsv", "jsonl", "xlsx"]
 AUTO = Row("007", "Q1", Text("=1+1"), None, "s1", cells=("@home",))

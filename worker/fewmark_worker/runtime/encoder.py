@@ -11,6 +11,7 @@ from transformers import AutoModel
 
 from fewmark_shared.language import Language
 from fewmark_shared.options import Pretrained
+from fewmark_worker.arrays import Flags, Floats
 from fewmark_worker.runtime import unpadded
 from fewmark_worker.runtime.batching import pad, read_texts
 from fewmark_worker.runtime.models import Models, bytes_of
@@ -40,6 +41,7 @@ class _Tokens(NamedTuple):
 
 class Encoder:
     def __init__(self, models: Models, pretrained: Pretrained) -> None:
+        self._kept, self._identity = models.encodings, repr((pretrained, models.rounding))
         self._tokenizer = models.tokenizer(pretrained)
         self._pad_id = self._tokenizer.pad_token_id or 0
         network = models.network(AutoModel, pretrained, optional="pooler.").requires_grad_(False)
@@ -67,7 +69,10 @@ class Encoder:
     def encode(self, texts: Sequence[str]) -> Encoded:
         if not texts:
             return Encoded(self.encode([""]).vectors[:0], np.zeros(0, np.bool_))
-        return Encoded(*read_texts(texts, self._tokenise, self._pool))
+        return Encoded(*self._kept.get(self._identity, texts, self._read))
+
+    def _read(self, texts: Sequence[str]) -> tuple[Floats, Flags]:
+        return read_texts(texts, self._tokenise, self._pool)
 
     def _tokenise(self, texts: list[str]) -> list[_Tokens]:
         texts = [self._pipeline.prompt + text for text in texts]

@@ -6,6 +6,7 @@ from typing import Any
 
 from safetensors import SafetensorError
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from fewmark_shared.errors import FewmarkError, ModelError
 from fewmark_shared.evidence.general import Unprocessable
@@ -22,33 +23,39 @@ _ENOUGH_TO_BLAME_THE_MODEL = 20
 
 def run(assignment: Assignment) -> Write:
     task, version = assignment.task, assignment.version
-    found: dict[bytes, Result] = {}
+    found: dict[int, dict[bytes, Result]] = defaultdict(dict)
     for part, texts in _outstanding(assignment):
         model = assignment.store.model(version, part)
         if not found:
             # A model that fails on this is at fault itself, and no row should take the blame.
             model.apply(part.subject, [_HARMLESS])
-        assignment.report(len(found) / (task.stop - task.start))
+        assignment.report(sum(map(len, found.values())) / (task.stop - task.start))
         if assignment.last_try and task.stop - task.start == 1:
             given = [_unprocessable(part.subject, task.cause or "")]
         else:
             given = _apply(model, part.subject, list(texts.values()))
             _check_not_broken(given)
-        found.update(zip(texts, given, strict=True))
-    return lambda session: results.save(session, version.id, found)
+        found[part.results_version].update(zip(texts, given, strict=True))
+
+    def write(session: Session) -> None:
+        for version_id in sorted(found):
+            results.save(session, version_id, found[version_id])
+
+    return write
 
 
 def _outstanding(assignment: Assignment) -> list[tuple[Part, dict[bytes, Text]]]:
     """The chunk's texts that have no result under this version yet, by subject."""
-    task, input_id = assignment.task, assignment.job.input_id
-    missing = (
-        select(Item.key, inputs.row_at(input_id, Item.position))
-        .where(Item.input_id == input_id, Item.number.between(task.start, task.stop - 1))
-        .where(results.of(task.version_id, Item.key, StoredResult.review).is_(None))
-        .order_by(Item.number)
-    )
+    task, job = assignment.task, assignment.job
     texts: dict[str, dict[bytes, Text]] = defaultdict(dict)
     with assignment.store.database.transaction() as session:
+        holder = results.stored_under(session, task.version_id, job.input_id, Item.subject)
+        missing = (
+            select(Item.key, inputs.row_at(job.exam_id, Item.position))
+            .where(Item.input_id == job.input_id, Item.number.between(task.start, task.stop - 1))
+            .where(results.of(holder, Item.key, StoredResult.review).is_(None))
+            .order_by(Item.number)
+        )
         for key, row in session.execute(missing):
             texts[row.subject_id][key] = row.text
         parts = versions.parts(session, task.version_id, list(texts))

@@ -20,6 +20,9 @@ from fewmark_worker.artifacts import Artifact
 from fewmark_worker.method import Context, Method, Model
 from fewmark_worker.runtime.models import Models
 
+_SHARE_FOR_ENCODINGS = 1 / 8
+"""On top of the budget for models. By default, some 140,000 texts of the default encoders'."""
+
 
 def method_of(version: Version) -> Method[Any, Any, Any]:
     """Imported on demand: each method's libraries take seconds that the others need not pay."""
@@ -36,7 +39,8 @@ class ModelStore:
         waiting: Callable[[], AbstractContextManager[object]],
     ) -> None:
         self.database = database
-        self.models = Models(settings.warm_megabytes * 2**20, self._unpack, waiting)
+        budget = settings.warm_megabytes * 2**20
+        self.models = Models(budget, self._unpack, waiting, int(budget * _SHARE_FOR_ENCODINGS))
         self._uploads = settings.home / "uploads"
 
     def artifact(self, blob: str) -> Artifact:

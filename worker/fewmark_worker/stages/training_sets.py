@@ -1,18 +1,19 @@
 """Gather what a fit or a suggestion learns from."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
 import msgspec
-from sqlalchemy import ARRAY, LargeBinary, any_, literal, select
+from sqlalchemy import ARRAY, LargeBinary, Select, any_, literal, select
 from sqlalchemy.orm import Session
 
 from fewmark_shared.methods import ModelKind
 from fewmark_shared.records import HumanMark, Row, Text
-from fewmark_shared.store import decisions, inputs, versions
-from fewmark_shared.tables import InputSubject, Item, Job, Version
+from fewmark_shared.store import decisions, inputs, results, versions
+from fewmark_shared.tables import InputSubject, Item, Job, StoredResult, Version
 from fewmark_worker.artifacts import Artifact
 from fewmark_worker.method import Context, Sample, TrainingSet
 from fewmark_worker.stages.assignment import Assignment
@@ -37,12 +38,13 @@ def gather(assignment: Assignment, at_least: int = 0) -> list[Material]:
     bound = 0 if assignment.last_try else max(at_least, BATCH[assignment.version.kind])
     with assignment.store.database.transaction() as session:
         judged: dict[str, list[Row]] = defaultdict(list)
-        decided = decisions.judged_rows(session, job.input_id, among, job.last_decision)
+        decided = decisions.judged_rows(session, job.exam_id, among, job.last_decision)
         own = [row for row in decided if _teaches(row)]
-        for row in (*own, *_carried(session, assignment, own)):
-            judged[row.subject_id].append(row)
         subjects = inputs.subjects(session, job.input_id, among)
-        return [_material(session, each, judged[each.subject.id], bound) for each in subjects]
+        for row in (*own, *_carried(session, assignment, subjects, own)):
+            judged[row.subject_id].append(row)
+        texts = _candidates(session, job)
+        return [_material(session, s, texts, judged[s.subject.id], bound) for s in subjects]
 
 
 def context(assignment: Assignment) -> Context:
@@ -60,33 +62,56 @@ def _teaches(row: Row) -> bool:
     return not (isinstance(row.human, HumanMark) and row.human.this_student_only)
 
 
-def _carried(session: Session, assignment: Assignment, own: list[Row]) -> list[Row]:
+def _candidates(session: Session, job: Job) -> Select[Row, int, int]:
+    """Each distinct text's first row, with its position and its number of rows.
+
+    A suggestion that follows a job is made among the texts which that job left in review.
+    """
+    texts = select(inputs.row_at(job.exam_id, Item.position), Item.position, Item.rows)
+    if job.kind == "suggest" and job.parent_id:
+        holder = results.stored_under(session, job.version_id, job.input_id, Item.subject)
+        texts = texts.where(results.of(holder, Item.key, StoredResult.review))
+    return texts.where(Item.input_id == job.input_id).order_by(Item.number)
+
+
+def _carried(
+    session: Session, assignment: Assignment, subjects: Sequence[InputSubject], own: list[Row]
+) -> list[Row]:
     """A regrade of rows that a stored version marked learns from that version's samples too.
 
     Corrections contradict the version by their nature, so a method that weighs a base against
-    the new marks would wrongly set it aside.
+    the new marks would wrongly set it aside. Samples that a corrected key has outdated stay behind.
     """
     base_id = assignment.version.base_id
     applied = select(Version).join(Job, Job.version_id == Version.id).where(Version.id == base_id)
-    if not (base := session.scalar(applied.where(Job.input_id == assignment.job.input_id))):
+    if not (base := session.scalar(applied.where(Job.exam_id == assignment.job.exam_id))):
         return []
+    parts = versions.parts(session, base.id)
+    unchanged = {
+        subject.id
+        for subject in (each.subject for each in subjects)
+        if subject.id in parts and not subject.change_since(parts[subject.id].subject)
+    }
     corrected = {(row.subject_id, row.text) for row in own}
     return [
         msgspec.structs.replace(sample.row, id=f"{base.label}/{sample.id}")
         for sample in versions.samples(session, base.id)
-        if (sample.row.subject_id, sample.row.text) not in corrected
+        if sample.row.subject_id in unchanged
+        and (sample.row.subject_id, sample.row.text) not in corrected
     ]
 
 
-def _material(session: Session, stored: InputSubject, judged: list[Row], bound: int) -> Material:
+def _material(
+    session: Session,
+    stored: InputSubject,
+    texts: Select[Row, int, int],
+    judged: list[Row],
+    bound: int,
+) -> Material:
     judged.sort(key=lambda row: (inputs.key_of(row.subject_id, row.text), repr(row.human), row.id))
     seen = {row.text for row in judged}
-    last = stored.first_item + min(stored.items, bound + len(seen)) - 1
-    found = (
-        select(inputs.row_at(stored.input_id, Item.position), Item.position, Item.rows)
-        .where(Item.input_id == stored.input_id, Item.number.between(stored.first_item, last))
-        .order_by(Item.number)
-    )
+    own = Item.number.between(stored.first_item, stored.first_item + stored.items - 1)
+    found = texts.where(own).limit(bound + len(seen))
     unseen = ((r.text, at, rows) for r, at, rows in session.execute(found) if r.text not in seen)
     batch = list(islice(unseen, bound))
     training_set: TrainingSet[Any, Any] = TrainingSet(

@@ -2,17 +2,17 @@
 
 import math
 import re
-from functools import partial
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TypeVar
 
 from fewmark.files import stamps
-from fewmark.results import Stamp
-from fewmark_shared.explanations import plain
 from fewmark.files.cells import number_in, quoted
 from fewmark.files.checksums import is_checksum
 from fewmark.files.headers import ABSENT, BY_POINT, CHECKSUM, COMMENT, STAMP, Schema, key
 from fewmark.files.read.tables import Record, Table
+from fewmark.results import Stamp
+from fewmark_shared.explanations import plain
 from fewmark_shared.records import HumanMark, LabelSet, Question, within
 
 Value = TypeVar("Value", float, str)
@@ -132,7 +132,9 @@ class MarkReader:
         self.columns = {*self.entries, *self._machine_points.values()}
 
     def read(self, record: Record, question: Question) -> HumanMark | None:
-        mark = None if self._scores.is_withdrawn(record, number_in) else self._read(record, question)
+        mark = (
+            None if self._scores.is_withdrawn(record, number_in) else self._read(record, question)
+        )
         if mark and (mark.score or self._scores.returned):
             self._check_maximum(record, question)
         return mark

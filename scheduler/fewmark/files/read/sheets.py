@@ -129,7 +129,9 @@ def _answers(table: Table, schema: Schema, questions: Sequence[Question]) -> _Ta
 
     states_scope = at["this_student_only"] != ABSENT
     numbered = at["answer_id"] == ABSENT and not any(map(student_of, table.preview()))
-    return _TableRows(decided.returned, tuple(others), rows(), records, notes, numbered, states_scope)
+    return _TableRows(
+        decided.returned, tuple(others), rows(), records, notes, numbered, states_scope
+    )
 
 
 def _students(table: Table, at: Mapping[str, int], returned: bool) -> Callable[[Record], str]:
@@ -183,19 +185,32 @@ def _sheet(tables: Sequence[Table], read: Callable[[Table], _TableRows], layout:
     else:
         layout = only(tables).grid.described("a fewmark result file" if whole.returned else layout)
         rows = (row for _, row in whole.rows)
-    return Sheet(layout, whole.columns, rows, whole.states_scope, whole.edits.of_input, whole.notes, whole.returned, whole.numbered)
+    return Sheet(
+        layout,
+        whole.columns,
+        rows,
+        whole.states_scope,
+        whole.edits.of_input,
+        whole.notes,
+        whole.returned,
+        whole.numbered,
+    )
 
 
 def _joined(whole: _TableRows, review: _TableRows) -> Iterator[Row]:
     stamps = review.notes.stamps
-    reviewed = {row.id: (record, row) for record, row in review.rows if row.human or row.id in stamps}
+    reviewed = {
+        row.id: (record, row) for record, row in review.rows if row.human or row.id in stamps
+    }
     whole.notes.stamps.update(stamps)
     whole.notes.further.extend(review.notes.further)
     for record, row in whole.rows:
         if row.id in reviewed:
             other_record, other = reviewed.pop(row.id)
             shown = stamps[row.id].value if row.id in stamps else None
-            edited = [each.human for each in (row, other) if (each.human and each.human.value) != shown]
+            edited = [
+                each.human for each in (row, other) if (each.human and each.human.value) != shown
+            ]
             one, last = (edited or [row.human])[0], (edited or [other.human])[-1]
             same_text = (row.subject_id, row.text.text) == (other.subject_id, other.text.text)
             if not same_text or not (_agree(one, last) if one and last else one == last):

@@ -26,7 +26,11 @@ def write_results(path: Path, results: Results) -> None:
 
 
 def write_for_marking(
-    path: Path, rows: Iterable[Row], subjects: Mapping[str, Subject], columns: tuple[str, ...], decisions: Mapping[str, int] = {}
+    path: Path,
+    rows: Iterable[Row],
+    subjects: Mapping[str, Subject],
+    columns: tuple[str, ...],
+    decisions: Mapping[str, int] = {},
 ) -> None:
     """Rows to mark or label blind: `score` or `label` is empty.
 
