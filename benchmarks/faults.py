@@ -44,6 +44,7 @@ def main() -> None:
     if wrong:
         sys.exit("\n".join(wrong))
     print("Every row has one result, as in the undisturbed run; each training made one version.")
+    print("Every mark was recorded once.")
 
 
 if __name__ == "__main__":

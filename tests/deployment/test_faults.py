@@ -16,6 +16,6 @@ def test_no_fault_loses_or_changes_a_result(tmp_path):
     ):
         report = Harness(deployment, works, LEASE).run(faults=12, seed=0)
     assert report.wrong == []
-    assert len(report.faults) == 12 and report.jobs.keys() == works.keys()
+    assert len(report.faults) == 15 and report.jobs.keys() == works.keys()
     assert report.executions > report.tasks
     assert not [c.log for c in deployment.commands if servers.PASSWORD in c.log.read_text()]

@@ -20,27 +20,32 @@ def spare(tmp_path_factory):
 def is_stored(client, text, folder):
     client.backup(folder / "all.zip", force=True)
     with ZipFile(folder / "all.zip") as backup:
-        return any(text.encode() in backup.read(name) for name in backup.namelist())
+        tables = [backup.read(name) for name in backup.namelist()]
+    # A model's weights are bytes, which a backup holds in hexadecimal.
+    return any(form.encode() in table for table in tables for form in (text, text.encode().hex()))
 
 
-def test_deleting_a_job_and_the_versions_it_names_leaves_none_of_its_text(
-    run, client, sums, tmp_path
+def test_deleting_a_job_leaves_none_of_its_words_but_in_a_model_that_it_names(
+    run, client, english, tmp_path
 ):
     rows = [
-        {"question_id": "q", "answer": "42, says the zebra", "score": 1},
-        {"question_id": "q", "answer": "40+7654321=42", "score": ""},
+        {"question_id": "seasons", "answer": "The axis tilts, says the zebra", "score": 1},
+        {"question_id": "seasons", "answer": "The okapi says that the Sun is near", "score": ""},
     ]
-    job = client.grade(sums.questions, rows)
-    assert is_stored(client, "7654321", tmp_path)
+    job = client.grade(english.questions, rows)
+    client.jobs.correct(job.id, [rows[1] | {"answer_id": "a2", "score": 0}])
+    trained = client.train(english.questions, rows[:1], name="striped")
+    assert is_stored(client, "okapi", tmp_path)
     with pytest.raises(ModelError, match=f"job {job.id} uses"):
         client.models.delete(job.model_version)
 
-    assert job.model_version in run("jobs", "delete", job.id).stdout
+    assert client.jobs.delete(job.id) == []
     with pytest.raises(NotFoundError):
         client.jobs.show(job.id)
-    assert not is_stored(client, "7654321", tmp_path)
+    assert not is_stored(client, "okapi", tmp_path)
+    assert "striped:1" in run("jobs", "delete", trained.id).stdout
     assert is_stored(client, "zebra", tmp_path)
-    run("models", "delete", job.model_version)
+    run("models", "delete", "striped")
     assert not is_stored(client, "zebra", tmp_path)
 
 
@@ -48,7 +53,7 @@ def test_deleting_a_job_keeps_the_results_that_another_shares(client, sums):
     first = client.grade(sums.questions, read(sums.answers)[:9])
     second = client.grade(sums.questions, read(sums.answers)[:5], model=first.model_version)
     before = list(client.jobs.results(second.id))
-    assert client.jobs.delete(first.id) == []
+    assert client.jobs.delete(first.id) == [first.model_version]
     assert list(client.jobs.results(second.id)) == before
 
 
@@ -86,5 +91,8 @@ def test_what_a_release_stored_opens_and_applies(spare, release, tmp_path):
             ]
             assert float(now["confidence"]) == pytest.approx(float(then["confidence"]), abs=0.02)
     assert spare.models.show("job-1@production").samples == 8
+    assert spare.exams.show("job-1").counts.human == 8
+    spare.exams.add("job-1", [{"question_id": "seasons", "answer": "It is the tilt.", "score": 2}])
+    assert spare.exams.show("job-1").counts.human == 9
     labelled = spare.classify([{"text": "My card was billed twice"}], model="tickets")
     assert [outcome.label for outcome in spare.jobs.results(labelled.id)] == ["billing"]

@@ -99,7 +99,7 @@ def recorded(marks: "Recorded") -> None:
         note("To go back to an earlier mark, change it in a new result file, or pass --lead.")
     if marks.disputed:
         note(f"People's marks differ on these rows: {', '.join(marks.disputed)}.")
-        note("Each is in review until a third mark agrees with one, or --lead decides.")
+        note("Each is in review until another --marker agrees with one, or --lead decides.")
 
 
 def changes(changed: "Iterable[Change]") -> None:

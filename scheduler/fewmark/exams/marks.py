@@ -47,7 +47,7 @@ class MarkBatch(Struct, frozen=True):
 class Recorded(Struct, frozen=True):
     """`outdated` are the rows for which the batch repeats a mark that was since corrected.
 
-    `disputed` are those that it left in dispute.
+    `disputed` are those of its rows that are now in dispute.
     """
 
     added: int
@@ -106,9 +106,9 @@ def record(session: Session, exam_id: int, batch: MarkBatch, since: int = 0) -> 
             _check_named(exam, step, batch, row.id)
             steps.append(step)
             added.append((place, step))
-            disputed[row.id] = step.awaits == "third"
         elif step == "outdated":
             outdated.append(row.id)
+        disputed[row.id] = bool(steps) and steps[-1].awaits == "third"
     save(session, stored, batch.source, added)
     withdrawn = sum(step.given is None for _, step in added)
     in_dispute = tuple(row_id for row_id, is_disputed in disputed.items() if is_disputed)

@@ -141,7 +141,11 @@ def _event(step: TrailEntry, names: Sequence[str], for_student: bool) -> Event:
     if isinstance(step.given, Result):
         return Event(step.at, "machine", given, step.source)
     # A file may well be named after another student.
-    source, marker = ("", "") if for_student else (step.source, step.marker)
+    source, marker = (
+        ("", "")
+        if for_student
+        else (step.source, step.marker or (step.given.marker if step.given else ""))
+    )
     alone = step.given is not None and step.given.this_student_only
     stands = _given(step.stands, names) if step.stands else None
     return Event(step.at, "person", given, source, marker, alone, step.act, stands)

@@ -9,6 +9,7 @@ from functools import partial
 from fewmark_shared.tables import Task
 from tests.support.deployment import Command, Deployment, until
 from tests.support.faults.injector import Injector
+from tests.support.faults.marking import Marking
 from tests.support.faults.submission import Submission
 from tests.support.faults.workload import Work
 
@@ -47,6 +48,7 @@ class Harness:
         self._latest: dict[str, Submission] = {}
 
     def run(self, faults: int, seed: int, show: Callable[[str], object] = print) -> Report:
+        """So many faults on running tasks, and then each fault on marks being recorded."""
         self._top_up()
         until(self._settled)
         undisturbed, calm = dict(self._latest), len(self._deployment.tasks())
@@ -71,6 +73,11 @@ class Harness:
         ]
         if (jobs := len(self._deployment.client.jobs.list(10_000))) != len(self._submitted):
             wrong.append(f"{len(self._submitted)} submissions made {jobs} jobs")
+        marking = Marking(self._deployment, self._works["grading"], self._check_parts)
+        for name, strike in injector.faults_on_marking().items():
+            show(name)
+            struck[name] += 1
+            wrong += marking.round(strike)
         return Report(
             struck,
             Counter(kind for kind, _ in disturbed),

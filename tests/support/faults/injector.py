@@ -53,6 +53,17 @@ class Injector:
             "kill the submitting command": submitter.kill,
         }
 
+    def faults_on_marking(self) -> dict[str, Callable[[Command], None]]:
+        """By name. Each takes a command that is in the middle of recording marks."""
+        postgres = self._deployment.servers.postgres
+        return {
+            "kill a command that is recording marks": Command.kill,
+            "kill Postgres while marks are recorded": lambda _: self._kill_server(postgres),
+            "freeze Postgres while marks are recorded": lambda _: self._freeze(
+                _processes(postgres)
+            ),
+        }
+
     def _kill_worker(self, task: Task, worker: Command) -> None:
         """Its replacement has another name, so only the lease can free the task."""
         died = time.monotonic()

@@ -6,8 +6,7 @@ import openpyxl
 import pytest
 from msgspec.structs import replace
 
-from fewmark.client.inputs import mark_batch
-from fewmark.files import limits, read_answers, write_for_marking, write_results
+from fewmark.files import limits, read_answers, read_marks, write_for_marking, write_results
 from fewmark_shared.errors import InputError
 from fewmark_shared.evidence.general import Unprocessable
 from fewmark_shared.records import HumanMark, Mark, Point, Question, Row, Text
@@ -97,7 +96,7 @@ def test_a_long_answer_is_marked_in_the_workbook(tmp_path, questions, results_of
     book["Review"]["E2"] = 2
     book.save(path)
     assert list(read_answers(path, questions).rows) == [replace(row, human=HumanMark(2))]
-    assert len(mark_batch(path, read_answers(path, questions)).marks) == 1
+    assert len(read_marks(path, questions, {}, dict).marks) == 1
     del book["Long texts"]
     book.save(path)
     with pytest.raises(InputError, match="'Long texts' has lost the rest"):

@@ -8,8 +8,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from fewmark.client.inputs import mark_batch
-from fewmark.files import check_format, read_answers, read_texts, write_for_marking, write_results
+from fewmark.files import (
+    check_format,
+    read_answers,
+    read_marks,
+    read_texts,
+    write_for_marking,
+    write_results,
+)
 from fewmark.files.cells import text_of
 from fewmark_shared.errors import InputError
 from fewmark_shared.evidence.general import Cut
@@ -115,8 +121,9 @@ def test_what_counts_as_human(returned, row_id, edits, deleted, expected):
     ("row_id", "edits", "message"),
     [
         ("007", {"score": "0", "human_score": "2"}, "'0' differs from human_score"),
-        ("-b", {"score": "0"}, "'0' differs from human_score"),
-        ("-b", {"score": "1"}, "'1' differs from human_score"),
+        ("-b", {"score": "0", "as_written": ""}, "'0' differs from human_score"),
+        ("-b", {"score": "1", "as_written": ""}, "'1' differs from human_score"),
+        ("-b", {"as_written": "mine"}, "'mine' was typed"),
         ("007", {"machine_score": ""}, "cannot be told from the machine's"),
         ("c", {"score:算式": "2", "human_score": "1"}, "add up to 3"),
         ("007", {"machine_score": "2"}, "'machine_score': '2' was typed where it cannot count"),
@@ -313,7 +320,7 @@ def test_an_edited_input_counts_as_input_and_is_refused_as_marks(
     row = next(read_answers(rows, questions).rows)
     assert "new" in (row.text.text, row.student_id, *row.cells)
     with pytest.raises(InputError, match=f"row 1, column '{column}': 'new' was typed"):
-        mark_batch(rows, read_answers(rows, questions))
+        read_marks(rows, questions, {}, dict)
 
 
 def test_what_a_spreadsheet_does_to_csv_is_no_edit(tmp_path, questions, results_of):
@@ -325,7 +332,7 @@ def test_what_a_spreadsheet_does_to_csv_is_no_edit(tmp_path, questions, results_
     numbers = {"score": "1,5", "machine_score": "1,50", "confidence": "0,900", "max_score": "2.0"}
     rows = [row | numbers | {"answer": converted[row["answer"]]} for row in read(path)]
     rows = [dict(sorted(row.items())) for row in reversed(rows)]
-    assert mark_batch(rows, read_answers(rows, questions)).marks == []
+    assert read_marks(rows, questions, {}, dict).marks == []
 
 
 def test_check_format(tmp_path):
