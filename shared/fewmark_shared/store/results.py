@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 import msgspec
-from sqlalchemy import BigInteger, ColumnElement, ScalarSelect, cast, select
-from sqlalchemy.dialects.postgresql import ARRAY
+from sqlalchemy import BigInteger, ColumnElement, ScalarSelect, select
+from sqlalchemy.dialects.postgresql import array
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
 from fewmark_shared.records import Result
@@ -51,5 +51,5 @@ def stored_under(
     if not origins:
         return version_id
     holders = [origins.get(s.subject.id, version_id) for s in inputs.subjects(session, input_id)]
-    holder: ColumnElement[int] = cast(holders, ARRAY(BigInteger))[subject + 1]
+    holder: ColumnElement[int] = array(holders, type_=BigInteger)[subject + 1]
     return holder
