@@ -29,18 +29,22 @@ _PROMPTS = (*_TUNING, "template", "concept_template", "knowledge")
 
 METHODS: dict[ModelKind, dict[str, MethodSpec]] = {
     "grading": {
-        "default": MethodSpec("grading", ("encoder",), 400_000, suggests=True),
+        "default": MethodSpec("grading.gaussian", ("encoder",), 400_000, suggests=True),
         "demonstrations": MethodSpec(
-            "demonstrations", (*_TUNING, "encoder", "markup"), 6_000, fine_tunes=True, joint=True
+            "grading.demonstrations",
+            (*_TUNING, "encoder", "markup"),
+            6_000,
+            fine_tunes=True,
+            joint=True,
         ),
     },
     "classification": {
         "default": MethodSpec(
-            "classification", ("encoder", "lm", "template", "knowledge"), 100_000
+            "classification.mixture", ("encoder", "lm", "template", "knowledge"), 100_000
         ),
         **dict.fromkeys(
             ("ptc", "ptckt", "dpmt", "ipmt", "kpt", "warp", "probe"),
-            MethodSpec("prompting", _PROMPTS, 50_000, fine_tunes=True),
+            MethodSpec("classification.prompting", _PROMPTS, 50_000, fine_tunes=True),
         ),
     },
 }

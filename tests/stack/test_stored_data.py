@@ -1,11 +1,15 @@
 """Deleting, backing up and restoring, and opening what earlier releases stored."""
 
+from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 
 from fewmark import Client, InputError, ModelError, NotFoundError
+from fewmark.local.stack import Stack
+from fewmark_shared.store.database import Database
+from fewmark_shared.tables import Job
 from tests.support.csv_files import read
 
 RELEASES = sorted(Path(__file__).with_name("releases").iterdir())
@@ -96,3 +100,17 @@ def test_what_a_release_stored_opens_and_applies(spare, release, tmp_path):
     assert spare.exams.show("job-1").counts.human == 9
     labelled = spare.classify([{"text": "My card was billed twice"}], model="tickets")
     assert [outcome.label for outcome in spare.jobs.results(labelled.id)] == ["billing"]
+
+
+def test_a_request_has_the_fingerprint_that_the_first_release_stored(client, home):
+    """Or a job that it submitted under a key would be refused when submitted again."""
+    question = {"question_id": "q", "question": "What is 6 × 7?", "reference": "42", "max_score": 2}
+    answers = [
+        {"answer_id": name, "question_id": "q", "answer": text, "score": score, "marker": marker}
+        for name, text, score, marker in (("a", 42, 2, "Ann"), ("b", 41, "", ""), ("c", 40, "", ""))
+    ]
+    marks = [{"answer_id": "b", "question_id": "q", "answer": 41, "score": 1}]
+    job = client.grade([question], answers, marks=marks)
+    with closing(Database(Stack(home).database_url)) as database, database.transaction() as session:
+        fingerprint = session.get_one(Job, job.id).fingerprint
+    assert fingerprint == "be99b690b8a2597e3cdfb21afe1b9a9fbb68c9cd6886611afb1f0e24df512a8f"

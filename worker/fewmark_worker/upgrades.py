@@ -12,4 +12,51 @@ from numpy.typing import NDArray
 Json = dict[str, Any]
 NamedArrays = dict[str, NDArray[Any]]
 
-FROM_FORMAT_1: dict[str, Callable[[Json, NamedArrays], Json]] = {}
+
+_WORDING = (
+    "reference_grams reference_words whole_reference consensus centrality familiarity question "
+    "length negation good_terms bad_terms"
+)
+_FINDINGS = (
+    "right_result wrong_result result_appears result_derived near_result intermediates has_number "
+    "has_working all_steps_true false_step slip_carried uses_givens unrelated_working hedged "
+    "journal_lines"
+)
+_MEANING = "reference centrality question"
+
+
+def _gaussian(state: Json, arrays: NamedArrays) -> Json:
+    """Its signals were stored by position, in the order of the names above."""
+    study = state.pop("study")
+    state = {"contradicted": [], "argued": False, "phrasing": {}, "processes": study} | state
+    if not study:
+        return state
+    state["phrasing"] = study.pop("phrasing")
+    _rename(study, meaning="semantic", taught="weight_evidence")
+    _rename(study["profile"], census="frequencies")
+    _rename(study["semantic"], standards="standardisers")
+    study["profile"] |= {"wording": _WORDING.split(), "findings": _FINDINGS.split()}
+    study["semantic"]["signals"] = _MEANING.split()
+    for point in study["profile"]["points"]:
+        _rename(point, telling="discrimination")
+    for posterior in (*study["cheap"], *study["full"]):
+        _rename(posterior, blur="smoothing")
+    points = zip(study["weights"], study["cheap"], study["full"], study["cohorts"], strict=True)
+    fields = "weights", "cheap", "full", "distribution"
+    study["points"] = [dict(zip(fields, point, strict=True)) for point in points]
+    return state
+
+
+def _demonstrations(state: Json, arrays: NamedArrays) -> Json:
+    return state | {"arrays": {name: name for name in arrays}}
+
+
+def _rename(record: Json, **names: str) -> None:
+    for old, new in names.items():
+        record[new] = record.pop(old)
+
+
+FROM_FORMAT_1: dict[str, Callable[[Json, NamedArrays], Json]] = {
+    "gaussian": _gaussian,
+    "demonstrations": _demonstrations,
+}

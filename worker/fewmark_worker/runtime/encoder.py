@@ -41,7 +41,7 @@ class _Tokens(NamedTuple):
 
 class Encoder:
     def __init__(self, models: Models, pretrained: Pretrained) -> None:
-        self._kept, self._identity = models.encodings, repr((pretrained, models.rounding))
+        self._kept, self._identity = models.encodings, repr((pretrained, models.int8))
         self._tokenizer = models.tokenizer(pretrained)
         self._pad_id = self._tokenizer.pad_token_id or 0
         network = models.network(AutoModel, pretrained, optional="pooler.").requires_grad_(False)
@@ -53,7 +53,7 @@ class Encoder:
         self._max_tokens = min(positions - spent, pipeline.max_tokens or _MAX_TOKENS, _MAX_TOKENS)
         if unpadded.suits(network):
             network = Unpadded(
-                network, unpadded.typical(self._tokenizer) if models.rounding else ()
+                network, unpadded.calibration_ids(self._tokenizer) if models.int8 else ()
             )
         self._network = network
         self._unpooled = (
@@ -63,7 +63,7 @@ class Encoder:
     @classmethod
     def warm(cls, models: Models, pretrained: Pretrained) -> "Encoder":
         pinned = models.pin(pretrained)
-        key = pinned, cls.__name__, models.rounding
+        key = pinned, cls.__name__, models.int8
         return models.warm.get(key, lambda: cls(models, pinned), lambda encoder: encoder._bytes)
 
     def encode(self, texts: Sequence[str]) -> Encoded:

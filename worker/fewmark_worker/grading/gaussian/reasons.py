@@ -1,0 +1,65 @@
+"""The evidence for a mark: the arithmetic, the reference's key words and the nearest samples."""
+
+from collections.abc import Sequence
+from functools import partial
+from itertools import chain
+
+import numpy as np
+
+from fewmark_shared.evidence import Evidence
+from fewmark_shared.evidence.grading import LikeSamples
+from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer
+from fewmark_worker.grading.gaussian.forecaster import Forecaster
+from fewmark_worker.grading.gaussian.keywords import Keywords
+from fewmark_worker.grading.gaussian.state import GraderState
+from fewmark_worker.grading.overrides import RuleMark
+from fewmark_worker.grading.scale import given_marks
+
+_CITED = 3
+
+
+class Reasons:
+    def __init__(
+        self, state: GraderState, forecaster: Forecaster | None, parser: AnswerParser
+    ) -> None:
+        self._points, self._samples = state.question.points, state.studied
+        self._names = [point.name if len(self._points) > 1 else "" for point in self._points]
+        given = given_marks(state.question, self._samples)
+        self._marks_by_point = [None if np.isnan(m).any() else m.tolist() for m in given.T]
+        self._keywords = []
+        if forecaster:
+            statistics = forecaster.features.statistics
+            profiles = forecaster.features.profile.points
+            for point, name, profile in zip(self._points, self._names, profiles, strict=True):
+                weigh = partial(statistics.importance, discrimination=profile.discrimination)
+                references = [parser.parse(reference) for reference in point.references]
+                self._keywords.append(Keywords(references, weigh, name))
+
+    def of(
+        self,
+        parsed: ParsedAnswer,
+        marks: Sequence[float],
+        rule_marks: Sequence[RuleMark],
+        nearest: Sequence[Sequence[int]],
+    ) -> list[Evidence]:
+        """Samples are cited with the marks that people gave: by point, or else their totals."""
+        reasons: list[Evidence] = []
+        by_total = []
+        for point, check in enumerate(parsed.checks):
+            reasons += check.evidence
+            if rule_marks[point].confidence is not None or not nearest:
+                continue
+            if check.prose:
+                full_marks = marks[point] == self._points[point].max_score
+                reasons += self._keywords[point].compare(parsed.text, full_marks=full_marks)
+            if (given := self._marks_by_point[point]) is None:
+                by_total.append(nearest[point])
+            elif nearest[point]:
+                scores = tuple(given[sample] for sample in nearest[point])
+                ids = tuple(self._samples[sample].id for sample in nearest[point])
+                reasons.append(LikeSamples(ids, scores, point=self._names[point]))
+        ranked = dict.fromkeys(chain.from_iterable(zip(*by_total, strict=True)))
+        if cited := [self._samples[sample] for sample in ranked][:_CITED]:
+            ids, scores = zip(*((sample.id, sample.score) for sample in cited), strict=True)
+            reasons.insert(0, LikeSamples(ids, scores))
+        return reasons

@@ -1,0 +1,63 @@
+"""All that is learnt of one question, and its form as an artifact."""
+
+from msgspec import Struct
+
+from fewmark_shared.language import Language
+from fewmark_worker.arrays import Floats
+from fewmark_worker.artifacts import Artifact, pack, unpack
+from fewmark_worker.grading.gaussian.rounding import MarkDistribution
+from fewmark_worker.grading.gaussian.semantic import SemanticFeatures
+from fewmark_worker.grading.lexical.features import BatchProfile
+from fewmark_worker.grading.lexical.process import Posterior
+from fewmark_worker.grading.policy import PolicyInputs
+from fewmark_worker.grading.samples import MarkedAnswer
+from fewmark_worker.text.forms import copy_key
+
+
+class WeightEvidence(Struct, frozen=True):
+    """What marks say of the signals' weights, as a Gaussian's natural parameters: they add up."""
+
+    pull: Floats
+    precision: Floats
+
+
+class PointState(Struct, frozen=True):
+    """One point's two processes: the `cheap` one is lexical, and the `full` one semantic too."""
+
+    weights: Floats
+    cheap: Posterior
+    full: Posterior
+    distribution: MarkDistribution
+
+
+class ProcessState(Struct, frozen=True):
+    """What a `Forecaster` is built from."""
+
+    profile: BatchProfile
+    semantic: SemanticFeatures
+    points: tuple[PointState, ...]
+    cascade: bool
+    weight_evidence: WeightEvidence
+
+
+class GraderState(PolicyInputs, frozen=True):
+    """There are no `processes` where the rules alone will do."""
+
+    language: Language
+    processes: ProcessState | None
+    max_error: float
+    threshold: float = 1.0
+
+    @property
+    def every_sample(self) -> list[MarkedAnswer]:
+        """One for each distinct answer that people marked, whether it was learnt from or not."""
+        learnt_from = {copy_key(marked.text) for marked in self.marked}
+        set_aside = {copy_key(marked.text): marked for marked in reversed(self.contradicted)}
+        return [*self.marked, *(m for key, m in set_aside.items() if key not in learnt_from)]
+
+    @classmethod
+    def of(cls, artifact: Artifact) -> "GraderState":
+        return unpack("gaussian", artifact, cls)
+
+    def artifact(self) -> Artifact:
+        return pack("gaussian", self)
