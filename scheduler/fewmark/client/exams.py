@@ -23,7 +23,7 @@ from fewmark.exams.scripts import Addition
 from fewmark.files import Source
 from fewmark.jobs.info import JobInfo
 from fewmark.results import Results
-from fewmark_shared.errors import InputError
+from fewmark_shared.errors import InputError, JobError
 from fewmark_shared.records import LabelSet, Row, Subject
 from fewmark_shared.tables import Exam, Job
 
@@ -88,10 +88,7 @@ class ExamsClient:
         with self._connection.transaction() as session:
             waiting = Waiting(session, session.get_one(Job, job), count, marker)
             asked = waiting.ask_model(session, self._connection.settings.chunk_scale)
-        if asked:
-            self._connection.expect_work()
-            self._jobs.follow(asked, False, None)
-        chosen = waiting.first(self._jobs.suggestions(asked) if asked else ())
+        chosen = waiting.first(self._suggested(asked) if asked else ())
         rows = [replace(outcome.row, human=None) for outcome in chosen]
         if destination:
             decisions = {outcome.row.id: outcome.decisions for outcome in chosen}
@@ -167,6 +164,14 @@ class ExamsClient:
         """Returns the named or used versions that still hold its words."""
         with self._exam(name) as (session, exam):
             return deletion.remove(session, exam.id)
+
+    def _suggested(self, job: int) -> Sequence[Row]:
+        self._connection.expect_work()
+        try:
+            self._jobs.follow(job, False, None)
+        except JobError:
+            return ()  # A row that crashes the model is in review, and must still reach a person.
+        return self._jobs.suggestions(job)
 
     def _record(self, name: str, batch: MarkBatch) -> Recorded:
         with self._exam(name) as (session, exam):

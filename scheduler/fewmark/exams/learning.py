@@ -73,9 +73,11 @@ def _regrade(session: Session, parent: Job, chunk_scale: float) -> Job:
     everything = {each.position for each in subjects}
     parts = versions.parts(session, before.id)
     relearn = _changed(session, parent, subjects, earlier, parts)
-    if parent.state != "done" or (relearn and before.method.joint):
+    if before.number is None or (relearn and before.method.joint):
         relearn = everything
     grown = {s.position for s in subjects if s.rows > _rows(earlier.get(s.position))}
+    if parent.state != "done":
+        grown = everything
     job = Job(kind=parent.kind, parent_id=parent.id, priority=parent.priority)
     if not relearn:
         # Even with nothing to mark a job needs a task, whose end is the job's.

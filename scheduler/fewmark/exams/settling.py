@@ -68,7 +68,7 @@ def settle(history: Sequence[Step], entry: Entry, rules: Rules) -> Step | Unchan
     marker = _author(entry, shown)
     if unchanged := _says_nothing_new(history, entry, shown, marker):
         return unchanged
-    number, value = last.number + 1, entry.stamp.value if entry.stamp else _value(shown.human)
+    number, value = last.number + 1, _seen(entry, shown)
     others = tuple(n for n in last.counting if n not in _replaced(history, entry, shown, marker))
     if entry.human is None:
         if others == last.counting and not _is_from_elsewhere(history, entry.stamp):
@@ -147,12 +147,16 @@ def _shown(history: Sequence[Step], entry: Entry) -> Step:
     return _after(history, entry.seen)
 
 
+def _seen(entry: Entry, shown: Step) -> float | str | None:
+    return entry.stamp.value if entry.stamp else _value(shown.human)
+
+
 def _is_from_elsewhere(history: Sequence[Step], stamp: Stamp | None) -> bool:
     """The sheet shows a mark that this row has never had, so it was written for another exam."""
+    if stamp is None or stamp.value is None:
+        return False
     known = (value for step in history for value in (_value(step.human), step.shown))
-    return bool(stamp and stamp.value is not None) and not any(
-        stamp and _equal(value, stamp.value) for value in known
-    )
+    return not any(_equal(value, stamp.value) for value in known)
 
 
 def _author(entry: Entry, shown: Step) -> str:
@@ -182,7 +186,9 @@ def _says_nothing_new(
         return "repeated" if last.act == "decide" and _repeats(entry, last.human) else None
     # Only what happened since the sheet was written can be this same entry, sent before.
     for step in reversed(history[0 if entry.old_copy else shown.number :]):
-        if _repeats(entry, step.given) and (not marker or is_same_person(marker, step.marker)):
+        is_same_edit = entry.old_copy or not shown.human or _equal(step.shown, _seen(entry, shown))
+        is_theirs = not marker or is_same_person(marker, step.marker)
+        if is_same_edit and is_theirs and _repeats(entry, step.given):
             return "repeated" if step.number in last.counting else standing
     own = (history[n - 1] for n in last.counting if is_same_person(marker, history[n - 1].marker))
     return "repeated" if any(_repeats(entry, step.given) for step in own) else None
