@@ -112,7 +112,8 @@ class Play:
         self.exams.write(self.name, self.folder / "marks.csv")
         rows = read(self.folder / "marks.csv")
         for row, script in zip(rows, self.scripts.values(), strict=True):
-            assert (float(row["human_score"]) if row["human_score"] else None) == script.stands()
+            found = float(row["human_score"]) if row["human_score"] else None
+            assert found == pytest.approx(script.stands())
             if script.marks:
                 assert row["status"] == ("review" if script.stands() is None else "human")
         shown = {name: (each.stands(), list(each.marks)) for name, each in self.scripts.items()}

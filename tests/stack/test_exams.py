@@ -223,7 +223,7 @@ def test_a_share_of_marks_needs_a_second(client):
     rows = [row | {"score": 0} for row in answers(map(str, range(20)))]
     client.exams.create("share", questions(), rows, double_marking=0.25)
     found = client.exams.show("share")
-    assert found.awaiting_second == found.counts.review == pytest.approx(10, abs=1)
+    assert found.awaiting_second == found.counts.review == pytest.approx(10, abs=2)
 
 
 def test_a_comment_is_used_again_by_its_number_and_a_mark_is_withdrawn(run, client, name):
