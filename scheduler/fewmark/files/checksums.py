@@ -17,6 +17,7 @@ from fewmark_shared.explanations import plain
 
 _WRITTEN = re.compile(r"k(?:[0-9a-f]{4})+")
 """The letter keeps a spreadsheet from taking it for a number."""
+_NUMERIC = re.compile(r"[\d.,eE+-]+")
 _CONVERTED = re.compile(
     r"(?=.*\d)(?=.{1,40}$)[\W\d年月日时分秒]*(?:[a-z]{1,9}+[\W\d]*){0,2}|true|false", re.IGNORECASE
 )
@@ -56,6 +57,7 @@ def _written(name: str, cell: str | float, typed: bool) -> str:
 @lru_cache(maxsize=4096)
 def _hash(name: str, text: str) -> str:
     """Blind to spacing, and to how a number is spelt."""
-    with suppress(ValueError):
-        text = plain(number_in(text))
+    if _NUMERIC.fullmatch(text):
+        with suppress(ValueError):
+            text = plain(number_in(text))
     return f"{crc32(''.join((key(name), '=', *text.split())).encode()) & 0xFFFF:04x}"

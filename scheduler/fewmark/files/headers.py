@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from unicodedata import normalize
 
 from fewmark.files.cells import quoted, tidy
@@ -22,6 +22,7 @@ BY_POINT = re.compile(r"(score|得分|machinescore)(:.+|#\d+)")
 _IGNORED = re.compile(r"[\s_\-*\ufeff\u200b]+|[.:]\s*$")
 
 
+@lru_cache(maxsize=2**14)
 def key(header: str) -> str:
     """`Question ID`, `question_id` and `QuestionId` are one header."""
     return _IGNORED.sub("", normalize("NFKC", header).casefold())
