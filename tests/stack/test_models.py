@@ -10,7 +10,7 @@ from fewmark.local.stack import Stack
 from fewmark_shared.options import Pretrained
 from fewmark_shared.settings import Settings
 from fewmark_shared.store.database import Database
-from fewmark_worker.stages.model_store import Shelf
+from fewmark_worker.stages.model_store import ModelStore
 from tests.support import random_models
 from tests.support.csv_files import read, write
 
@@ -142,7 +142,7 @@ def test_a_workers_copy_of_an_upload_is_mended_and_stays_in_its_folder(
     )
 
     def unpack(pretrained):
-        return Shelf(database, Settings(home=tmp_path), nullcontext).models.folder(pretrained)
+        return ModelStore(database, Settings(home=tmp_path), nullcontext).models.folder(pretrained)
 
     weights = unpack(uploaded) / "model.safetensors"
     whole = weights.read_bytes()
