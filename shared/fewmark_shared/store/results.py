@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import msgspec
-from sqlalchemy import BigInteger, ColumnElement, ScalarSelect, select
+from sqlalchemy import ColumnElement, ScalarSelect, select
 from sqlalchemy.dialects.postgresql import array
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
@@ -51,5 +51,5 @@ def stored_under(
     if not origins:
         return version_id
     holders = [origins.get(s.subject.id, version_id) for s in inputs.subjects(session, input_id)]
-    holder: ColumnElement[int] = array(holders, type_=BigInteger)[subject + 1]
+    holder: ColumnElement[int] = array(holders)[subject + 1]
     return holder
