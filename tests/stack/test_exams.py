@@ -157,6 +157,8 @@ def test_late_scripts_keep_every_mark_and_the_version(run, client, name, tmp_pat
     client.exams.write(name, tmp_path / "marks.csv")
     assert [row["room"] for row in read(tmp_path / "marks.csv")] == [""] * 6 + ["B"] * 2
     assert len(list(client.jobs.results(earlier.job))) == 6
+    sources = [step.source for step in client.jobs.trail(earlier.job, "p0").steps]
+    assert sources.count(earlier.model_version) == 1
     with pytest.raises(InputError, match="'p0' is taken"):
         client.exams.add(name, answers(["other"]))
 

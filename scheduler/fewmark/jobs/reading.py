@@ -18,6 +18,7 @@ from sqlalchemy import (
     select,
     true,
 )
+from sqlalchemy.dialects.postgresql import distinct_on
 from sqlalchemy.orm import Session
 
 from fewmark.results import RowOutcome, Status
@@ -155,6 +156,8 @@ def trail(session: Session, job: Job, row_id: str) -> Trail:
         select(Job, Version)
         .join(Version, Version.id == Job.version_id)
         .join(Input, Input.id == Job.input_id)
+        .ext(distinct_on(Job.version_id))  # A job for late scripts may repeat its parent's.
+        .order_by(Job.version_id, Job.id)
     )
     regrades = (Job.exam_id == job.exam_id, Job.kind == job.kind, Job.state == "done")
     for each, version in session.execute(family.where(*regrades, Input.total > position)):
