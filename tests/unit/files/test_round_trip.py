@@ -123,7 +123,7 @@ def test_what_counts_as_human(returned, row_id, edits, deleted, expected):
         ("007", {"score": "0", "human_score": "2"}, "'0' differs from human_score"),
         ("-b", {"score": "0", "as_written": ""}, "'0' differs from human_score"),
         ("-b", {"score": "1", "as_written": ""}, "'1' differs from human_score"),
-        ("-b", {"as_written": "mine"}, "'mine' was typed"),
+        ("-b", {"as_written": "mine"}, "this cell is fewmark's own"),
         ("007", {"machine_score": ""}, "cannot be told from the machine's"),
         ("c", {"score:算式": "2", "human_score": "1"}, "add up to 3"),
         ("007", {"machine_score": "2"}, "'machine_score': '2' was typed where it cannot count"),
