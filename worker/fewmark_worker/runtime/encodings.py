@@ -2,7 +2,8 @@
 
 import hashlib
 from collections import OrderedDict
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
@@ -18,6 +19,15 @@ class Encodings:
     def __init__(self, budget: int) -> None:
         self._budget, self._size = budget, 0
         self._kept: OrderedDict[tuple[Hashable, bytes], tuple[Floats, bool]] = OrderedDict()
+
+    @contextmanager
+    def bypassed(self) -> Iterator[None]:
+        """Within this, every text goes through its encoder."""
+        budget, self._budget = self._budget, 0
+        try:
+            yield
+        finally:
+            self._budget = budget
 
     def get(
         self,

@@ -28,12 +28,12 @@ def run(claimed: ClaimedTask) -> Write:
         model = claimed.store.model(version, part)
         if not found:
             # A model that fails on this is at fault itself, and no row should take the blame.
-            model.apply(part.subject, [_HARMLESS])
+            _probe(claimed, model, part.subject)
         claimed.report(sum(map(len, found.values())) / (task.stop - task.start))
         if claimed.last_try and task.stop - task.start == 1:
             given = [_unprocessable(part.subject, task.cause or "")]
         else:
-            given = _apply(model, part.subject, list(texts.values()))
+            given = _apply(claimed, model, part.subject, list(texts.values()))
             _check_not_broken(given)
         found[part.results_version].update(zip(texts, given, strict=True))
 
@@ -62,7 +62,15 @@ def _outstanding(claimed: ClaimedTask) -> list[tuple[Part, dict[bytes, Text]]]:
     return [(parts[subject_id], each) for subject_id, each in texts.items()]
 
 
-def _apply(model: Model[Any, Any], subject: Subject, texts: Sequence[Text]) -> list[Result]:
+def _probe(claimed: ClaimedTask, model: Model[Any, Any], subject: Subject) -> None:
+    """A vector that was kept from before would hide an encoder that has broken since."""
+    with claimed.store.models.encodings.bypassed():
+        model.apply(subject, [_HARMLESS])
+
+
+def _apply(
+    claimed: ClaimedTask, model: Model[Any, Any], subject: Subject, texts: Sequence[Text]
+) -> list[Result]:
     """Halve the texts until the one that raises stands alone."""
     try:
         return list(model.apply(subject, texts))
@@ -71,10 +79,11 @@ def _apply(model: Model[Any, Any], subject: Subject, texts: Sequence[Text]) -> l
     except Exception as error:
         cause = type(error).__name__
     if len(texts) == 1:
-        model.apply(subject, [_HARMLESS])  # Raises if the model itself has broken since.
+        _probe(claimed, model, subject)  # Raises if the model itself has broken since.
         return [_unprocessable(subject, cause)]
     half = len(texts) // 2
-    return _apply(model, subject, texts[:half]) + _apply(model, subject, texts[half:])
+    halves = texts[:half], texts[half:]
+    return [result for each in halves for result in _apply(claimed, model, subject, each)]
 
 
 def _check_not_broken(given: Sequence[Result]) -> None:
