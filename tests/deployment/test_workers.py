@@ -103,7 +103,6 @@ def test_a_long_fit_gives_way_to_a_small_job_and_goes_on_from_where_it_was(live)
     rows = texts(*(f"text {number} of {number * 7}" for number in range(900)))
     labels = [{"label": "weather", "description": "^"}, {"label": "money"}]
     submit = partial(live.client.classify, rows, labels, **live.model)
-    undisturbed = submit().id
     with live.cue("hold"):
         long = [submit(detach=True).id for _ in live.workers]
         until(lambda: len(live.tasks(Task.job_id.in_(long), Task.state == "running")) == len(long))
@@ -114,5 +113,6 @@ def test_a_long_fit_gives_way_to_a_small_job_and_goes_on_from_where_it_was(live)
     fits = live.tasks(Task.job_id.in_(long), Task.action == "fit")
     assert max(task.attempt for task in fits) > 1
     assert not any(task.failures or task.checkpoint for task in fits)
+    undisturbed = submit().id  # Last, or a worker would keep the cue's vector and not be held.
     for job in long:
         assert list(live.client.jobs.results(job)) == list(live.client.jobs.results(undisturbed))
