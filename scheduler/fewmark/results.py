@@ -5,23 +5,61 @@ from dataclasses import dataclass
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import force_setattr, replace
 
+from fewmark_shared.evidence.general import AwaitsSecondMark, Disputed, ExportedZero
 from fewmark_shared.explanations import explain, plain
 from fewmark_shared.language import Language
-from fewmark_shared.records import HumanLabel, HumanMark, Labelling, Mark, Result, Row, Subject
+from fewmark_shared.records import (
+    Awaited,
+    HumanLabel,
+    HumanMark,
+    Labelling,
+    Mark,
+    Result,
+    Row,
+    Subject,
+)
 
 Status = Literal["human", "auto", "review"]
+EXPORT_SCORE = "export_score"
+"""A column that passes through, with the 0 of each row that has `exported_zero`."""
+
+_WANTED = {"second": AwaitsSecondMark(), "third": Disputed()}
+
+
+class Stamp(Struct, frozen=True):
+    """What a sheet showed of a row: how many decisions it had had, and the mark that stood."""
+
+    decisions: int
+    value: float | str | None = None
 
 
 class RowOutcome(Struct, frozen=True):
-    """`row.human` is the latest human mark or label, and always wins over `result`."""
+    """`row.human` is the human mark or label that stands, and always wins over `result`."""
 
     row: Row
     result: Result
     language: Language
+    awaits: Awaited | None = None
+    decisions: int = 0
+
+    @property
+    def stamp(self) -> Stamp:
+        return Stamp(self.decisions, self.row.human.value if self.row.human else None)
+
+    def __post_init__(self) -> None:
+        """A result is stored for all the rows with one text, so a row's own doubt is added here."""
+        row, result = self.row, self.result
+        raised = row.exported_zero and not row.human and isinstance(result, Mark) and result.score
+        if raised and ExportedZero() not in result.evidence:
+            doubted = replace(result, review=True, evidence=(*result.evidence, ExportedZero()))
+            force_setattr(self, "result", doubted)
 
     @property
     def status(self) -> Status:
+        if self.awaits:
+            return "review"
         if self.row.human is not None:
             return "human"
         return "review" if self.result.review else "auto"
@@ -43,6 +81,11 @@ class RowOutcome(Struct, frozen=True):
         return standing.label
 
     @property
+    def comment(self) -> str:
+        """A marker's words for the student."""
+        return self.row.human.comment if self.row.human else ""
+
+    @property
     def machine_value(self) -> str:
         """The machine's own mark or label, as text."""
         return value if isinstance(value := self.result.value, str) else plain(value)
@@ -50,7 +93,8 @@ class RowOutcome(Struct, frozen=True):
     @property
     def explanation(self) -> str:
         """Why the machine decided as it did. It may cite other students' answers."""
-        return explain(self.result.evidence, self.language)
+        wanted = [_WANTED[self.awaits]] if self.awaits else []
+        return explain([*wanted, *self.result.evidence], self.language)
 
 
 @dataclass(frozen=True)

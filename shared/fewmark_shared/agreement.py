@@ -1,4 +1,4 @@
-"""How well the machine's results agree with people's, in the measures that exam boards use."""
+"""How well the machine or a colleague agrees with people's marks, in exam boards' measures."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -21,7 +21,7 @@ class Agreement(Struct, frozen=True):
         return f"{kappa}accuracy {self.accuracy:.3f} on {self.count:,} rows"
 
 
-def measure(judged: Iterable[tuple[Subject, Human, Result]]) -> Agreement | None:
+def measure(judged: Iterable[tuple[Subject, Human, Result | Human]]) -> Agreement | None:
     right = []
     marks: dict[str, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
     for subject, human, result in judged:

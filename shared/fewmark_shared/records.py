@@ -5,7 +5,7 @@ methods, so other code need not ask which it holds.
 """
 
 from functools import cached_property
-from typing import ClassVar
+from typing import ClassVar, Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -70,7 +70,7 @@ class Question(Struct, frozen=True, tag=True):
             raise ValueError(f"the mark is {plain(stated)}, but {sums}")
         return least if stated is None else stated
 
-    def is_right(self, human: "Human", result: "Result") -> bool:
+    def is_right(self, human: "Human", result: "Result | Human") -> bool:
         return agrees(float(result.value), float(human.value), self.max_score)
 
     def change_since(self, before: "Subject") -> str | None:
@@ -106,7 +106,7 @@ class LabelSet(Struct, frozen=True, tag=True, dict=True):
             raise ValueError(f"{human.value!r} is not one of the labels")
         return human
 
-    def is_right(self, human: "Human", result: "Result") -> bool:
+    def is_right(self, human: "Human", result: "Result | Human") -> bool:
         return result.value == human.value
 
     def change_since(self, before: "Subject") -> str | None:
@@ -149,14 +149,22 @@ class HumanMark(_Scored, frozen=True, tag=True):
     marker: str = ""
     this_student_only: bool = False
     """It stands on its own row, and teaches nothing about any other."""
+    comment: str = ""
+    """The marker's words for the student."""
 
 
 class HumanLabel(_Labelled, frozen=True, tag=True):
     marker: ClassVar[str] = ""
     this_student_only: ClassVar[bool] = False
+    comment: ClassVar[str] = ""
 
 
 Human = HumanMark | HumanLabel
+Act = Literal["mark", "change", "decide", "withdraw", "convert"]
+"""An independent mark; a change to one that was shown; a lead's decision; a withdrawal; or an
+earlier mark fitted to a changed question."""
+Awaited = Literal["second", "third"]
+"""The mark that a row needs: a second, under double marking, or a third, to end a dispute."""
 
 
 class Row(Struct, frozen=True):
@@ -169,10 +177,15 @@ class Row(Struct, frozen=True):
     student_id: str = ""
     attempt: str = ""
     cells: tuple[str, ...] = ()
+    exported_zero: bool = False
+    """A quiz export showed 0, which may be a person's mark. Any higher one is for review."""
 
     def bare(self) -> "Row":
-        """Without the columns that say whose it is, which a model has no need to keep."""
-        return Row(self.id, self.subject_id, self.text, self.human)
+        """Without the columns that say whose it is, or a comment: a model has no need of them."""
+        human = self.human
+        if isinstance(human, HumanMark):
+            human = replace(human, comment="")
+        return Row(self.id, self.subject_id, self.text, human)
 
 
 class Mark(_Scored, frozen=True, tag=True):

@@ -1,11 +1,15 @@
 """Deleting, backing up and restoring, and opening what earlier releases stored."""
 
+from contextlib import closing
 from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
 
 from fewmark import Client, InputError, ModelError, NotFoundError
+from fewmark.local.stack import Stack
+from fewmark_shared.store.database import Database
+from fewmark_shared.tables import Job
 from tests.support.csv_files import read
 
 RELEASES = Path(__file__).with_name("releases")
@@ -20,27 +24,32 @@ def spare(tmp_path_factory):
 def is_stored(client, text, folder):
     client.backup(folder / "all.zip", force=True)
     with ZipFile(folder / "all.zip") as backup:
-        return any(text.encode() in backup.read(name) for name in backup.namelist())
+        tables = [backup.read(name) for name in backup.namelist()]
+    # A model's weights are bytes, which a backup holds in hexadecimal.
+    return any(form.encode() in table for table in tables for form in (text, text.encode().hex()))
 
 
-def test_deleting_a_job_and_the_versions_it_names_leaves_none_of_its_text(
-    run, client, sums, tmp_path
+def test_deleting_a_job_leaves_none_of_its_words_but_in_a_model_that_it_names(
+    run, client, english, tmp_path
 ):
     rows = [
-        {"question_id": "q", "answer": "42, says the zebra", "score": 1},
-        {"question_id": "q", "answer": "40+7654321=42", "score": ""},
+        {"question_id": "seasons", "answer": "The axis tilts, says the zebra", "score": 1},
+        {"question_id": "seasons", "answer": "The okapi says that the Sun is near", "score": ""},
     ]
-    job = client.grade(sums.questions, rows)
-    assert is_stored(client, "7654321", tmp_path)
+    job = client.grade(english.questions, rows)
+    client.jobs.correct(job.id, [rows[1] | {"answer_id": "a2", "score": 0}])
+    trained = client.train(english.questions, rows[:1], name="striped")
+    assert is_stored(client, "okapi", tmp_path)
     with pytest.raises(ModelError, match=f"job {job.id} uses"):
         client.models.delete(job.model_version)
 
-    assert job.model_version in run("jobs", "delete", job.id).stdout
+    assert client.jobs.delete(job.id) == []
     with pytest.raises(NotFoundError):
         client.jobs.show(job.id)
-    assert not is_stored(client, "7654321", tmp_path)
+    assert not is_stored(client, "okapi", tmp_path)
+    assert "striped:1" in run("jobs", "delete", trained.id).stdout
     assert is_stored(client, "zebra", tmp_path)
-    run("models", "delete", job.model_version)
+    run("models", "delete", "striped")
     assert not is_stored(client, "zebra", tmp_path)
 
 
@@ -48,7 +57,7 @@ def test_deleting_a_job_keeps_the_results_that_another_shares(client, sums):
     first = client.grade(sums.questions, read(sums.answers)[:9])
     second = client.grade(sums.questions, read(sums.answers)[:5], model=first.model_version)
     before = list(client.jobs.results(second.id))
-    assert client.jobs.delete(first.id) == []
+    assert client.jobs.delete(first.id) == [first.model_version]
     assert list(client.jobs.results(second.id)) == before
 
 
@@ -86,6 +95,9 @@ def test_what_a_release_stored_opens_and_applies(spare, release, tmp_path):
             ]
             assert float(now["confidence"]) == pytest.approx(float(then["confidence"]), abs=0.02)
     assert spare.models.show("job-1@production").samples == 8
+    assert spare.exams.show("job-1").counts.human == 8
+    spare.exams.add("job-1", [{"question_id": "seasons", "answer": "It is the tilt.", "score": 2}])
+    assert spare.exams.show("job-1").counts.human == 9
     labelled = spare.classify([{"text": "My card was billed twice"}], model="tickets")
     assert [outcome.label for outcome in spare.jobs.results(labelled.id)] == ["billing"]
 
@@ -114,3 +126,17 @@ def test_a_model_that_a_release_exported_gives_what_it_gave(client, export, tmp_
         guarded = confidence > 0.5 and (now["status"], now["confidence"]) == ("review", "0.5")
         assert guarded or float(now["confidence"]) == pytest.approx(confidence, abs=0.02)
         assert {column: now[column] for column in row} == row
+
+
+def test_a_request_has_the_fingerprint_that_the_first_release_stored(client, home):
+    """Or a job that it submitted under a key would be refused when submitted again."""
+    question = {"question_id": "q", "question": "What is 6 × 7?", "reference": "42", "max_score": 2}
+    answers = [
+        {"answer_id": name, "question_id": "q", "answer": text, "score": score, "marker": marker}
+        for name, text, score, marker in (("a", 42, 2, "Ann"), ("b", 41, "", ""), ("c", 40, "", ""))
+    ]
+    marks = [{"answer_id": "b", "question_id": "q", "answer": 41, "score": 1}]
+    job = client.grade([question], answers, marks=marks)
+    with closing(Database(Stack(home).database_url)) as database, database.transaction() as session:
+        fingerprint = session.get_one(Job, job.id).fingerprint
+    assert fingerprint == "be99b690b8a2597e3cdfb21afe1b9a9fbb68c9cd6886611afb1f0e24df512a8f"

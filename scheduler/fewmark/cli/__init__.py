@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from fewmark.cli import jobs, marking, models, remedies, reports, stack
+from fewmark.cli import exams, jobs, marking, models, remedies, reports, stack
 from fewmark_shared.errors import FewmarkError
 
 app = typer.Typer(
@@ -20,6 +20,7 @@ app = typer.Typer(
 app.add_typer(marking.app)
 app.add_typer(reports.app)
 app.add_typer(stack.app)
+app.add_typer(exams.app, name="exams")
 app.add_typer(jobs.app, name="jobs")
 app.add_typer(models.app, name="models")
 

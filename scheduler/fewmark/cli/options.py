@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Any, TypeVar
+from typing import Annotated, Any, Literal, TypeVar
 
 from typer import Argument, BadParameter, Option
 
@@ -19,6 +19,19 @@ Detach = Annotated[bool, Option("--detach", help="Print the job's number, and do
 Json = Annotated[bool, Option("--json", help="Print JSON.")]
 Labels = Annotated[Path | None, Option(help="The labels to choose from.")]
 Model = Annotated[str | None, Option(help="Apply this stored version as it is.")]
+ExamName = Annotated[str, Argument(help="The exam's name.")]
+Marker = Annotated[str, Option(help="Whose marks they are.", show_default=False)]
+Lead = Annotated[bool, Option("--lead", help="These marks are final, whatever others gave.")]
+ResultFile = Annotated[Path, Option("--out", "-o", help="A .csv, .tsv, .xlsx or .jsonl to write.")]
+Gradebook = Annotated[
+    Literal["moodle", "canvas"] | None, Option(help="Write totals for this gradebook.")
+]
+GradeItem = Annotated[str, Option(help="The gradebook's column for them.")]
+Attempt = Annotated[Literal["last", "best", "first"] | None, Option(help="Which attempt counts.")]
+Unreviewed = Annotated[
+    bool, Option("--unreviewed", help="Include totals with marks still to review.")
+]
+Limit = Annotated[int, Option(min=1, max=10_000, help="How many.")]
 Columns = Annotated[
     list[str] | None, Option("--column", metavar="NAME=HEADER", help="Your header for a column.")
 ]

@@ -4,18 +4,26 @@ from fewmark_shared.errors import FewmarkError
 
 REMEDIES = {
     "all_human": "If all in that column are people's, pass --column {name}={name}",
+    "changed_maximum": "To change a maximum and keep the marks, use `fewmark exams questions`. "
+    "Then mark in a new file from `fewmark exams results`.",
     "choose_attempt": "Pass --attempt last, best or first.",
     "correct_job": "`fewmark jobs correct` makes one.",
     "delete_job": "`fewmark jobs delete {job}` deletes that job, with all its regrades.",
     "draw_audit": "`fewmark jobs audit {job} --out FILE` draws one.",
+    "exam_exists": "`fewmark exams show {exam}` shows it; `fewmark exams delete` frees the name.",
     "force": "--force does it all the same.",
     "give_labels": "Give them with --labels FILE.",
     "give_marks": "Give them with --marks FILE.",
+    "keep_marks": "To correct the key and keep them, run `fewmark exams questions {exam} FILE`. "
+    "Or give a copy of {file} as --marks, choose another --out, or pass --force.",
     "keep_text": "If a spreadsheet rewrote the cell, use xlsx instead of CSV.",
+    "list_exams": "`fewmark exams list` shows them all.",
     "list_jobs": "`fewmark jobs list` shows them all.",
     "list_models": "`fewmark models list` shows them all.",
     "name_column": 'Name its column with --column "{name}=HEADER"',
+    "name_marker": "Pass --marker NAME, or fill in the column `marker`.",
     "name_model": "--trust-remote-code is for a model named by --encoder or --lm.",
+    "old_marks": "Say what becomes of the old marks: --old-marks scale, keep or withdraw.",
     "retry_job": "`fewmark jobs retry {job}` takes it up again.",
     "show_audit": "`fewmark jobs show {job}` has its bound.",
     "trust_code": "Allow that with --trust-remote-code.",

@@ -11,14 +11,15 @@ from fewmark import backup, demo, files
 from fewmark.archives import PathLike
 from fewmark.client import inputs
 from fewmark.client.destination import Destination
+from fewmark.client.exams import ExamsClient
 from fewmark.client.inputs import JobOptions
 from fewmark.client.jobs import JobsClient
 from fewmark.client.models import ModelsClient
 from fewmark.connection import Connection
 from fewmark.dispatch import status
 from fewmark.dispatch.status import SystemStatus
+from fewmark.exams import creation, replacing
 from fewmark.files import Source
-from fewmark.jobs import submit
 from fewmark.jobs.info import JobInfo
 from fewmark.jobs.waiting import Progress
 from fewmark.local.flower import Login
@@ -52,6 +53,7 @@ class Client:
         settings = Settings.read(database_url=database_url, broker_url=broker_url, home=home)
         self._connection = Connection(settings)
         self.jobs = JobsClient(self._connection, progress)
+        self.exams = ExamsClient(self._connection, self.jobs, self._run, self._labels)
         self.models = ModelsClient(self._connection, self.jobs)
 
     def __enter__(self) -> Self:
@@ -219,9 +221,11 @@ class Client:
         )
         sources = [subjects_file, rows, *marks, options.get("knowledge")]
         destination = self.jobs.destination(out, force, sources) if out else None
+        held = destination.human_marks(of_texts=kind == "classify") if destination else []
         self._connection.expect_work()
         with self._connection.transaction() as session:
-            job = submit.submit(session, request, self._connection.settings.chunk_scale)
+            job = creation.create(session, request, self._connection.settings.chunk_scale)
+            replacing.check_kept(session, job, held, str(out))
         return self.jobs.follow(job, detach, destination)
 
     def _labels(self, labels: Source | None, model: str | None) -> Sequence[Subject]:

@@ -2,7 +2,6 @@
 
 import hashlib
 import os
-import shutil
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -10,6 +9,7 @@ from pathlib import Path
 
 from sqlalchemy.dialects.postgresql import insert
 
+from fewmark import files
 from fewmark.archives import PathLike
 from fewmark.connection import Connection
 from fewmark_shared.errors import InputError
@@ -41,15 +41,23 @@ class Destination:
         target = self.path.resolve()
         with self._errors(), tempfile.TemporaryDirectory(".fewmark", ".", target.parent) as folder:
             draft = Path(folder, self.path.name)
+            draft.touch(0o600)  # It holds students' work, so only its owner may read it.
             yield draft
             with draft.open("rb") as file:
                 os.fsync(file.fileno())
             with self._connection.transaction() as session:
                 session.execute(insert(Output).values(hash=_hash(draft)).on_conflict_do_nothing())
             self._check()
-            if target.exists():
-                shutil.copymode(target, draft)
             draft.replace(target)
+
+    def human_marks(self, *, of_texts: bool) -> list[tuple[str, str, str]]:
+        """Those in the result file that is to be replaced, as `files.shown_marks` gives them."""
+        if self._force or not self.path.exists():
+            return []
+        try:
+            return list(files.shown_marks(self.path, of_texts=of_texts))
+        except InputError:
+            return []  # fewmark wrote it, so it is a file with no rows.
 
     def _check(self) -> None:
         folder = self.path.resolve().parent

@@ -1,15 +1,19 @@
 """Turn the files and options that a caller gives into the plain records that jobs take."""
 
+import hashlib
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any, TypedDict
 
 from fewmark import files
-from fewmark.files import Sheet, Source
-from fewmark.jobs.marks import GivenMark, MarkBatch
-from fewmark.jobs.requests import JobRequest
+from fewmark.exams.marks import GivenMark, MarkBatch
+from fewmark.exams.requests import JobRequest
+from fewmark.exams.scripts import LateRows
+from fewmark.files import Source, SubjectIds
+from fewmark.results import Stamp
+from fewmark_shared.digests import stable_json
 from fewmark_shared.errors import InputError
-from fewmark_shared.records import Subject
+from fewmark_shared.records import Human, Row, Subject
 
 
 class JobOptions(TypedDict, total=False):
@@ -48,13 +52,49 @@ def job_request(
     if "knowledge" in settings:
         settings["knowledge"] = files.read_knowledge(settings["knowledge"])
     fields |= {"source": files.name_of(source), "layout": sheet.layout, "columns": sheet.columns}
-    marks = (_further_marks(each, subjects, columns) for each in further)
-    return JobRequest(subjects=subjects, rows=sheet.rows, marks=marks, settings=settings, **fields)
+    subject_ids: dict[str, str] = {}
+
+    def rows() -> Iterator[Row]:
+        for row in sheet.rows:
+            if further:
+                subject_ids[row.id] = row.subject_id
+            yield row
+
+    def marks() -> Iterator[MarkBatch]:
+        given = [_given(row.id, row.human, None, row) for row, _ in sheet.notes.further]
+        yield MarkBatch(files.name_of(source), given, sheet.states_scope)
+        yield from (
+            _further_marks(each, subjects, columns, lambda: subject_ids) for each in further
+        )
+
+    return JobRequest(subjects=subjects, rows=rows(), marks=marks(), settings=settings, **fields)
 
 
-def mark_batch(source: Source, sheet: Sheet) -> MarkBatch:
-    marks = [GivenMark(r.id, r.human, (r.subject_id, r.text.text)) for r in sheet.rows if r.human]
-    return MarkBatch(files.name_of(source), marks, sheet.states_scope)
+def late_rows(source: Source, subjects: Sequence[Subject], columns: Mapping[str, str]) -> LateRows:
+    sheet = files.read_rows(source, subjects, columns)
+    rows = list(sheet.rows)
+    return LateRows(
+        source=files.name_of(source),
+        rows=rows,
+        columns=sheet.columns,
+        numbered=sheet.numbered,
+        further=[row for row, _ in sheet.notes.further],
+    )
+
+
+def mark_batch(
+    source: Source, subjects: Sequence[Subject], columns: Mapping[str, str], ids: SubjectIds
+) -> MarkBatch:
+    listed = source if isinstance(source, str | os.PathLike) else list(source)
+    sheet = files.read_marks(listed, subjects, columns, ids)
+    marks = [_given(*mark) for mark in sheet.marks]
+    # Jobs are stored with this digest, so what it makes of a sheet must never change.
+    whole = {mark.row_id: mark.row or mark.human for mark in sheet.marks}
+    content = whole if len(whole) == len(marks) else marks
+    digest = hashlib.sha256(stable_json(content)).hexdigest()
+    return MarkBatch(
+        files.name_of(source), marks, sheet.states_scope, sheet.returned, digest=digest
+    )
 
 
 def sheets(marks: Any) -> list[Source]:
@@ -68,13 +108,17 @@ def sheets(marks: Any) -> list[Source]:
 
 
 def _further_marks(
-    source: Source, subjects: Sequence[Subject], columns: Mapping[str, str]
+    source: Source, subjects: Sequence[Subject], columns: Mapping[str, str], ids: SubjectIds
 ) -> MarkBatch:
     """The sheet may have the user's own headers, or ours if we wrote it."""
     try:
-        sheet = files.read_rows(source, subjects, columns)
+        batch = mark_batch(source, subjects, columns, ids)
     except InputError:
-        sheet = files.read_rows(source, subjects, {})
-    if not (batch := mark_batch(source, sheet)).marks:
+        batch = mark_batch(source, subjects, {}, ids)
+    if not batch.marks:
         raise InputError(f"{batch.source} holds no mark or label of a person's: was it saved?")
     return batch
+
+
+def _given(row_id: str, human: Human | None, stamp: Stamp | None, row: Row | None) -> GivenMark:
+    return GivenMark(row_id, human, (row.subject_id, row.text.text) if row else None, stamp)

@@ -2,6 +2,7 @@
 
 from fewmark.files.answers import read_answers, read_rows
 from fewmark.files.formats import Source, check_format, name_of
+from fewmark.files.marks import SubjectIds, read_marks, shown_marks
 from fewmark.files.platforms.gradebook import write_gradebook
 from fewmark.files.read.sheets import Sheet, read_texts
 from fewmark.files.read.subjects import read_knowledge, read_labels, read_questions
@@ -11,14 +12,17 @@ from fewmark.files.write.marking import write_for_marking, write_results
 __all__ = [
     "Sheet",
     "Source",
+    "SubjectIds",
     "check_format",
     "name_of",
     "read_answers",
     "read_knowledge",
     "read_labels",
+    "read_marks",
     "read_questions",
     "read_rows",
     "read_texts",
+    "shown_marks",
     "write_for_marking",
     "write_gradebook",
     "write_questions_template",

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from unicodedata import normalize
 
 from fewmark.files.cells import quoted, tidy
@@ -15,9 +15,15 @@ ABSENT = -1
 REVIEW = "Review"
 """The workbook's sheet of rows to review."""
 
+CHECKSUM = "checksum"
+STAMP = "as_written"
+BY_POINT = re.compile(r"(score|得分|machinescore)(:.+|#\d+)")
+"""The key of a column of marks for one point: by its name, or by its place in the question."""
+
 _IGNORED = re.compile(r"[\s_\-*\ufeff\u200b]+|[.:]\s*$")
 
 
+@lru_cache(maxsize=2**14)
 def key(header: str) -> str:
     """`Question ID`, `question_id` and `QuestionId` are one header."""
     return _IGNORED.sub("", normalize("NFKC", header).casefold())
@@ -38,6 +44,8 @@ class Schema:
     required: tuple[str, ...]
     aliases: Mapping[str, str]
     chosen: Mapping[str, str] = field(default_factory=dict)
+    of_marks: bool = False
+    """The file is read only for its marks, so a row may be there once for each marker."""
 
     def choosing(self, columns: Mapping[str, str], others: Sequence[str] = ()) -> "Schema":
         """`others` are names besides our columns that the user may map."""
@@ -84,7 +92,10 @@ _REFERENCE = (
 )
 _ENTITY = {"entity": "实体", "concept": "概念"}
 _LABEL = "category, 标签, 类别, 分类"
-_RESULT = dict.fromkeys(("status", "confidence", "explanation", "model_version"), "")
+_COMMENT = "comments, feedback, marker comment, teacher comment, 评语, 批注, 反馈, 教师评语, 評語"
+_RESULT = dict.fromkeys(
+    ("status", "confidence", "explanation", "model_version", STAMP, CHECKSUM), ""
+)
 
 QUESTIONS = Schema(
     required=("question_id", "reference", "max_score"),
@@ -112,6 +123,7 @@ ANSWERS = Schema(
         "score": "mark, marks, 得分, 分数, 评分, 人工评分, 分數",
         "marker": "grader, rater, 阅卷人, 评卷人, 评分人, 阅卷老师",
         "this_student_only": "仅限该生, 僅限該生",
+        "comment": _COMMENT,
         "max_score": "",
         "machine_score": "",
         "human_score": "",
@@ -142,14 +154,18 @@ LABELS = Schema(
 )
 KNOWLEDGE = Schema(required=("entity", "concept"), aliases=_ENTITY)
 
-_NAME_PARTS = keys("last name, surname, first name, 姓, 姓氏, 名, 名字")
-NAME = keys("name, student, student name, full name, 姓名, 学生, 学生姓名, 名称")
+FAMILY_NAME = keys("last name, surname, 姓, 姓氏")
+GIVEN_NAME = keys("first name, 名, 名字")
+NAME = keys(
+    "name, student, student name, full name, pupil, 考生, 考生姓名, 姓名, 学生, 学生姓名, 名称"
+)
 EMAIL = keys("email, email address, 邮箱, 电子邮件, 电子邮箱, 电子邮件地址")
-SECTION = keys("section, class, group, 班级")
+SECTION = keys("section, class, group, 班级, 班級")
 STUDENT_ID = keys(f"student_id, {ANSWERS.aliases['student_id']}")
+COMMENT = keys(f"comment, {_COMMENT}")
 SUMMARY = keys(
     "total, totals, average, overall average, group average, 合计, 总计, 总分, 平均, 平均分, "
     "总平均, 总平均分"
 )
 """What a row of sums under a table is called."""
-PERSONAL = NAME | EMAIL | SECTION | STUDENT_ID | _NAME_PARTS
+PERSONAL = NAME | EMAIL | SECTION | STUDENT_ID | FAMILY_NAME | GIVEN_NAME

@@ -3,15 +3,14 @@
 from bisect import bisect_left
 
 from msgspec import Struct
-from sqlalchemy import func, select
+from sqlalchemy import func
 from sqlalchemy.orm import Session
 
 from fewmark.jobs import reading
 from fewmark.results import RowOutcome
 from fewmark_shared.errors import InputError, JobError
 from fewmark_shared.records import Row
-from fewmark_shared.store import decisions, results
-from fewmark_shared.tables import Audit, InputRow, Job, StoredResult
+from fewmark_shared.tables import Audit, InputRow, Job
 
 CONFIDENCE = 0.95
 _MOST_ROWS = 10_000
@@ -38,11 +37,7 @@ def draw(session: Session, job: Job, count: int) -> list[Row]:
         if left := [o.row for o in _drawn(session, job, earlier) if not o.row.human]:
             return left
         raise JobError(f"job {job.id} has been audited", "show_audit", job=job.id)
-    automatic = select(InputRow.position, func.count().over()).where(
-        InputRow.input_id == job.input_id,
-        decisions.standing(job.input_id).is_(None),
-        ~results.of(job.version_id, InputRow.key, StoredResult.review),
-    )
+    automatic = reading.with_status(session, job, "auto", InputRow.position, func.count().over())
     if not (picked := session.execute(automatic.order_by(func.random()).limit(count)).all()):
         raise JobError(f"job {job.id} has no automatic results to audit")
     positions = tuple(position for position, _ in picked)

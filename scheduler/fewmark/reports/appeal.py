@@ -15,7 +15,7 @@ from fewmark.terminal import escape_controls
 from fewmark_shared.evidence import Span
 from fewmark_shared.explanations import explain, plain
 from fewmark_shared.language import Language
-from fewmark_shared.records import Human, Result
+from fewmark_shared.records import Act, Human, Result
 
 
 class Reason(Struct, frozen=True):
@@ -40,9 +40,13 @@ class Event(Struct, frozen=True, omit_defaults=True):
     at: datetime
     by: Literal["machine", "person"]
     given: Given
+    """Empty for a withdrawal."""
     source: str = ""
     marker: str = ""
     this_student_only: bool = False
+    act: Act | None = None
+    stands: Given | None = None
+    """After a person's decision: the mark that stands, if any of people's does."""
 
 
 class Appeal(Struct, frozen=True, kw_only=True):
@@ -58,6 +62,7 @@ class Appeal(Struct, frozen=True, kw_only=True):
     standing: Given
     max_score: float | None
     status: Status
+    comment: str
     machine: Given
     confidence: float
     model_version: str
@@ -84,6 +89,7 @@ class Appeal(Struct, frozen=True, kw_only=True):
             standing=_given(outcome.row.human or outcome.result, names),
             max_score=subject.max_score,
             status=outcome.status,
+            comment=outcome.comment,
             machine=_given(outcome.result, names),
             confidence=outcome.result.confidence,
             model_version=trail.model_version,
@@ -110,6 +116,7 @@ class Appeal(Struct, frozen=True, kw_only=True):
             ("question", [self.question] if self.question else []),
             ("reference", self.references),
             ("answer", [_marked(self.text, self.reasons)]),
+            ("comment", [self.comment] if self.comment else []),
         ):
             if texts:
                 yield f"\n{say(title)}"
@@ -130,28 +137,39 @@ def _given(given: Human | Result, names: Sequence[str]) -> Given:
 
 
 def _event(step: TrailEntry, names: Sequence[str], for_student: bool) -> Event:
-    given = _given(step.given, names)
+    given = _given(step.given, names) if step.given else Given()
     if isinstance(step.given, Result):
         return Event(step.at, "machine", given, step.source)
     # A file may well be named after another student.
-    source, marker = ("", "") if for_student else (step.source, step.given.marker)
-    return Event(step.at, "person", given, source, marker, step.given.this_student_only)
+    source, marker = (
+        ("", "")
+        if for_student
+        else (step.source, step.marker or (step.given.marker if step.given else ""))
+    )
+    alone = step.given is not None and step.given.this_student_only
+    stands = _given(step.stands, names) if step.stands else None
+    return Event(step.at, "person", given, source, marker, alone, step.act, stands)
 
 
 def _history(events: Sequence[Event], say: Words) -> Iterator[str]:
     before: dict[str, str] = {}
     for event in events:
         standing, given = before.get("person", before.get("machine")), str(event.given)
-        line = say(f"gave_{event.by}", given=given, version=event.source)
+        deed = event.act if event.act in ("withdraw", "convert", "decide") else event.by
+        line = say(f"gave_{deed}", given=given, version=event.source)
         if event.by == "person" and event.source:
             line += say("aside", text=", ".join(filter(None, (event.marker, event.source))))
         if event.this_student_only:
             line += say("this_student_only")
+        stands = str(event.stands or "") if event.act else given
         if event.by == "machine" and "person" in before:
             line += say("overruled")
-        elif standing not in (None, given):
+        elif stands != given:
+            line += say("then_stands", given=stands) if stands else say("then_disputed")
+        elif given and standing not in (None, given):
             line += say("changed", before=standing)
-        before[event.by] = given
+        before[event.by] = stands
+        before = {by: mark for by, mark in before.items() if mark}
         yield f"  {event.at.astimezone():%Y-%m-%d %H:%M %z}  {_one_line(line)}"
 
 

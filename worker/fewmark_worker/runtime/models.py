@@ -17,6 +17,7 @@ from fewmark_shared.errors import ModelError
 from fewmark_shared.options import MODEL_FILES, Pretrained
 from fewmark_worker.runtime.cache import WarmCache
 from fewmark_worker.runtime.device import device, fast_dtype, gains_by_int8
+from fewmark_worker.runtime.encodings import Encodings
 
 T = TypeVar("T")
 
@@ -31,7 +32,7 @@ class Models:
     """`unpack` gives the folder of a model that a user uploaded. By default its name is one.
 
     `waiting` is entered while a model's files are fetched. With `int8`, frozen encoders
-    compute in int8.
+    compute in int8. `encodings` is the memory for keeping their vectors.
     """
 
     def __init__(
@@ -39,7 +40,9 @@ class Models:
         budget: int = 2**31,
         unpack: Callable[[Pretrained], Path] = lambda pretrained: Path(pretrained.name),
         waiting: Callable[[], AbstractContextManager[object]] = nullcontext,
+        encodings: int = 0,
     ) -> None:
+        self.encodings = Encodings(encodings)
         self.warm, self.int8 = WarmCache(budget), gains_by_int8()
         self._unpack, self._waiting = unpack, waiting
         self._folders: dict[Pretrained, Path] = {}

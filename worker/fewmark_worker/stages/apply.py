@@ -6,6 +6,7 @@ from typing import Any
 
 from safetensors import SafetensorError
 from sqlalchemy import select
+from sqlalchemy.orm import Session
 
 from fewmark_shared.errors import FewmarkError, ModelError
 from fewmark_shared.evidence.general import Unprocessable
@@ -22,40 +23,54 @@ _ENOUGH_TO_BLAME_THE_MODEL = 20
 
 def run(claimed: ClaimedTask) -> Write:
     task, version = claimed.task, claimed.version
-    found: dict[bytes, Result] = {}
+    found: dict[int, dict[bytes, Result]] = defaultdict(dict)
     for part, texts in _outstanding(claimed):
         model = claimed.store.model(version, part)
         if not found:
             # A model that fails on this is at fault itself, and no row should take the blame.
-            model.apply(part.subject, [_HARMLESS])
-        claimed.report(len(found) / (task.stop - task.start))
+            _probe(claimed, model, part.subject)
+        claimed.report(sum(map(len, found.values())) / (task.stop - task.start))
         if claimed.last_try and task.stop - task.start == 1:
             given = [_unprocessable(part.subject, task.cause or "")]
         else:
-            given = _apply(model, part.subject, list(texts.values()))
+            given = _apply(claimed, model, part.subject, list(texts.values()))
             _check_not_broken(given)
-        found.update(zip(texts, given, strict=True))
-    return lambda session: results.save(session, version.id, found)
+        found[part.results_version].update(zip(texts, given, strict=True))
+
+    def write(session: Session) -> None:
+        for version_id in sorted(found):
+            results.save(session, version_id, found[version_id])
+
+    return write
 
 
 def _outstanding(claimed: ClaimedTask) -> list[tuple[Part, dict[bytes, Text]]]:
     """The chunk's texts that have no result under this version yet, by subject."""
-    task, input_id = claimed.task, claimed.job.input_id
-    missing = (
-        select(Item.key, inputs.row_at(input_id, Item.position))
-        .where(Item.input_id == input_id, Item.number.between(task.start, task.stop - 1))
-        .where(results.of(task.version_id, Item.key, StoredResult.review).is_(None))
-        .order_by(Item.number)
-    )
+    task, job = claimed.task, claimed.job
     texts: dict[str, dict[bytes, Text]] = defaultdict(dict)
     with claimed.store.database.transaction() as session:
+        holder = results.stored_under(session, task.version_id, job.input_id, Item.subject)
+        missing = (
+            select(Item.key, inputs.row_at(job.exam_id, Item.position))
+            .where(Item.input_id == job.input_id, Item.number.between(task.start, task.stop - 1))
+            .where(results.of(holder, Item.key, StoredResult.review).is_(None))
+            .order_by(Item.number)
+        )
         for key, row in session.execute(missing):
             texts[row.subject_id][key] = row.text
         parts = versions.parts(session, task.version_id, list(texts))
     return [(parts[subject_id], each) for subject_id, each in texts.items()]
 
 
-def _apply(model: Model[Any, Any], subject: Subject, texts: Sequence[Text]) -> list[Result]:
+def _probe(claimed: ClaimedTask, model: Model[Any, Any], subject: Subject) -> None:
+    """A vector that was kept from before would hide an encoder that has broken since."""
+    with claimed.store.models.encodings.bypassed():
+        model.apply(subject, [_HARMLESS])
+
+
+def _apply(
+    claimed: ClaimedTask, model: Model[Any, Any], subject: Subject, texts: Sequence[Text]
+) -> list[Result]:
     """Halve the texts until the one that raises stands alone."""
     try:
         return list(model.apply(subject, texts))
@@ -64,10 +79,11 @@ def _apply(model: Model[Any, Any], subject: Subject, texts: Sequence[Text]) -> l
     except Exception as error:
         cause = type(error).__name__
     if len(texts) == 1:
-        model.apply(subject, [_HARMLESS])  # Raises if the model itself has broken since.
+        _probe(claimed, model, subject)  # Raises if the model itself has broken since.
         return [_unprocessable(subject, cause)]
     half = len(texts) // 2
-    return _apply(model, subject, texts[:half]) + _apply(model, subject, texts[half:])
+    halves = texts[:half], texts[half:]
+    return [result for each in halves for result in _apply(claimed, model, subject, each)]
 
 
 def _check_not_broken(given: Sequence[Result]) -> None:

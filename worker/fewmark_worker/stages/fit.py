@@ -52,9 +52,9 @@ def run(claimed: ClaimedTask) -> Write:
             session.execute(insert(VersionSample).values(version_id=version.id), samples)
         if claimed.job.kind != "train":
             results.save(session, version.id, known)
-        recorded = update(Version).where(Version.id == version.id).values(libraries=_LIBRARIES)
-        if claimed.task.start == 0:
-            session.execute(recorded)
+        if not version.libraries:  # Or every task of the fit would wait its turn for this row.
+            recorded = update(Version).where(Version.id == version.id)
+            session.execute(recorded.values(libraries=_LIBRARIES))
 
     return write
 

@@ -1,18 +1,19 @@
 """Gather what a fit or a suggestion learns from."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
 
 import msgspec
-from sqlalchemy import ARRAY, LargeBinary, any_, literal, select
+from sqlalchemy import ARRAY, LargeBinary, Select, any_, literal, select
 from sqlalchemy.orm import Session
 
 from fewmark_shared.methods import ModelKind
 from fewmark_shared.records import HumanMark, Row, Text
-from fewmark_shared.store import decisions, inputs, versions
-from fewmark_shared.tables import InputSubject, Item, Job, Version
+from fewmark_shared.store import decisions, inputs, results, versions
+from fewmark_shared.tables import InputSubject, Item, Job, StoredResult, Version
 from fewmark_worker.artifacts import Artifact
 from fewmark_worker.method import Context, Sample, TrainingSet, carried
 from fewmark_worker.stages.claimed import ClaimedTask
@@ -37,12 +38,13 @@ def gather(claimed: ClaimedTask, at_least: int = 0) -> list[SubjectData]:
     bound = 0 if claimed.last_try else max(at_least, BATCH[claimed.version.kind])
     with claimed.store.database.transaction() as session:
         judged: dict[str, list[Row]] = defaultdict(list)
-        decided = decisions.judged_rows(session, job.input_id, among, job.last_decision)
+        decided = decisions.judged_rows(session, job.exam_id, among, job.last_decision)
         own = [row for row in decided if _teaches(row)]
-        for row in (*own, *_carried(session, claimed, own)):
-            judged[row.subject_id].append(row)
         subjects = inputs.subjects(session, job.input_id, among)
-        return [_subject_data(session, each, judged[each.subject.id], bound) for each in subjects]
+        for row in (*own, *_carried(session, claimed, subjects, own)):
+            judged[row.subject_id].append(row)
+        texts = _candidates(session, job)
+        return [_subject_data(session, s, texts, judged[s.subject.id], bound) for s in subjects]
 
 
 def context(claimed: ClaimedTask) -> Context:
@@ -60,32 +62,52 @@ def _teaches(row: Row) -> bool:
     return not (isinstance(row.human, HumanMark) and row.human.this_student_only)
 
 
-def _carried(session: Session, claimed: ClaimedTask, own: list[Row]) -> list[Row]:
+def _candidates(session: Session, job: Job) -> Select[Row, int, int]:
+    """Each distinct text's first row, with its position and its number of rows.
+
+    A suggestion that follows a job is made among the texts which that job left in review.
+    """
+    texts = select(inputs.row_at(job.exam_id, Item.position), Item.position, Item.rows)
+    if job.kind == "suggest" and job.parent_id:
+        holder = results.stored_under(session, job.version_id, job.input_id, Item.subject)
+        texts = texts.where(results.of(holder, Item.key, StoredResult.review))
+    return texts.where(Item.input_id == job.input_id).order_by(Item.number)
+
+
+def _carried(
+    session: Session, claimed: ClaimedTask, subjects: Sequence[InputSubject], own: list[Row]
+) -> list[Row]:
     """A regrade of rows that a stored version marked learns from that version's samples too.
 
     Corrections contradict the version by their nature, so a method that weighs a base against
-    the new marks would wrongly set it aside.
+    the new marks would wrongly set it aside. Samples that a corrected key has outdated stay behind.
     """
     base_id = claimed.version.base_id
     applied = select(Version).join(Job, Job.version_id == Version.id).where(Version.id == base_id)
-    if not (base := session.scalar(applied.where(Job.input_id == claimed.job.input_id))):
+    if not (base := session.scalar(applied.where(Job.exam_id == claimed.job.exam_id))):
         return []
-    samples = versions.samples(session, base.id)
+    parts = versions.parts(session, base.id)
+    unchanged = {
+        subject.id
+        for subject in (each.subject for each in subjects)
+        if subject.id in parts and not subject.change_since(parts[subject.id].subject)
+    }
+    samples = (s for s in versions.samples(session, base.id) if s.row.subject_id in unchanged)
     earlier = (msgspec.structs.replace(s.row, id=f"{base.label}/{s.id}") for s in samples)
     return carried(earlier, own, lambda row: (row.subject_id, row.text))
 
 
 def _subject_data(
-    session: Session, stored: InputSubject, judged: list[Row], bound: int
+    session: Session,
+    stored: InputSubject,
+    texts: Select[Row, int, int],
+    judged: list[Row],
+    bound: int,
 ) -> SubjectData:
     judged.sort(key=lambda row: (inputs.key_of(row.subject_id, row.text), repr(row.human), row.id))
     seen = {row.text for row in judged}
-    last = stored.first_item + min(stored.items, bound + len(seen)) - 1
-    found = (
-        select(inputs.row_at(stored.input_id, Item.position), Item.position, Item.rows)
-        .where(Item.input_id == stored.input_id, Item.number.between(stored.first_item, last))
-        .order_by(Item.number)
-    )
+    own = Item.number.between(stored.first_item, stored.first_item + stored.items - 1)
+    found = texts.where(own).limit(bound + len(seen))
     unseen = ((r.text, at, rows) for r, at, rows in session.execute(found) if r.text not in seen)
     batch = list(islice(unseen, bound))
     training_set: TrainingSet[Any, Any] = TrainingSet(

@@ -1,17 +1,21 @@
 """Tell a person's mark or label from the machine's, in a fresh file or in one that came back."""
 
+import math
 import re
 from collections.abc import Callable, Mapping
+from functools import partial
 from typing import TypeVar
 
+from fewmark.files import stamps
 from fewmark.files.cells import number_in, quoted
-from fewmark.files.headers import ABSENT, Schema, key
+from fewmark.files.checksums import is_checksum
+from fewmark.files.headers import ABSENT, BY_POINT, CHECKSUM, COMMENT, STAMP, Schema, key
 from fewmark.files.read.tables import Record, Table
-from fewmark_shared.records import HumanMark, Question, within
+from fewmark.results import Stamp
+from fewmark_shared.explanations import plain
+from fewmark_shared.records import HumanMark, LabelSet, Question, within
 
 Value = TypeVar("Value", float, str)
-
-_BY_POINT = re.compile(r"(score|得分|machinescore):(.+)")
 
 
 class HumanColumn:
@@ -25,10 +29,18 @@ class HumanColumn:
         """The table is a result file, though it may have lost some columns."""
         self._vouched = name in schema.chosen and not (exact and self._machine != ABSENT)
         """By naming the column, the user has said that it holds people's marks."""
+        if at[CHECKSUM] != ABSENT and not any(
+            is_checksum(r.cells[at[CHECKSUM]]) for r in table.preview()
+        ):
+            at[CHECKSUM] = ABSENT  # It is the user's own.
         if not self.returned:
             at.update(dict.fromkeys(("status", "confidence", "explanation"), ABSENT))
         elif not exact and name not in schema.chosen:
             at[name] = ABSENT  # An alias here is a column that passed through.
+
+    @property
+    def entries(self) -> set[int]:
+        return {self.at[self._name], self._human}
 
     def all_human(self, record: Record) -> bool:
         """Whether no cell of `score`, `score:<point>` or `label` can be the machine's."""
@@ -37,7 +49,22 @@ class HumanColumn:
         was_human = record.cells[self.at["status"]] == "human"
         return was_human and (self._human == ABSENT or bool(record.cells[self._human]))
 
+    def stamp(self, record: Record) -> Stamp | None:
+        if not record.cells[self.at[STAMP]]:
+            return None
+        return record.parsed(self.at[STAMP], partial(stamps.parsed, is_label=self._name == "label"))
+
+    def is_withdrawn(self, record: Record, parse: Callable[[str], Value]) -> bool:
+        """The row showed a person's mark, which has been emptied, with no other in its place."""
+        if (stamp := self.stamp(record)) is None or stamp.value is None:
+            return False
+        columns = self.entries - {ABSENT}
+        left = [record.parsed(i, parse) for i in columns if record.cells[i]]
+        return len(left) < len(columns) and all(value == stamp.value for value in left)
+
     def read(self, record: Record, parse: Callable[[str], Value]) -> Value | None:
+        if self.is_withdrawn(record, parse):
+            return None
         column, cells = self.at[self._name], record.cells
         standing = record.parsed(column, parse) if cells[column] else None
         human = record.parsed(self._human, parse) if cells[self._human] else None
@@ -47,6 +74,8 @@ class HumanColumn:
             return human
         if human is None:
             return standing
+        if (stamp := self.stamp(record)) and stamp.value in (standing, human):
+            return human if standing == stamp.value else standing  # The one that was changed.
         cause = f"{quoted(cells[column])} differs from human_{self._name}, "
         cause += f"{quoted(cells[self._human])}. Make them the same, or empty one"
         raise record.error(column, cause)
@@ -85,20 +114,43 @@ class HumanColumn:
 
 
 class MarkReader:
-    """Reads the human mark of a row of answers, with its marks by point."""
+    """Reads the human mark of a row of answers, with its marks by point and its comment."""
 
     def __init__(self, table: Table, decided: HumanColumn) -> None:
         self._scores = decided
         self._points: dict[str, int] = {}
         self._machine_points: dict[str, int] = {}
         for i, name in enumerate(table.header):
-            if found := _BY_POINT.fullmatch(key(name)):
+            if found := BY_POINT.fullmatch(key(name)):
                 places = self._machine_points if found[1] == "machinescore" else self._points
                 if places.setdefault(found[2], i) != i:
                     raise table.error(f"the column {quoted(name)} is there twice")
-        self.columns = {*self._points.values(), *self._machine_points.values()}
+        self._comments = self._comment_columns(table)
+        self.entries = {*self._points.values(), *self._comments, *decided.entries}
+        """The columns in which people write."""
+        self.entries |= {decided.at["marker"], decided.at["this_student_only"]}
+        self.columns = {*self.entries, *self._machine_points.values()}
 
     def read(self, record: Record, question: Question) -> HumanMark | None:
+        mark = (
+            None if self._scores.is_withdrawn(record, number_in) else self._read(record, question)
+        )
+        if mark and (mark.score or self._scores.returned):
+            self._check_maximum(record, question)
+        return mark
+
+    def _check_maximum(self, record: Record, question: Question) -> None:
+        column = self._scores.at["max_score"]
+        try:
+            out_of = number_in(record.cells[column])
+        except ValueError:
+            return  # The file does not say.
+        if not math.isclose(out_of, question.max_score):
+            cause = f"this mark is out of {plain(out_of)}, but question {quoted(question.id)} "
+            cause += f"has the maximum {plain(question.max_score)}"
+            raise record.error(column, cause, "changed_maximum")
+
+    def _read(self, record: Record, question: Question) -> HumanMark | None:
         at, total = self._scores.at, self._scores.read(record, _mark_up_to(question.max_score))
         points = self._by_point(record, question) if self._points else ()
         if points:
@@ -107,27 +159,46 @@ class MarkReader:
             except ValueError as error:
                 raise record.error(at["score"], str(error)) from None
         this_student_only = record.says_yes(at["this_student_only"])
+        commented = [i for i in self._comments if record.cells[i]]
         if total is not None:
-            return HumanMark(total, points, record.cells[at["marker"]], this_student_only)
+            comment = "\n".join(dict.fromkeys(record.cells[i] for i in commented))
+            return HumanMark(total, points, record.cells[at["marker"]], this_student_only, comment)
+        if commented:
+            advice = (
+                "Fill in human_score, even with the machine's mark"
+                if self._scores.returned
+                else "Fill in score, or rename the column if it is not for students"
+            )
+            raise record.error(commented[0], f"a comment needs a person's mark. {advice}")
         if this_student_only:
             cause = "this row has no mark of a person's. Give it one, or empty this cell"
             raise record.error(at["this_student_only"], cause)
         return None
 
+    def _comment_columns(self, table: Table) -> list[int]:
+        """Where no column holds marks, comments are not a marker's, and pass through."""
+        at = self._scores.at
+        if "comment" in at:
+            return [at["comment"]]
+        if at["score"] == at["human_score"] == ABSENT and not self._points:
+            return []
+        ours = set(at.values())
+        return [i for i, name in enumerate(table.header) if key(name) in COMMENT and i not in ours]
+
     def _by_point(self, record: Record, question: Question) -> tuple[float | None, ...]:
         filled = {name: i for name, i in self._points.items() if record.cells[i]}
         if not filled or not self._are_human(record, filled):
             return ()
-        marks = tuple(
-            record.parsed(filled.pop(key(point.name)), _mark_up_to(point.max_score))
-            if key(point.name) in filled
-            else None
-            for point in question.points
-        )
+        marks = []
+        for place, point in enumerate(question.points, 1):
+            column = filled.pop(f"#{place}", ABSENT)
+            column = filled.pop(f":{key(point.name)}", ABSENT) if column == ABSENT else column
+            parse = _mark_up_to(point.max_score)
+            marks.append(None if column == ABSENT else record.parsed(column, parse))
         if filled:
             cause = f"question {quoted(question.id)} has no such point"
             raise record.error(min(filled.values()), cause)
-        return marks
+        return tuple(marks)
 
     def _are_human(self, record: Record, filled: Mapping[str, int]) -> bool:
         """Whoever changes one point has accepted the others, for the new total rests on them."""
@@ -135,6 +206,20 @@ class MarkReader:
             self._scores.edited(record, i, self._machine_points.get(name, ABSENT), number_in)
             for name, i in filled.items()
         )
+
+
+def label_among(labels: LabelSet) -> Callable[[str], str]:
+    """Reads a label, whatever its case. A ValueError says that a text is none."""
+    names = {label.name.casefold(): label.name for label in labels.labels}
+    names |= {label.name: label.name for label in labels.labels}
+
+    def label_in(text: str) -> str:
+        name = names.get(text) or names.get(text.casefold())
+        if name is None:
+            raise ValueError(f"{quoted(text)} is not in the labels file")
+        return name
+
+    return label_in
 
 
 def _mark_up_to(maximum: float) -> Callable[[str], float]:
