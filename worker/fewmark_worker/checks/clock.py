@@ -11,8 +11,8 @@ from fewmark_worker.text.chinese import simplified
 
 _TIME = re.compile(
     r"(?:(?:it |\w+ )?(?:is |\w+s )?at |答:?)?(?P<before>上午|早上|凌晨|中午|下午|晚上)? ?"
-    r"(?P<hour>[01]?\d|2[0-3])(?:(?P<mark>[:.点时h ])?(?P<minute>[0-5]\d|(?<=点)半)分?|[点时]整?| o'clock"
-    r"|(?= ?[ap]\.?m)) ?(?P<after>[ap]\.?m\.?)?[.。]?"
+    r"(?P<hour>[01]?\d|2[0-3])(?:(?P<mark>[:.点时h ])?(?P<minute>[0-5]\d|(?<=点)半)分?"
+    r"|[点时]整?| o'clock|(?= ?[ap]\.?m)) ?(?P<after>[ap]\.?m\.?)?[.。]?"
 )
 _ASKS_WHEN = re.compile(r"\bwhen\b|\btime\b|几[点时]|时刻|什么时[候间]|何时")
 _ASKS_CLOCK = re.compile(r"(?:12|24|twelve|twenty-four)[- ]?(?:hour|时|小时)")

@@ -10,7 +10,8 @@ from fewmark_worker.checks.base import CheckResult, cannot_tell, right, wrong
 
 _RESULT = re.compile(
     r"(?:(?P<dividend>\d{1,12}) ?[÷/] ?(?P<divisor>\d{1,12}) ?= ?)?商?(?P<quotient>\d{1,12}),? ?"
-    r"(?:r|rem|remainder|with (?:a )?remainder(?: of)?|[余餘]数?|\.{3,})\.? ?(?P<rest>\d{1,12})[.。]?"
+    r"(?:r|rem|remainder|with (?:a )?remainder(?: of)?|[余餘]数?|\.{3,})\.? ?"
+    r"(?P<rest>\d{1,12})[.。]?"
 )
 
 

@@ -36,7 +36,8 @@ def unread_beside(claims: Claims, result: Statement, target: Target, *, right: b
         found.append(lead.strip())
     if not right and _may_be_misread(claims, result, target):
         found.append(result.amount.notation.text)
-    words = f"{_before(claims, lead, result, target, right=right)} {_after(claims, tail, result, target)}"
+    before = _before(claims, lead, result, target, right=right)
+    words = f"{before} {_after(claims, tail, result, target)}"
     signed = target.amount.face < 0 or not right
     words = without_direction(words, *((-1, 1) if signed else (target.direction,)))
     found += (

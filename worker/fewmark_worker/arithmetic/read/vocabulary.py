@@ -10,7 +10,7 @@ from fewmark_worker.arithmetic.read.tokens import DATE
 from fewmark_worker.arithmetic.word_lists import listed, phrases, table
 
 Leniency = Literal["grammar", "harmless", "everyday"]
-"""Which lists of `words.toml` count, each with those before it. In a key, even `left` may matter."""
+"""Which lists of `words.toml` count, each with those before it. In a key, `left` may matter."""
 
 
 class Vocabulary:

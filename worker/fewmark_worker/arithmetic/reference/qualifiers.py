@@ -23,9 +23,9 @@ class Qualifiers(Struct, frozen=True):
     next_word: str
     """What follows the number and is not known to be harmless, in its original case."""
     story: bool
-    """The reference tells its working in sentences, of which the last only says what was counted."""
+    """The reference tells its working in sentences, and the last only says what was counted."""
     vocabulary: Vocabulary
-    """What may stand beside a right result: the words for what is asked, and the reference's own."""
+    """What may stand beside a right result: the words for what is asked, and the key's own."""
 
 
 def qualifiers_of(
