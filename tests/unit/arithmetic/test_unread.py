@@ -28,8 +28,6 @@ def is_automatic(judgement):
             "递延所得税资产25",
             "资产",
         ),
-        ("计算商誉或营业外收入。", "商誉=800-700=100", "营业外收入=800-700=100", "商誉"),
-        ("Give the size and direction.", "6 N to the left", "6 N", "left"),
         ("How many?", "5", "5!", "!"),
         ("How many?", "5", "log 5", "log"),
         ("How many?", "6", "half a dozen", "dozen"),
@@ -50,16 +48,38 @@ def test_what_was_not_read_is_named_for_review(question, reference, answer, name
     ("reference", "answer"),
     [
         ("(1)10-6=4 (2)4000/4=1000", "(1)不会 (2)1000件"),
-        ("80 × 0.15 = 12 [2]", "2"),
-        ("[2, 9)", "(2, 9]"),
-        ("2Mg + O2 → 2MgO", "2"),
         ("All the dimensions, except the first one", "every one but the leftmost"),
-        ("12 cm² (do not accept 14)", "14"),
         ("14:30", "7:15"),
     ],
 )
 def test_the_rules_do_not_decide_by_a_key_that_they_have_not_read_whole(reference, answer):
     assert judge("How many?", reference, answer).prose
+
+
+@pytest.mark.parametrize(
+    ("question", "reference", "answer", "named"),
+    [
+        ("计算商誉或营业外收入。", "商誉=800-700=100", "营业外收入=800-700=100", "商誉"),
+        ("Give the size and direction.", "6 N to the left", "6 N", "left"),
+    ],
+)
+def test_a_number_without_the_name_that_is_asked_for_earns_half(question, reference, answer, named):
+    found = judge(question, reference, answer)
+    assert found.share == 0.5
+    assert named in explain(found.evidence, "en")
+
+
+@pytest.mark.parametrize(
+    ("reference", "answer"),
+    [
+        ("80 × 0.15 = 12 [2]", "2"),
+        ("[2, 9)", "(2, 9]"),
+        ("2Mg + O2 → 2MgO", "2"),
+        ("12 cm² (do not accept 14)", "14"),
+    ],
+)
+def test_a_number_that_only_stands_in_the_key_earns_nothing(reference, answer):
+    assert judge("How many?", reference, answer).share == 0
 
 
 @pytest.mark.parametrize("answer", ["[image]", "see my sheet", "a dozen", "the same as the cost"])

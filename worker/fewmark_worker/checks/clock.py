@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from fewmark_shared.evidence.arithmetic import HedgedResult, RightResult, WrongResult
 from fewmark_shared.evidence.checks import KeyNotFound
-from fewmark_worker.checks.base import CheckResult, cannot_tell, right, wrong
+from fewmark_worker.checks.base import cannot_tell, right, wrong
+from fewmark_worker.checks.result import CheckResult
 from fewmark_worker.text.chinese import simplified
 
 _TIME = re.compile(

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 
 from fewmark_shared.evidence.arithmetic import RightResult, WrongResult
 from fewmark_shared.evidence.checks import KeyNotFound
-from fewmark_worker.checks.base import CheckResult, cannot_tell, right, wrong
+from fewmark_worker.checks.base import cannot_tell, right, wrong
+from fewmark_worker.checks.result import CheckResult
 
 _RESULT = re.compile(
     r"(?:(?P<dividend>\d{1,12}) ?[÷/] ?(?P<divisor>\d{1,12}) ?= ?)?商?(?P<quotient>\d{1,12}),? ?"

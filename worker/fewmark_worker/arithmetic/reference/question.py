@@ -82,7 +82,7 @@ def parse_question(question: str) -> ParsedQuestion:
         fall=speaks_of_a_fall(text),
         cleaned=text,
         request=request,
-        focus=" ".join(map(_focus, asking)),
+        focus=" ".join(_focus(s) for s in asking if s is asking[-1] or not _is_datum(s)),
         demands=demands_of(text, asking, request, later),
     )
 
@@ -124,6 +124,11 @@ def _parts(reading: ParsedText) -> int:
     starts = [*(at for at, _ in reading.markers), len(reading.text)]
     items = (reading.text[start:end] for start, end in pairwise(starts))
     return sum(bool(_ASKS.search(item)) for item in items)
+
+
+def _is_datum(sentence: str) -> bool:
+    """It gives a number and asks nothing, though it may have a word such as 价值."""
+    return "?" not in sentence and bool(re.search(r"\d", _focus(sentence)))
 
 
 def _focus(sentence: str) -> str:

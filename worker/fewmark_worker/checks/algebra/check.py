@@ -11,7 +11,8 @@ from fewmark_worker.checks.algebra.question import Question
 from fewmark_worker.checks.algebra.reading.lines import Parsed, parse
 from fewmark_worker.checks.algebra.reading.notation import Ambiguity, Notation
 from fewmark_worker.checks.algebra.reading.outline import outlines
-from fewmark_worker.checks.base import CheckResult, cannot_tell, right, wrong
+from fewmark_worker.checks.base import cannot_tell, right, wrong
+from fewmark_worker.checks.result import CheckResult
 
 MAX_READINGS = 8
 

@@ -135,4 +135,5 @@ def _is_plainly_algebra(node: Node, question: Question) -> bool:
         return letters <= question.letters | _USUAL_UNKNOWNS
     if is_sum:
         return letters <= question.letters | _USUAL_UNKNOWNS
-    return letters <= _USUAL_UNKNOWNS and has_number and "times" not in question.cues
+    is_word = bool(re.search("[a-z]{3}", node.text))  # 5 bees
+    return letters <= _USUAL_UNKNOWNS and has_number and not (is_word or "times" in question.cues)

@@ -4,9 +4,10 @@ import re
 from dataclasses import dataclass
 
 from fewmark_shared.evidence.arithmetic import RightResult, WrongForm, WrongResult
-from fewmark_worker.checks.base import CheckResult, cannot_tell, right, wrong
+from fewmark_worker.checks.base import cannot_tell, right, wrong
 from fewmark_worker.checks.chemistry.notation import PLAIN, normalise
 from fewmark_worker.checks.chemistry.species import ELEMENT_NAMES
+from fewmark_worker.checks.result import CheckResult
 from fewmark_worker.checks.sentences.questions import QuestionWords
 from fewmark_worker.checks.sentences.statement import doubts, read_statement
 from fewmark_worker.checks.sentences.tokens import Mention, fold, stems

@@ -6,12 +6,13 @@ from msgspec.structs import replace
 
 from fewmark_shared.evidence.arithmetic import DeniedResult
 from fewmark_shared.evidence.checks import OrderDiffers, SeveralOffered, SymbolsMistyped
-from fewmark_worker.checks.base import CheckResult, cannot_tell, wrong
+from fewmark_worker.checks.base import cannot_tell, wrong
 from fewmark_worker.checks.chemistry.comparison import compare
 from fewmark_worker.checks.chemistry.equations import Equation, find_equations
 from fewmark_worker.checks.chemistry.key import is_chemistry, read_demands
 from fewmark_worker.checks.chemistry.notation import LOWERED, PLAIN, Notation, normalise
 from fewmark_worker.checks.chemistry.species import ELEMENT_NAMES
+from fewmark_worker.checks.result import CheckResult
 from fewmark_worker.checks.sentences.questions import QuestionWords, asks_for_order
 from fewmark_worker.checks.sentences.statement import Statement, doubts, read_statement
 from fewmark_worker.checks.sentences.tokens import Mention

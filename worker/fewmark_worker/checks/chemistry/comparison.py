@@ -14,10 +14,11 @@ from fewmark_shared.evidence.checks import (
     FormulaWrittenOtherwise,
     StatesDiffer,
 )
-from fewmark_worker.checks.base import CheckResult, cannot_tell, right, wrong
+from fewmark_worker.checks.base import cannot_tell, right, wrong
 from fewmark_worker.checks.chemistry.equations import Equation
 from fewmark_worker.checks.chemistry.notation import PLAIN
 from fewmark_worker.checks.chemistry.species import Species
+from fewmark_worker.checks.result import CheckResult
 from fewmark_worker.checks.sentences.tokens import fold
 
 _HEAT = re.compile("[δ△∆]|加热|heat")

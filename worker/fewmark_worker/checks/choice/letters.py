@@ -14,7 +14,7 @@ from fewmark_shared.evidence.checks import (
     WrongChoice,
 )
 from fewmark_shared.language import language_of
-from fewmark_worker.checks.base import CheckResult, cannot_tell, right, wrong
+from fewmark_worker.checks.base import cannot_tell, right, wrong
 from fewmark_worker.checks.choice.options import (
     LETTERS,
     NUMERALS,
@@ -23,6 +23,7 @@ from fewmark_worker.checks.choice.options import (
     read_options,
 )
 from fewmark_worker.checks.choice.partial_credit import PartialCredit, read_partial_credit
+from fewmark_worker.checks.result import CheckResult
 from fewmark_worker.checks.sentences.questions import (
     QuestionWords,
     asks_for_order,

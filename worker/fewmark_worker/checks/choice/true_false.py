@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from fewmark_shared.evidence import Span
 from fewmark_shared.evidence.checks import RightChoice, SeveralOffered, WrongChoice
-from fewmark_worker.checks.base import CheckResult, cannot_tell, right, wrong
+from fewmark_worker.checks.base import cannot_tell, right, wrong
 from fewmark_worker.checks.choice.verdicts import TRUTH, Verdict, find_verdicts, words_for
+from fewmark_worker.checks.result import CheckResult
 from fewmark_worker.checks.sentences.questions import QuestionWords
 from fewmark_worker.checks.sentences.statement import doubts, read_statement
 from fewmark_worker.checks.sentences.tokens import Mention, fold, tokenise

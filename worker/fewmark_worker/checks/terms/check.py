@@ -14,7 +14,8 @@ from fewmark_shared.evidence.checks import (
     SeveralOffered,
 )
 from fewmark_shared.language import language_of
-from fewmark_worker.checks.base import CheckResult, cannot_tell, right, wrong
+from fewmark_worker.checks.base import cannot_tell, right, wrong
+from fewmark_worker.checks.result import CheckResult
 from fewmark_worker.checks.sentences.questions import (
     QuestionWords,
     asks_for_examples,

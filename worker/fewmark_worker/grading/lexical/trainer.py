@@ -34,7 +34,8 @@ class PointFit:
     def loo_log_likelihoods(self) -> Floats:
         """The log chance of each sample's mark, by a process that has not seen it."""
         chances: Floats = (self.process.left_out().chances * self.likelihood).sum(1)
-        return np.log(chances + 1e-3)
+        logs: Floats = np.log(chances + 1e-3)
+        return logs
 
 
 @dataclass(frozen=True)
