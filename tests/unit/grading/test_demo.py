@@ -8,7 +8,7 @@ from tests.support.csv_files import read
 
 REVIEW = None
 MARKS = {
-    "journey": [4, 4, 3, 1, REVIEW],
+    "journey": [4, 4, REVIEW, 1, REVIEW],
     "设备": [5, 3, 2, REVIEW],
     "air": [1, 1, 0, 0, REVIEW],
     "factorise": [2, 2, 0, 0],
