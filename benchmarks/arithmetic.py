@@ -1,13 +1,13 @@
-"""The arithmetic engine alone, with no samples: its accuracy, and its speed on one core."""
+"""The key's checks alone, with no samples: their accuracy, and their speed on one core."""
 
 import math
 import time
-from collections.abc import Iterable
 from pathlib import Path
 
 from benchmarks import datasets, metrics
 from fewmark_shared.records import Point, Question, agrees
-from fewmark_worker.arithmetic import Rules
+from fewmark_worker.checks.result import CheckResult
+from fewmark_worker.keys import AnswerKey, divide
 from tests.support.csv_files import Record, read
 
 
@@ -21,7 +21,7 @@ def main() -> None:
 
 def _cases(path: Path) -> None:
     cases = read(path)
-    marks, speed = _mark([(_rules(case), case) for case in cases], cases)
+    marks, speed = _mark([(_key(case), case) for case in cases])
     passed = credited = 0
     for case, (score, review) in zip(cases, marks, strict=True):
         top = float(case["max_score"])
@@ -36,10 +36,10 @@ def _cases(path: Path) -> None:
 
 def _answers(folder: Path) -> None:
     questions = {q["question_id"]: q for q in read(folder / "questions.csv")}
-    rules = {name: _rules(question) for name, question in questions.items()}
+    keys = {name: _key(question) for name, question in questions.items()}
     answers = read(folder / "answers.csv")
     asked = [questions[answer["question_id"]] for answer in answers]
-    marks, speed = _mark([(rules[answer["question_id"]], answer) for answer in answers], asked)
+    marks, speed = _mark([(keys[answer["question_id"]], answer) for answer in answers])
     figures = {"a_second": speed}
     # Markers of the other sets judge an explanation, and not its result.
     if folder.parent.name == "working":
@@ -51,25 +51,26 @@ def _answers(folder: Path) -> None:
     metrics.show(folder.name, figures)
 
 
-def _rules(question: Record) -> Rules:
+def _key(question: Record) -> AnswerKey:
     point = Point("", (question["reference"],), float(question["max_score"]))
-    return Rules(Question("", question["question"], (point,)))
+    return AnswerKey(divide(Question("", question["question"], (point,))).question)
 
 
-def _mark(
-    answers: list[tuple[Rules, Record]], questions: Iterable[Record]
-) -> tuple[list[tuple[float, bool]], float]:
+def _mark(answers: list[tuple[AnswerKey, Record]]) -> tuple[list[tuple[float, bool]], float]:
     """Each answer's mark and whether it goes to review, and the answers a second of CPU time."""
     start = time.process_time()
-    judgements = [rules.judge(answer["answer"])[0] for rules, answer in answers]
+    judged = [(key.question, key.judge(answer["answer"])) for key, answer in answers]
     speed = len(answers) / (time.process_time() - start)
-    return [
-        (
-            math.floor((j.share) * float(q["max_score"]) + 1e-9),
-            j.needs_review or j.prose,
-        )
-        for j, q in zip(judgements, questions, strict=True)
-    ], speed
+    return [_total(question, results) for question, results in judged], speed
+
+
+def _total(question: Question, results: tuple[CheckResult, ...]) -> tuple[float, bool]:
+    """Each point earns whole marks, or all that it has. One in doubt sends the answer to review."""
+    score = sum(
+        point.max_score if result.share == 1 else math.floor(result.share * point.max_score + 1e-9)
+        for point, result in zip(question.points, results, strict=True)
+    )
+    return score, any(result.needs_review or result.prose for result in results)
 
 
 if __name__ == "__main__":
