@@ -21,6 +21,10 @@ class ReasonsUnmarked(Evidence, frozen=True):
     """The question asks why, and the key has only a closed answer."""
 
 
+class WorkingUnmarked(Evidence, frozen=True):
+    """Many marks hang on the result, and the working for it could not be checked."""
+
+
 class PointMark(Evidence, frozen=True):
     """What one of the points that were found in a printed key earned."""
 

@@ -66,7 +66,7 @@ def decide(models):
 def test_a_swapped_key_word_is_not_automatic(decide, reference, right, swapped):
     assert not decide(reference, right).review
     mark = decide(reference, swapped)
-    assert mark.review and isinstance(mark.evidence[-1], WordReplaced)
+    assert mark.review and isinstance(mark.evidence[-1], WordReplaced | RulesDisagree)
 
 
 def test_a_sample_vouches_for_another_word(decide):

@@ -12,7 +12,7 @@ from fewmark_worker.text.chinese import simplified
 
 _TIME = re.compile(
     r"(?:(?:it |\w+ )?(?:is |\w+s )?at |答:?)?(?P<before>上午|早上|凌晨|中午|下午|晚上)? ?"
-    r"(?P<hour>[01]?\d|2[0-3])(?:(?P<mark>[:.点时h ])?(?P<minute>[0-5]\d|(?<=点)半)分?"
+    r"(?P<hour>[01]?\d|2[0-3])(?:(?P<mark>[:.点时h ])?(?P<minute>[0-5]\d|(?<=点)(?:半|\d))分?"
     r"|[点时]整?| o'clock|(?= ?[ap]\.?m)) ?(?P<after>[ap]\.?m\.?)?[.。]?"
 )
 _ASKS_WHEN = re.compile(r"\bwhen\b|\btime\b|几[点时]|时刻|什么时[候间]|何时")
@@ -40,7 +40,7 @@ class ClockCheck:
             return wrong(WrongResult(shown, self.key))
         # `3:25` may be the afternoon's, and `3:25 pm` may not be on the clock that was asked for.
         in_form = not self.demands or _is_marked(found) == _is_marked(_TIME.match(_plain(self.key)))
-        sure = minutes <= self.minutes and in_form
+        sure = minutes == self.minutes and in_form
         return right(RightResult(shown)) if sure else cannot_tell(1, HedgedResult(shown))
 
 
@@ -73,4 +73,5 @@ def _minutes(time: re.Match[str]) -> frozenset[int]:
         return frozenset([half, half + _HALF_DAY])
     late = time["before"] in ("下午", "晚上") or (time["after"] or "").startswith("p")
     late |= time["before"] == "中午" and hour != 11
+    late &= (time["before"], hour) != ("晚上", 12)
     return frozenset([half + _HALF_DAY * late])

@@ -46,7 +46,7 @@ def read(key: str, question: str) -> RemainderCheck | None:
 def _result(text: str) -> tuple[int, int] | None:
     """None too for a division that does not give it."""
     found = _RESULT.fullmatch(unicodedata.normalize("NFKC", text[:200]).lower().strip())
-    if not found:
+    if not found or re.search("[²³⁴-⁹]", text):  # 7r²
         return None
     quotient, rest = int(found["quotient"]), int(found["rest"])
     true = not found["divisor"] or quotient * int(found["divisor"]) + rest == int(found["dividend"])

@@ -53,9 +53,7 @@ class AnswerKey:
     def judge(self, text: str) -> tuple[CheckResult, ...]:
         """One result for each point."""
         spans = self.split(text)
-        results = dict(
-            self._by_part(text, spans) if spans else enumerate(self._whole.judge(text, {}))
-        )
+        results = dict(self._by_part(text, spans) if spans else enumerate(self._unsplit(text)))
         if len(results) == 1:
             return (results[0],)
         return tuple(
@@ -74,13 +72,30 @@ class AnswerKey:
         paths = list(self._places)
         if len(paths) == 1:
             return None
-        if labelled := dict(_pieces(text, (0, len(text)), paths, 0)):
+        # Where the key's answers are such as ①③, those are no labels.
+        circled = any(map(_CIRCLED.search, self.question.references))
+        plain = _CIRCLED.sub("#", text) if circled else text
+        if labelled := dict(_pieces(plain, (0, len(text)), paths, 0)):
             return labelled
         if any(any(checker.checks) for checker in self._checkers.values()):
             for separator in _SEPARATORS:
-                if len(items := [item.span() for item in separator.finditer(text)]) == len(paths):
-                    return dict(zip(paths, items, strict=True))
+                items = list(separator.finditer(text))
+                if len(items) == len(paths) and not any(_BROKEN.search(i[0]) for i in items):
+                    return dict(zip(paths, (item.span() for item in items), strict=True))
+            choices = all(re.fullmatch("[A-H]", key) for key in self.question.references)
+            if choices and re.fullmatch(rf"[A-Ha-h]{{{len(paths)}}}", text):
+                return {path: (at, at + 1) for at, path in enumerate(paths)}
         return None
+
+    def _unsplit(self, text: str) -> list[CheckResult]:
+        """A number finds its own part, but a letter or a term may be meant for any."""
+        results = self._whole.judge(text, {})
+        if not self.has_parts or is_no_attempt(text):
+            return results
+        return [
+            result._replace(doubt=True) if checks and not result.prose else result
+            for result, checks in zip(results, self._whole.checks, strict=True)
+        ]
 
     @cached_property
     def _whole(self) -> Checker:
@@ -116,6 +131,8 @@ class AnswerKey:
         ]
 
 
+_CIRCLED = re.compile("[①-⑳]")
+_BROKEN = re.compile(r"^[+=×÷*/]|[-+=×÷*/]$")
 _SEPARATORS = tuple(
     re.compile(rf"[^{marks}\s][^{marks}]*")
     for marks in ("\n", "\n;；", "\n;；,，、", r"\s;；,，、")

@@ -18,6 +18,9 @@ from fewmark_worker.keys.reference import Reference, read_reference
 from fewmark_worker.text.attempts import is_no_attempt
 
 _BEFORE_ARITHMETIC = choice.read, chemistry.read, clock.read, remainder.read, algebra.read
+_HAS_UNKNOWN = re.compile(r"(?<![a-z])[a-z](?![a-z])(?:\^?\d|²)? ?[-+=]")
+_MOST_FOR_A_RESULT = 5
+"""Where more marks hang on one result, a marker reads the working too."""
 
 
 class Checker:
@@ -45,6 +48,10 @@ class Checker:
         named = [replace(own, name=point.name) for own, point in zip(left, points, strict=True)]
         self.rules = Rules(Question("", question, tuple(named)))
         self._in_algebra = [self._algebraic(point, question) for point in left]
+        self._marks_working = [
+            point.max_score > _MOST_FOR_A_RESULT and "=" not in "".join(point.references)
+            for point in left
+        ]
         self._left_to_rules = [bool(point.references) for point in left]
         for point, checks, prose in zip(left, self.checks, self.rules.prose, strict=True):
             found_terms = (terms.read(text, question) for text in point.references if prose)
@@ -83,7 +90,7 @@ class Checker:
             results.append(self._computed(text, place, by_rules))
         result = best_of(results) if results else by_rules
         for reference in self.references[place]:
-            result = _as_noted(result, text, reference)
+            result = _as_noted(_with_method_marks(result, text, reference), text, reference)
         if by_rules.prose and not result.prose:
             findings = by_rules.findings._replace(
                 right_result=float(result.share == 1), wrong_result=float(result.share == 0)
@@ -107,8 +114,8 @@ class Checker:
             agreed_wrong = not (second.share or result.share or result.findings.slip_carried)
             if not second.doubt and (agreed_wrong or not (result.doubt or result.share)):
                 return second
-        for reference in self.references[place]:
-            result = _with_method_marks(result, text, reference)
+        if result.share == 1 and self._marks_working[place] and _is_unchecked(text, result):
+            return result._replace(doubt=True, evidence=(*result.evidence, facts.WorkingUnmarked()))
         return result
 
 
@@ -129,11 +136,20 @@ def _with_method_marks(result: CheckResult, text: str, reference: Reference) -> 
         return CheckResult(
             1, 0.9, False, (*result.evidence, facts.FollowedThrough()), findings=found
         )
-    if result.share == 1 or not reference.method_marks or not found.wrong_result:
+    if result.share == 1 or result.prose or not reference.method_marks:
         return result
-    reached = reached_by(text)
-    earned = [mark for mark in reference.method_marks if mark.value in reached]
-    doubt = bool(
+    reached, squeezed = reached_by(text), "".join(text.split())
+    earned, unsure = [], False
+    for mark in reference.method_marks:
+        if not _HAS_UNKNOWN.search(mark.shown):
+            earned += [mark] * (mark.value in reached)
+        elif re.search(rf"(?<![\d.]){re.escape(mark.shown.replace(' ', ''))}(?![\d.])", squeezed):
+            earned.append(mark)
+        else:  # `x = 15` is not `3x = 15`, but other working may come to the same.
+            unsure |= text.count("=") > 1 or mark.value in reached
+    if not found.wrong_result:
+        return result._replace(doubt=result.doubt or unsure or bool(earned))
+    doubt = unsure or bool(
         found.false_step or found.slip_carried or found.result_appears or found.near_result
     )
     evidence = [e for e in result.evidence if not isinstance(e, computed.IntermediatesReached)]
@@ -145,13 +161,23 @@ def _with_method_marks(result: CheckResult, text: str, reference: Reference) -> 
     )
 
 
+def _is_unchecked(text: str, result: CheckResult) -> bool:
+    """It has working in algebra, none of which the rules could compute."""
+    return (
+        text.count("=") > 1
+        and bool(_HAS_UNKNOWN.search(text))
+        and not result.findings.all_steps_true
+    )
+
+
 def _as_noted(result: CheckResult, text: str, reference: Reference) -> CheckResult:
     """What a key refuses, it refuses as it is written: `1:2`, though that has the value of 1/2."""
     for refused in reference.notes.refused:
         pattern = r"\s*".join(map(re.escape, refused.replace(" ", "")))
         if re.fullmatch(rf"(?is)(?:.*=)?\s*{pattern}[\s.。]*", text):
             return wrong(facts.Refused(refused))
-        credited = result.share or result.prose
+        within = any(refused in wording for wording in reference.notes.accepted)
+        credited = result.prose or (result.share and not within)
         if credited and re.search(rf"(?i)(?<![\da-z.]){pattern}(?![\da-z]|\.\d)", text):
             return result._replace(doubt=True, evidence=(*result.evidence, facts.Refused(refused)))
     # What is ignored may be a kind, as in `ignore units`, that the check has held against it.

@@ -48,7 +48,7 @@ def pieces(text: str, series: Series, count: int) -> dict[int, Span] | None:
     It may number what the key letters, skip parts, and take them in any order.
     """
     runs = [_answered(text, labels, count) for labels in _by_style(text, tight=True)]
-    runs = [run for run in runs if run and _opens(text, run[0])]
+    runs = [run for run in runs if run and _opens(text, run[0]) and _says_more(text, run)]
     if not runs:
         return None
     run = max(runs, key=lambda run: (-run[0].start, len(run), run[0].series == series))
@@ -69,7 +69,7 @@ _HAN_NUMBERS = "一二三四五六七八九十"
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x3000: " "}
 _NAME = r"\d\d?|[ivx]{1,4}|[IVX]{1,4}|[Ⅰ-Ⅹⅰ-ⅹ]|[a-h]"
 _LABEL = re.compile(
-    rf"(?<![A-Za-z=+*/×÷^_\\])(?<![=+*/×÷] )\( ?(?P<brackets>{_NAME}|[{_HAN_NUMBERS}]) ?\)"
+    rf"(?<![=+*/×÷^_\\])(?<![=+*/×÷] )\( ?(?P<brackets>{_NAME}|[{_HAN_NUMBERS}]) ?\)"
     r"(?! ?(?:[=+*/×÷^]|[知得式中]|可[知得]))"
     r"|(?P<circled>[①-⑳❶-❿])|(?P<enclosed>[⑴-⒇])"
     rf"|(?:第 ?\(?(?P<ordinal>\d\d?|[{_HAN_NUMBERS}])\)? ?小?[问题空]"
@@ -77,6 +77,7 @@ _LABEL = re.compile(
     rf"|(?<![^\s;。:,】])(?:(?P<closed>{_NAME})\)|(?P<pause>\d\d?|[{_HAN_NUMBERS}])、"
     r"|(?P<stop>\d\d?|[a-h])\.)"
 )
+_LAST_WORD = re.compile(r"(?P<digit>\d ?(?:[A-Za-z]+/)?)?[A-Za-z]+\Z")
 _AFTER_LABEL = re.compile(r"[ :]*")
 _SUBSTANCE = re.compile(r"\d|\w{6}")
 _DECIMAL = re.compile(r"\d+(?![\d.])")
@@ -89,12 +90,19 @@ def _by_style(text: str, *, tight: bool) -> list[list[PartLabel]]:
         style = match.lastgroup or ""
         series, number = _value(match[style])
         inside = style == "closed" and _is_open(plain, match.start())
+        inside |= style == "brackets" and _is_argument(plain, match.start())
         decimal = style == "stop" and plain[match.end() : match.end() + 1].isdigit()
         if number and not inside and (tight or not decimal):
             gap = _AFTER_LABEL.match(plain, match.end())
             end = gap.end() if gap else match.end()
             styles[style, series].append(PartLabel(number, series, style, match.start(), end))
     return list(styles.values())
+
+
+def _is_argument(text: str, at: int) -> bool:
+    """As in `f(2)`, but not after a unit, as in `20N(2)`, or a choice, as in `(1)B(2)`."""
+    word = _LAST_WORD.search(text, max(0, at - 12), at)
+    return bool(word and not (word["digit"] or re.fullmatch("[A-H]+", word[0])))
 
 
 def _is_open(text: str, at: int) -> bool:
@@ -139,6 +147,14 @@ def _answered(text: str, labels: Sequence[PartLabel], count: int) -> list[PartLa
         if not in_order or alone or (numbers and run[0].style == "stop"):
             return []
     return run
+
+
+def _says_more(text: str, run: Sequence[PartLabel]) -> bool:
+    """Than its labels, which may else be the answers themselves, as in `(b) (d) (a)`."""
+    said = "".join(text[start:end] for start, end in spans_after(text, run))
+    if run[0].series == "letter":
+        said = re.sub(r"[(（]?\b[a-h][)）]", "", said)
+    return bool(said.strip(" \t\n,;，；、"))
 
 
 def _opens(text: str, first: PartLabel) -> bool:

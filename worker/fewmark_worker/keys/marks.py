@@ -65,7 +65,7 @@ def follows_through(text: str) -> bool:
 
 
 def without_marks(text: str) -> str:
-    return _MARK.sub(" ", text).strip(_BETWEEN)
+    return _MARK.sub(" ", _EACH.sub(" ", text)).strip(_BETWEEN)
 
 
 _BETWEEN = " \t\r\n\u3000。，,；;：:"
@@ -78,6 +78,10 @@ _MARK = re.compile(
     # A code stands in brackets, opens a line, or follows a number: `vitamin B1` has none.
     rf"|(?:(?P<bracket>[(\[])|(?:^|(?<=[\n;]))[ \t]*|(?<=[\d)%°²³] )|(?<=\s\s)|(?<=\t)){_CODE}"
     r"(?(bracket)[)\]]|(?=\s|$|[,:;])(?! ?[-+*/=→]))(?:[ :]+for\b)?"
+)
+_EACH = re.compile(
+    rf"[(（](?:每小?[空题点项]{_NUMBER}分(?:[,，]共{_NUMBER}分)?"
+    rf"|{_NUMBER} marks? (?:for )?each)[)）]"
 )
 _THEIRS = re.compile(r"\b(?:ft|ecf)\b(?<!\d ft)|follow[- ]through|error carried forward|顺推")
 

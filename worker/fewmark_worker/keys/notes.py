@@ -6,6 +6,7 @@ from itertools import product
 from typing import NamedTuple
 
 from fewmark_shared.records import Tolerance
+from fewmark_worker.arithmetic import result_of
 from fewmark_worker.text.chinese import simplified
 
 
@@ -29,7 +30,9 @@ def read_notes(text: str) -> Notes:
     accepted = [main, *notes["accepted"]] if main else notes["accepted"] or [text]
     tolerance = None
     for place, wording in enumerate(accepted):
-        if found := _range(wording, bare=place > 0 or not main):
+        if (found := _range(wording, bare=place > 0 or not main)) and (
+            not (place and main) or _lies_in(main, *found)
+        ):
             # The key's own value lies in the range, and another would be given its tolerance too.
             accepted, tolerance = [found[0]], found[1]
             break
@@ -39,7 +42,7 @@ def read_notes(text: str) -> Notes:
 
 
 _EDGES = " \t\r\n\u3000,;，；。/"
-_VERB = r"(?:accept|allow|credit|condone|award)"
+_VERB = r"(?:accept|allow|condone|award|(?:(?<=not )|(?<=n't )|(?<=also )|(?<=\())credit)"
 _BODY = (
     r"(?!(?:H[0₀1]|the|it|this|null)\b)"  # `reject H0` is an answer.
     r"(?:(?!\s*[,.]? *\b(?:do not|don't|but not|reject|ignore|accept|allow)\b)"
@@ -58,11 +61,16 @@ _NOTE = re.compile(
     r"|\n *(?:或者?|(?-i:OR))[:： ](?P<accepted__>[^\n]+)",
     re.IGNORECASE,
 )
-_IDLE = re.compile(r"\b(?:o\.?e|or equivalent|cao|isw|cso|owtte|ora)\b\.?|(?<!\d )\b(?:ft|ecf)\b")
+_IDLE = re.compile(
+    r"\b(?:o\.?e|or equivalent|cao|isw|cso|owtte|ora|follow[- ]through)\b\.?"
+    r"|(?<!\d )\b(?:ft|ecf)\b|(?<=[(（])顺推(?=[)）])"
+)
 _EMPTIED = re.compile(r"[(（\[][\s;；,，.。]*[)）\]]")
 _BETWEEN = re.compile(r" or |, | / |或者?|、")
 _HAN_LEAD = re.compile(r"^(?:.*(?:计算|结果|写|答|算)[为成得作是]|[答写填])")
 _IN_BRACKETS = re.compile(r"([^\s(（：:，,;；]+) ?[(（](?:或者?|or )([^()（）]+)[)）]")
+_AFTER_BRACKETS = re.compile(r"(.*[\])）}]) ?[(（](?:或者?|or )(.+)[)）]")
+_ANY_OF = re.compile("(?i)answer|value|range|inclusive|可")
 _MOST_VARIANTS = 3
 _NUMBER = r"-?\d+(?:\.\d+)?"
 _UNIT = r"(?P<unit> ?[^\d\s][^\s\d]{0,7})?"
@@ -89,6 +97,8 @@ def _alternatives(body: str, name: str) -> list[str]:
 
 def _variants(text: str) -> list[str]:
     """`银行存款（或其他货币资金）` is either."""
+    if whole := _AFTER_BRACKETS.fullmatch(text):
+        return list(whole.groups())
     found = list(_IN_BRACKETS.finditer(text))
     if not found or len(found) > _MOST_VARIANTS:
         return [text]
@@ -102,9 +112,14 @@ def _in_place_of(word: str, other: str) -> str:
     return word[: word.rfind("=") + 1] + other
 
 
+def _lies_in(text: str, middle: str, tolerance: Tolerance) -> bool:
+    own, centre = result_of(text), result_of(middle)
+    return own is None or centre is None or abs(own - centre) <= tolerance.amount + 1e-9
+
+
 def _range(text: str, *, bare: bool) -> tuple[str, Tolerance] | None:
-    """As its middle and a tolerance. `7 to 9` with no cue is a range only after `accept`."""
-    if (span := _RANGE.fullmatch(text)) and (bare or span["cue"] or span["closing"]):
+    """As its middle and a tolerance. `between 7 and 9` may be the very answer, unless accepted."""
+    if (span := _RANGE.fullmatch(text)) and (bare or _ANY_OF.search(text)):
         low, high = Decimal(span["low"]), Decimal(span["high"])
         middle = f"{(low + high) / 2}{span['unit'] or ''}"
         return (middle, Tolerance(float((high - low) / 2))) if low < high else None

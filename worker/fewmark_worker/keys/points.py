@@ -38,8 +38,11 @@ def divide(question: Question) -> Division:
     parts = _parts(answer_section(point.references[0]), question.text)
     step = point.step or (1 if point.max_score % 1 == 0 else 0.5)
     credits = _printed(parts, point.max_score)
+    credits = credits or _with_marks(
+        parts, _asked_marks(question.text, len(parts), point.max_score)
+    )
     shared = credits is None
-    credits = credits or _shared(parts, question.text, point.max_score, step)
+    credits = credits or _with_marks(parts, shared_evenly(point.max_score, len(parts), step))
     word = "要点" if language_of([question.text, *point.references]) == "zh" else "point "
     points = []
     for (name, _), own in zip(parts, credits or (), strict=False):
@@ -103,19 +106,21 @@ def _printed(parts: Sequence[tuple[str, str]], total: float) -> list[list[Credit
     """Each part's credits, if all print theirs and they make the total."""
     credits = [credits_in(text) for _, text in parts]
     marks = as_increments([credit.marks for own in credits for credit in own], total)
-    if marks is None or not all(credits):
+    if marks is None or not all(credits) or not all(marks):
         return None
     increments = iter(marks)
     return [[credit._replace(marks=next(increments)) for credit in own] for own in credits]
 
 
-def _shared(
-    parts: Sequence[tuple[str, str]], question: str, total: float, step: float
-) -> list[list[Credit]] | None:
-    """By the marks that the question prints for its parts, or else evenly."""
+def _asked_marks(question: str, count: int, total: float) -> list[float] | None:
+    """The marks that the question prints for its parts, if they make the total."""
     asked = [sum(credit.marks for credit in credits_in(t)) for _, t in asked_parts(question)[1]]
-    printed = len(asked) == len(parts) and all(asked) and math.isclose(sum(asked), total)
-    marks = asked if printed else shared_evenly(total, len(parts), step)
+    return asked if len(asked) == count and all(asked) and math.isclose(sum(asked), total) else None
+
+
+def _with_marks(
+    parts: Sequence[tuple[str, str]], marks: Sequence[float] | None
+) -> list[list[Credit]] | None:
     if marks is None:
         return None
     return [[Credit(without_marks(text), own)] for (_, text), own in zip(parts, marks, strict=True)]

@@ -32,7 +32,7 @@ _TESTS_LANGUAGE = re.compile(
     r"\b(?:spell\w*|plural|singular|translate|apostrophe|capital letters?|punctuat\w+"
     r"|(?:correct|right|past|comparative|superlative) (?:form|tense|participle)"
     r"|in (?:french|spanish|german|english)|(?:french|spanish|german|english) (?:word )?for)\b"
-    r"|拼写|默写|翻译|适当形式|正确形式|单词|[繁简]体|拼音"
+    r"|拼写|默写|翻译|适当形式|正确形式|单词|[繁简]体|拼音|_{2} ?\(\w+\)"
 )
 
 

@@ -11,6 +11,7 @@ from fewmark_worker.arrays import Floats
 from fewmark_worker.artifacts import Artifact
 from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer
 from fewmark_worker.grading.gaussian.forecaster import Forecaster
+from fewmark_worker.grading.gaussian.guesses import first_guesses
 from fewmark_worker.grading.gaussian.parts import finished, points_in_doubt
 from fewmark_worker.grading.gaussian.reasons import Reasons
 from fewmark_worker.grading.gaussian.rounding import choose
@@ -87,7 +88,8 @@ class GaussianGrader:
     ) -> Iterator[PendingMark]:
         """`rule_marks` has a row for each answer. Without processes there are no `forecasts`."""
         by_point = enumerate(zip(*rule_marks, strict=True))
-        marks, chances = zip(*(self._combined(p, r, forecasts) for p, r in by_point), strict=True)
+        combined = (self._combined(point, answers, own, forecasts) for point, own in by_point)
+        marks, chances = zip(*combined, strict=True)
         sure = confidences(self._state.scales, chances, np.sum(marks, axis=0)).tolist()
         for row, parsed in enumerate(answers):
             if settled := self._policy.without_scorer(parsed, unseen=unseen):
@@ -102,7 +104,11 @@ class GaussianGrader:
             yield self._policy.with_scorer(parsed, prediction, unseen=unseen)
 
     def _combined(
-        self, point: int, rule_marks: Sequence[RuleMark], forecasts: Sequence[Forecast]
+        self,
+        point: int,
+        answers: Sequence[ParsedAnswer],
+        rule_marks: Sequence[RuleMark],
+        forecasts: Sequence[Forecast],
     ) -> tuple[Floats, Floats]:
         """Each answer's mark and chances on one point: the rules' if any, else the process's."""
         scale, processes = self._state.scales[point], self._state.processes
@@ -110,6 +116,8 @@ class GaussianGrader:
         if processes:
             chances = forecasts[point].chances
             levels = choose(scale, chances, processes.points[point].distribution).tolist()
+            if not self._state.marked:
+                levels = first_guesses(self._state, point, answers) or levels
         pairs = zip(levels, rule_marks, strict=True)
         given = [own if ruled.level is None else ruled.level for own, ruled in pairs]
         return scale[given], overlay(chances, rule_marks)
