@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from fewmark.jobs.contradictions import ContradictedMark
     from fewmark.jobs.info import JobInfo
     from fewmark.jobs.reading import Change
+    from fewmark_shared.key_descriptions import KeyDescription
 
 _CONTRADICTED_IN_A_SUMMARY = 20
 
@@ -36,6 +37,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
         grid.add_row(*(Text(escape_controls(_cell(value))) for value in row))
     # Piped output is not wrapped, so that each row stays one line.
     Console(width=None if sys.stdout.isatty() else 10_000).print(grid)
+
+
+def keys(described: "Sequence[KeyDescription]") -> None:
+    from fewmark.reports.keys import lines
+
+    print("\n\n".join("\n".join(map(escape_controls, lines(key))) for key in described))
 
 
 def outcome(job: "JobInfo", out: Path | None = None) -> None:

@@ -1,4 +1,4 @@
-"""The commands that submit jobs, and `init`, which prepares one."""
+"""The commands that submit jobs, and `init` and `check`, which prepare one."""
 
 from pathlib import Path
 from typing import Annotated, Any
@@ -13,6 +13,7 @@ from fewmark.cli.options import (
     Columns,
     Detach,
     Force,
+    Json,
     Labels,
     Model,
     Out,
@@ -56,6 +57,17 @@ def init(
     with client() as fewmark:
         layout = fewmark.init(export, out, columns=mapping(columns), force=force)
     print(f"{export} is {layout}. Fill in each reference and max_score in {out}.")
+
+
+@app.command()
+def check(questions: Questions, json: Json = False) -> None:
+    """Show how each key is understood: its parts, their marks, and what they accept."""
+    with client() as fewmark:
+        described = fewmark.check(questions)
+    if json:
+        display.as_json(described)
+    else:
+        display.keys(described)
 
 
 @app.command()

@@ -24,8 +24,10 @@ from fewmark.jobs.info import JobInfo
 from fewmark.jobs.waiting import Progress
 from fewmark.local.flower import Login
 from fewmark.local.stack import Stack
+from fewmark.reports import keys
 from fewmark.reports.appeal import Appeal
 from fewmark_shared.errors import InputError
+from fewmark_shared.key_descriptions import KeyDescription
 from fewmark_shared.language import Language
 from fewmark_shared.records import Subject
 from fewmark_shared.settings import Settings
@@ -68,6 +70,10 @@ class Client:
     @property
     def is_local(self) -> bool:
         return self._connection.stack is not None
+
+    def check(self, questions: Source) -> list[KeyDescription]:
+        """How each key is understood. It starts no stack, and stores nothing."""
+        return keys.describe(files.read_questions(questions))
 
     def grade(
         self,

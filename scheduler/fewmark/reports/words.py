@@ -18,6 +18,10 @@ class Words:
     def __call__(self, name: str, /, **fields: object) -> str:
         return str(self._entries[name][self.language]).format_map(fields)
 
+    def term(self, english: str) -> str:
+        """A check's word for its kind or a demand. One that has no translation stays as it is."""
+        return str(self._entries["terms"].get(english, {}).get(self.language, english))
+
 
 @cache
 def _entries() -> dict[str, Any]:

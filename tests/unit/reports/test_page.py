@@ -75,6 +75,7 @@ def test_a_job_with_no_human_marks_claims_no_agreement(make):
 def test_both_languages_have_every_entry_with_the_same_fields():
     entries = tomllib.loads((files("fewmark.reports") / "words.toml").read_text("utf-8"))
     of_labels = entries.pop("labels")
+    assert all(term.keys() == {"zh"} for term in entries.pop("terms").values())
     for entry in (*entries.values(), *of_labels.values()):
         assert set(re.findall("{.*?}", entry["en"])) == set(re.findall("{.*?}", entry["zh"]))
 

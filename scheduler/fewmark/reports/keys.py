@@ -1,0 +1,62 @@
+"""Find out how keys are understood, and put that into words."""
+
+import subprocess
+import sys
+from collections.abc import Iterator, Sequence
+
+from msgspec import json
+
+from fewmark.reports.words import Words
+from fewmark_shared.errors import ModelError
+from fewmark_shared.evidence.arithmetic import KeyUnread
+from fewmark_shared.evidence.keys import MarksShared
+from fewmark_shared.explanations import explain, plain
+from fewmark_shared.key_descriptions import KeyDescription, PointDescription
+from fewmark_shared.records import Question
+
+
+def describe(questions: Sequence[Question]) -> list[KeyDescription]:
+    """The worker's code reads them, in a process of its own: it needs no store, queue or model."""
+    command = [sys.executable, "-P", "-m", "fewmark_worker.keys"]
+    done = subprocess.run(command, input=json.encode(questions), capture_output=True)
+    if done.returncode:
+        cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+        raise ModelError(f"cannot read the keys: {cause or f'exit status {done.returncode}'}")
+    return json.decode(done.stdout, type=list[KeyDescription])
+
+
+def lines(key: KeyDescription) -> Iterator[str]:
+    """In the question's language."""
+    words = Words(key.language, of_labels=False)
+    yield words("key_question", id=key.question_id, marks=plain(key.max_score))
+    if key.marks_shared:
+        yield f"  ! {explain([MarksShared()], key.language)}"
+    for point in key.points:
+        kinds = " / ".join(map(words.term, point.kinds))
+        heading = words("key_point", kinds=kinds, marks=plain(point.max_score))
+        yield f"  {point.name}: {heading}" if point.name else f"  {heading}"
+        yield from (f"    {'; '.join(line.splitlines())}" for line in _details(point, words))
+
+
+def _details(point: PointDescription, words: Words) -> Iterator[str]:
+    listed = {
+        "key_accepted": point.accepted,
+        "key_results": point.results,
+        "key_refused": point.refused,
+        "key_ignored": point.ignored,
+        "key_demands": tuple(map(words.term, point.demands)),
+    }
+    yield from (words(name, texts=" | ".join(texts)) for name, texts in listed.items() if texts)
+    if within := point.tolerance:
+        amount = f"{plain(within.amount * 100)}%" if within.relative else plain(within.amount)
+        yield words("key_tolerance", amount=amount)
+    for step, marks in point.method_marks:
+        yield words("key_method", step=step, marks=plain(marks))
+    if point.follows_through:
+        yield words("key_follows_through")
+    if not point.accepted:
+        yield f"! {words('key_missing')}"
+    if point.unread:
+        yield f"! {explain([KeyUnread(point.unread)], words.language)}"
+    if point.unsettled:
+        yield f"! {words('key_unsettled', reasons=explain(point.unsettled, words.language))}"

@@ -1,0 +1,38 @@
+"""How a key was understood. The worker's code writes these, and `fewmark check` shows them."""
+
+from msgspec import Struct
+
+from fewmark_shared.evidence import AnyEvidence
+from fewmark_shared.language import Language
+from fewmark_shared.records import Tolerance
+
+
+class PointDescription(Struct, frozen=True, kw_only=True):
+    name: str
+    max_score: float
+    kinds: tuple[str, ...]
+    """Such as `amount`, `choice` or `expression`. With `prose`, a learnt model has a part."""
+    accepted: tuple[str, ...]
+    results: tuple[str, ...]
+    """The amounts that are taken as its results, and not as working."""
+    refused: tuple[str, ...]
+    ignored: tuple[str, ...]
+    demands: tuple[str, ...]
+    """The forms that are enforced, such as `factorised`."""
+    tolerance: Tolerance | None
+    method_marks: tuple[tuple[str, float], ...]
+    """Each step that earns marks by itself, and how many."""
+    follows_through: bool
+    unread: tuple[str, ...]
+    """Words of the key that keep the arithmetic from deciding."""
+    unsettled: tuple[AnyEvidence, ...]
+    """What a check says of the key's own answer, if that would not get full marks automatically."""
+
+
+class KeyDescription(Struct, frozen=True, kw_only=True):
+    question_id: str
+    language: Language
+    max_score: float
+    marks_shared: bool
+    """The key does not print the marks of all its points."""
+    points: tuple[PointDescription, ...]

@@ -1,0 +1,23 @@
+"""What the commands say about keys."""
+
+import json
+
+from tests.support.csv_files import write
+
+PARTS = {
+    "question_id": "parts",
+    "question": "(a) What is 6 × 7? (b) What is 9 + 4?",
+    "reference": "(a) 42 (b) 13",
+    "max_score": 2,
+}
+
+
+def test_check_shows_each_part_and_refuses_a_bad_file(run, tmp_path):
+    questions = write(tmp_path / "questions.csv", [PARTS])
+    shown = run("check", questions).stdout
+    assert "(b): amount [1]\n    Accepts: 13" in shown
+    assert "shared evenly" in shown
+    [key] = json.loads(run("check", questions, "--json").stdout)
+    assert [point["results"] for point in key["points"]] == [["42"], ["13"]]
+    write(questions, [PARTS | {"max_score": "two"}])
+    assert "max_score" in run("check", questions, fails=True).stderr
