@@ -1,6 +1,7 @@
 """What the commands say about keys."""
 
 import json
+import re
 
 from tests.support.csv_files import write
 
@@ -21,3 +22,18 @@ def test_check_shows_each_part_and_refuses_a_bad_file(run, tmp_path):
     assert [point["results"] for point in key["points"]] == [["42"], ["13"]]
     write(questions, [PARTS | {"max_score": "two"}])
     assert "max_score" in run("check", questions, fails=True).stderr
+
+
+def test_grade_prints_the_doubts_about_its_keys(run, tmp_path):
+    plain = PARTS | {"question_id": "plain", "question": "What is 6 × 7?", "reference": "42"}
+    odd = plain | {"question_id": "odd", "reference": "42 ⊕"}
+    questions = write(tmp_path / "questions.csv", [PARTS, plain, odd])
+    given = {"parts": "(a) 42 (b) 14", "plain": "42", "odd": "42"}
+    answers = write(
+        tmp_path / "answers.csv", [{"question_id": q, "answer": a} for q, a in given.items()]
+    )
+    summary = run("grade", questions, answers, "--out", tmp_path / "marks.csv").stdout
+    doubts = dict(re.findall(r"^(parts|plain|odd) +(.*)", summary, re.MULTILINE))
+    assert list(doubts) == ["parts", "odd"]
+    assert "shared evenly" in doubts["parts"]
+    assert "“⊕” was not understood" in doubts["odd"]

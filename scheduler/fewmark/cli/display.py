@@ -63,6 +63,7 @@ def outcome(job: "JobInfo", out: Path | None = None) -> None:
                 f"The model estimates that up to {job.max_error * 100:g}% of the automatic ones "
                 f"are wrong. It may be more: `fewmark jobs audit {job.id}` measures it."
             )
+        key_doubts(job)
         if job.contradicted:
             contradicted(job.contradicted, f"jobs show {job.id}", f"jobs correct {job.id}")
     else:
@@ -123,6 +124,12 @@ def deleted(what: str, holders: Sequence[str]) -> None:
     if holders:
         print(f"These versions still hold words from its rows: {', '.join(holders)}.")
         print("`fewmark models delete` removes a version.")
+
+
+def key_doubts(job: "JobInfo") -> None:
+    if job.key_doubts:
+        print("Look at these keys. `fewmark check QUESTIONS` shows how each was understood.")
+        table(("question", "doubt"), ((d.question_id, d.explanation) for d in job.key_doubts))
 
 
 def contradicted(marks: "Sequence[ContradictedMark]", shown_by: str, taken_by: str) -> None:

@@ -18,6 +18,7 @@ _ROWS_IN_A_SUMMARY = 20
 def progress(name: str, job: "JobInfo") -> None:
     if job.counts:
         print(_counted(job.counts))
+    display.key_doubts(job)
     if job.contradicted:
         display.contradicted(job.contradicted, f"exams show {name}", f"exams mark {name}")
 

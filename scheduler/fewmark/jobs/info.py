@@ -9,9 +9,10 @@ from msgspec.structs import astuple
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from fewmark.jobs import audit, contradictions, reading
+from fewmark.jobs import audit, contradictions, key_doubts, reading
 from fewmark.jobs.audit import AuditInfo
 from fewmark.jobs.contradictions import ContradictedMark
+from fewmark.jobs.key_doubts import KeyDoubt
 from fewmark.results import EXPORT_SCORE
 from fewmark_shared.errors import JobError, NotFoundError
 from fewmark_shared.queues import Action
@@ -64,6 +65,7 @@ class JobInfo(Struct, frozen=True, kw_only=True):
     counts: Counts | None = None
     audit: AuditInfo | None = None
     contradicted: tuple[ContradictedMark, ...] = ()
+    key_doubts: tuple[KeyDoubt, ...] = ()
 
     @property
     def active(self) -> bool:
@@ -121,6 +123,7 @@ def describe(session: Session, job: Job, *, count: bool = False) -> JobInfo:
         counts=total_of(counts_by_subject(session, job).values()) if counted else None,
         audit=audit.describe(session, job) if counted else None,
         contradicted=contradictions.find(session, job) if counted else (),
+        key_doubts=key_doubts.find(session, job) if counted and job.kind == "grade" else (),
     )
 
 
