@@ -37,3 +37,14 @@ def test_grade_prints_the_doubts_about_its_keys(run, tmp_path):
     assert list(doubts) == ["parts", "odd"]
     assert "shared evenly" in doubts["parts"]
     assert "“⊕” was not understood" in doubts["odd"]
+
+
+def test_a_suspected_key_is_named_until_a_person_confirms_it(client):
+    questions = [PARTS | {"question": "What is 6 × 8?", "reference": "42"}]
+    answers = [{"question_id": "parts", "answer": "48", "score": ""} for _ in range(6)]
+    job = client.grade(questions, answers)
+    assert job.counts.review == 6
+    assert ["key may be wrong" in doubt.explanation for doubt in job.key_doubts] == [True]
+    answers[0]["score"] = 0
+    job = client.grade(questions, answers)
+    assert (job.counts.review, job.key_doubts) == (0, ())

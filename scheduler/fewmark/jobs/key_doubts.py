@@ -8,14 +8,14 @@ from sqlalchemy.orm import Session
 
 from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence.arithmetic import KeyUnread
-from fewmark_shared.evidence.keys import MarksShared
+from fewmark_shared.evidence.keys import KeySuspected, MarksShared
 from fewmark_shared.explanations import explain
 from fewmark_shared.language import language_of
 from fewmark_shared.records import Mark
 from fewmark_shared.store import inputs, results
 from fewmark_shared.tables import Item, Job, StoredResult
 
-_KINDS = MarksShared, KeyUnread
+_KINDS = KeySuspected, MarksShared, KeyUnread
 
 
 class KeyDoubt(Struct, frozen=True):

@@ -1,5 +1,7 @@
 """Evidence from what a printed key says beside its answers."""
 
+from typing import ClassVar
+
 from fewmark_shared.evidence.base import Evidence
 
 
@@ -36,3 +38,10 @@ class PointsInDoubt(Evidence, frozen=True):
 
 class MarksShared(Evidence, frozen=True):
     pass
+
+
+class KeySuspected(Evidence, frozen=True):
+    """Most of the class gives this result, and no person has confirmed that it is wrong."""
+
+    private: ClassVar[bool] = True
+    result: str

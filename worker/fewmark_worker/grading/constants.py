@@ -74,3 +74,11 @@ NEAR_COPY = 0.6
 """The share of their words that two answers have in common, to count as nearly the same."""
 ESSENTIAL = 0.7
 """A word that this share of the texts use counts as a key word, like those of a reference."""
+
+# Suspecting a key: wrong keys caught against hard questions sent to review. Not tuned on data.
+SUSPECT_SHARE = 0.6
+"""More than this share of the answers that are not blank must give one wrong result."""
+FEWEST_TO_SUSPECT = 5
+"""And at least this many."""
+SUSPECT_KEY = 0.5
+"""The most confidence that is claimed for their marks."""

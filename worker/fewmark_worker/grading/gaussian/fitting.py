@@ -26,6 +26,7 @@ from fewmark_worker.grading.lexical.trainer import LexicalFit, PointFit, Trainer
 from fewmark_worker.grading.overrides import is_argued
 from fewmark_worker.grading.phrasing import Phrasing
 from fewmark_worker.grading.policy import threshold_of
+from fewmark_worker.grading.policy.suspected import common_results
 from fewmark_worker.grading.screening import screen
 from fewmark_worker.keys import Division, divide
 from fewmark_worker.method import Context, Fitted, TrainingSet
@@ -77,6 +78,7 @@ def _fit(
     training_set, parser, count = trainer.training_set, trainer.parser, len(trainer.marked)
     lexical = None if trainer.rules_suffice else base.fit(trainer)
     state = replace(fit_state(trainer, lexical, options), contradicted=contradicted)
+    state = replace(state, suspected=common_results(state, training_set, parser))
     if division.question != given.subject:
         state = replace(state, printed=given.subject, shared=division.shared)
 

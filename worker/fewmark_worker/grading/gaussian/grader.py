@@ -18,6 +18,7 @@ from fewmark_worker.grading.gaussian.state import GraderState
 from fewmark_worker.grading.lexical.process import Forecast
 from fewmark_worker.grading.overrides import RuleMark, even, overlay
 from fewmark_worker.grading.policy import PendingMark, Policy, Prediction
+from fewmark_worker.grading.policy.suspected import unless_suspected
 from fewmark_worker.grading.scale import confidences
 from fewmark_worker.keys import AnswerKey
 from fewmark_worker.method import Context
@@ -99,7 +100,8 @@ class GaussianGrader:
             own_chances, unread = [c[row] for c in chances], [Cut()] if cut[row] else []
             evidence += points_in_doubt(self._state, own, own_chances, rule_marks[row])
             prediction = Prediction(own, own_chances, sure[row], evidence, unread)
-            yield self._policy.with_scorer(parsed, prediction, unseen=unseen)
+            pending = self._policy.with_scorer(parsed, prediction, unseen=unseen)
+            yield unless_suspected(pending, parsed, self._state.question, self._state.suspected)
 
     def _combined(
         self, point: int, rule_marks: Sequence[RuleMark], forecasts: Sequence[Forecast]

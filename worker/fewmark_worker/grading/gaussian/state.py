@@ -11,6 +11,7 @@ from fewmark_worker.grading.gaussian.semantic import SemanticFeatures
 from fewmark_worker.grading.lexical.features import BatchProfile
 from fewmark_worker.grading.lexical.process import Posterior
 from fewmark_worker.grading.policy import PolicyInputs
+from fewmark_worker.grading.policy.suspected import CommonResult
 from fewmark_worker.grading.samples import MarkedAnswer
 from fewmark_worker.text.forms import copy_key
 
@@ -54,6 +55,8 @@ class GraderState(PolicyInputs, frozen=True):
     """It learnt each point from that point's part of an answer, and not from the whole."""
     shared: bool = False
     """Those points' marks were not printed."""
+    suspected: tuple[CommonResult, ...] = ()
+    """What most of the class gives and the key calls wrong, with no person's mark to say so."""
 
     @property
     def given(self) -> Question:
