@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from fewmark.jobs.contradictions import ContradictedMark
     from fewmark.jobs.info import JobInfo
     from fewmark.jobs.reading import Change
+    from fewmark_shared.key_descriptions import KeyDescription
 
 _CONTRADICTED_IN_A_SUMMARY = 20
 
@@ -38,6 +39,12 @@ def table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     Console(width=None if sys.stdout.isatty() else 10_000).print(grid)
 
 
+def keys(described: "Sequence[KeyDescription]") -> None:
+    from fewmark.reports.keys import lines
+
+    print("\n\n".join("\n".join(map(escape_controls, lines(key))) for key in described))
+
+
 def outcome(job: "JobInfo", out: Path | None = None) -> None:
     """The closing summary of a finished job."""
     if job.kind == "train":
@@ -56,6 +63,7 @@ def outcome(job: "JobInfo", out: Path | None = None) -> None:
                 f"The model estimates that up to {job.max_error * 100:g}% of the automatic ones "
                 f"are wrong. It may be more: `fewmark jobs audit {job.id}` measures it."
             )
+        key_doubts(job)
         if job.contradicted:
             contradicted(job.contradicted, f"jobs show {job.id}", f"jobs correct {job.id}")
     else:
@@ -116,6 +124,12 @@ def deleted(what: str, holders: Sequence[str]) -> None:
     if holders:
         print(f"These versions still hold words from its rows: {', '.join(holders)}.")
         print("`fewmark models delete` removes a version.")
+
+
+def key_doubts(job: "JobInfo") -> None:
+    if job.key_doubts:
+        print("Look at these keys. `fewmark check QUESTIONS` shows how each was understood.")
+        table(("question", "doubt"), ((d.question_id, d.explanation) for d in job.key_doubts))
 
 
 def contradicted(marks: "Sequence[ContradictedMark]", shown_by: str, taken_by: str) -> None:
