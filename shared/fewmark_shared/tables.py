@@ -90,8 +90,15 @@ class Exam(Base):
     id: Mapped[Serial]
     name: Mapped[str] = mapped_column(unique=True)
     threshold: Mapped[float] = mapped_column(default=0)
+    scaled_thresholds: Mapped[dict[str, float]] = mapped_column(
+        Typed(dict[str, float]), default=dict
+    )
+    """The threshold of each question whose marks have been scaled, by the question's id."""
     double_marking: Mapped[float] = mapped_column(default=0)
     created_at: Mapped[Now]
+
+    def threshold_for(self, subject_id: str) -> float:
+        return self.scaled_thresholds.get(subject_id, self.threshold)
 
 
 class Input(Base):

@@ -25,13 +25,14 @@ class Script:
 
     marks: list = field(default_factory=list)
     ever: list = field(default_factory=list)
+    threshold: float = THRESHOLD
 
     def stands(self):
         scores = [mark.score for mark in self.marks]
         if len(scores) < 2:
             return scores[0] if scores else None
         a, b = min(combinations(scores, 2), key=lambda pair: (abs(pair[0] - pair[1]), -sum(pair)))
-        return (a + b) / 2 if abs(a - b) <= THRESHOLD else None
+        return (a + b) / 2 if abs(a - b) <= self.threshold else None
 
     def give(self, mark, instead_of):
         self.marks = [each for each in self.marks if each not in instead_of]
@@ -99,13 +100,14 @@ class Play:
         self.top *= 2
         self.exams.questions(self.name, self.questions(), old_marks="scale")
         for script in self.scripts.values():
+            script.threshold *= 2
             if any(mark.score for mark in script.marks):
                 for mark in script.marks:
                     mark.score *= 2
                     script.ever.append((mark.marker, mark.score))
 
     def add_a_script(self):
-        self.scripts[f"s{len(self.scripts)}"] = Script()
+        self.scripts[f"s{len(self.scripts)}"] = Script(threshold=self.scripts["s0"].threshold)
         assert self.exams.add(self.name, self.rows()).added == 1
 
     def check(self):

@@ -190,6 +190,26 @@ def test_a_changed_maximum_asks_what_to_do_with_old_marks(client, old_marks, exp
     assert next(iter(client.jobs.results(first.id))).score == 1
 
 
+def test_a_changed_maximum_neither_opens_a_dispute_nor_settles_one(client):
+    client.exams.create("settled", questions(top=4), answers(["42", "56", "7"]), threshold=1)
+    commented = [row | {"comment": "Units?"} for row in marks(p0=3, p1=4, p2=4)]
+    client.exams.mark("settled", commented, marker="Ann")
+    client.exams.mark("settled", marks(p0=2, p1=1, p2=2), marker="Bo")
+    client.exams.mark("settled", marks(p1=3), marker="Cy")
+
+    def people():
+        rows = (o.row.human for o in client.exams.results("settled") if o.row.subject_id == "p")
+        return [human and (pytest.approx(human.score), human.comment) for human in rows]
+
+    for top, old_marks, factor in ((1, "scale", 0.25), (6, "scale", 1.5), (20, "keep", 1.5)):
+        client.exams.questions("settled", questions({"p": "42"}, top), old_marks=old_marks)
+        assert people() == [(2.5 * factor, "Units?"), (3.5 * factor, "Units?"), None]
+    client.exams.mark("settled", marks(q0=0), marker="Ann")
+    late = client.exams.mark("settled", marks(p0=0, p2=1.5, q0=1.5), marker="Di")
+    assert late.disputed == ("q0",)
+    assert people() == [(3.75, "Units?"), (5.25, "Units?"), (2.25, "")]
+
+
 def test_double_marking_is_blind_and_ends_in_a_third_mark_or_the_lead(run, client, tmp_path):
     client.exams.create(
         "team", questions(top=4), answers(["42", "56"]), double_marking=1, threshold=1

@@ -10,8 +10,8 @@ revision = "0002"
 down_revision = "0001"
 
 _EXAMS = """
-    INSERT INTO exams (id, name, threshold, double_marking, created_at)
-    SELECT input_id, 'job-' || min(id), 0, 0, min(created_at) FROM jobs GROUP BY input_id
+    INSERT INTO exams (id, name, threshold, scaled_thresholds, double_marking, created_at)
+    SELECT input_id, 'job-' || min(id), 0, '{}', 0, min(created_at) FROM jobs GROUP BY input_id
 """
 # The latest decision for a row stood, so each one after the first was a change to the last.
 _DECISIONS = """
@@ -33,6 +33,7 @@ def upgrade() -> None:
         sa.Column("id", sa.BigInteger(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("threshold", sa.Double(), nullable=False),
+        sa.Column("scaled_thresholds", sa.JSON(), nullable=False),
         sa.Column("double_marking", sa.Double(), nullable=False),
         sa.Column(
             "created_at", sa.DateTime(timezone=True), server_default=sa.func.now(), nullable=False

@@ -1,6 +1,6 @@
 """Correct an exam's questions or labels, with every person's mark kept."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Literal
 
 from msgspec.structs import replace
@@ -34,6 +34,8 @@ def revise(
     if not (changed := tuple(name for name, subject in new.items() if subject != old.get(name))):
         return ()
     pairs = {i: (old[name], new[name]) for i, name in enumerate(old) if name in changed}
+    if old_marks == "scale":
+        _scale_thresholds(exam, pairs.values())
     steps = list(_conversions(session, exam, before, pairs, old_marks))
     if steps or any(_scale(was) != _scale(now) for was, now in pairs.values()):
         earlier = update(Input).where(Input.exam_id == exam_id, Input.last_decision.is_(None))
@@ -42,6 +44,15 @@ def revise(
     inputs.load(session, stored, list(new.values()), (), before)
     marks.save(session, stored, source, steps)
     return changed
+
+
+def _scale_thresholds(exam: Exam, pairs: Iterable[tuple[Subject, Subject]]) -> None:
+    """Marks that agreed must still agree on the new scale, and marks in dispute still differ."""
+    exam.scaled_thresholds = exam.scaled_thresholds | {
+        new.id: exam.threshold_for(new.id) * new.max_score / old.max_score
+        for old, new in pairs
+        if old.max_score and new.max_score and old.max_score != new.max_score
+    }
 
 
 def _conversions(
@@ -61,7 +72,8 @@ def _conversions(
         given = [human for n in history[-1].counting if (human := history[n - 1].given)]
         fitted = [_fitted(human, name, *pairs[subject], old_marks) for human in given]
         if fitted != given:
-            for step in settling.convert(history, fitted, Rules(exam.threshold)):
+            rules = Rules(exam.threshold_for(pairs[subject][1].id))
+            for step in settling.convert(history, fitted, rules):
                 yield Place(position, subject), step
 
 

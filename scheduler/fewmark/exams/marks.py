@@ -101,7 +101,7 @@ def record(session: Session, exam_id: int, batch: MarkBatch, since: int = 0) -> 
             by_lead=batch.by_lead,
             states_scope=batch.states_scope,
         )
-        step = settling.settle(steps, entry, Rules(exam.threshold, needs_two))
+        step = settling.settle(steps, entry, Rules(exam.threshold_for(row.subject_id), needs_two))
         if isinstance(step, Step):
             _check_named(exam, step, batch, row.id)
             steps.append(step)

@@ -100,7 +100,9 @@ def convert(history: Sequence[Step], marks: Sequence[Human | None], rules: Rules
             number, act, earlier.marker, given, _value(earlier.given), counting, None, None
         )
         steps.append(_step(steps, draft, rules))
-    return steps[len(history) :]
+    # They take effect together: what stood midway would compare marks on two scales.
+    human, awaits = steps[-1].human, steps[-1].awaits
+    return [replace(step, human=human, awaits=awaits) for step in steps[len(history) :]]
 
 
 def agree(one: Human, other: Human, threshold: float) -> bool:

@@ -82,6 +82,12 @@ def test_a_mean_has_both_markers_points_and_comments():
     assert history[-1].human == HumanMark(1.5, (1, 0.5), "A, B", comment="Units?\nGood")
 
 
+def test_agreed_marks_are_at_no_step_of_a_conversion_in_dispute():
+    history = played([mark(3, "A"), mark(2, "B")], Rules(1))
+    steps = convert(history, [HumanMark(30), HumanMark(20)], Rules(10))
+    assert [(step.human.score, step.awaits) for step in steps] == [(25, None)] * 2
+
+
 def test_converted_marks_keep_their_authors():
     history = played(DISPUTE, Rules())
     history += convert(history, [HumanMark(0), HumanMark(8)], Rules())
