@@ -159,8 +159,15 @@ def test_late_scripts_keep_every_mark_and_the_version(run, client, name, tmp_pat
     assert len(list(client.jobs.results(earlier.job))) == 6
     sources = [step.source for step in client.jobs.trail(earlier.job, "p0").steps]
     assert sources.count(earlier.model_version) == 1
-    with pytest.raises(InputError, match="'p0' is taken"):
-        client.exams.add(name, answers(["other"]))
+
+
+def test_a_changed_answer_is_told_from_an_id_that_is_taken(client):
+    row = {"student_id": "007", "question_id": "p", "answer": "42"}
+    client.exams.create("retyped", questions(), [row])
+    with pytest.raises(InputError, match=r"'007_p' differs from the exam's.*the right one$"):
+        client.exams.add("retyped", [row | {"answer": "24"}])
+    with pytest.raises(InputError, match="'007_p' is taken"):
+        client.exams.add("retyped", [row | {"answer_id": "007_p", "student_id": "008"}])
 
 
 def test_a_corrected_key_keeps_marks_and_says_what_changed(run, client, name, tmp_path):

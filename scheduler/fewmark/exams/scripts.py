@@ -43,9 +43,8 @@ def add(session: Session, exam_id: int, late: LateRows) -> Addition:
     found = select(InputRow.row).where(inputs.with_ids(exam_id, (row.id for row in rows)))
     known = {row.id: row for row in session.scalars(found)}
     for row in (row for row in rows if row.id in known):
-        if not _is_same(known[row.id], row):
-            cause = f"the id {row.id!r} is taken by another row of {before.name}"
-            raise InputError(f"{late.source}: {cause}. Give the new row an id of its own")
+        if cause := _clash(known[row.id], row, before.name):
+            raise InputError(f"{late.source}: {cause}")
     if new := [row for row in rows if row.id not in known]:
         subjects = [each.subject for each in inputs.subjects(session, before.id)]
         columns = tuple(dict.fromkeys((*before.columns, *late.columns)))
@@ -67,9 +66,20 @@ def _renumbered(rows: Sequence[Row]) -> list[Row]:
     return [replace(row, id=f"{row.id}_{suffix}") for row in rows]
 
 
-def _is_same(stored: Row, row: Row) -> bool:
-    is_same_student = stored.student_id == row.student_id or not row.student_id
-    return is_same_student and marks.is_same_text(stored, row.subject_id, row.text.text)
+def _clash(stored: Row, row: Row, first_file: str) -> str | None:
+    """Why a row is not the stored one that has its id, and what to do about it."""
+    if stored.subject_id != row.subject_id or row.student_id not in ("", stored.student_id):
+        taken = f"the id {row.id!r} is taken by another row of {first_file}"
+        return f"{taken}. Give the new row an id of its own"
+    if marks.is_same_text(stored, row.subject_id, row.text.text):
+        return None
+    differs = (
+        f"the text of the row with id {row.id!r} differs from the exam's, which cannot be changed. "
+        "Leave the row out, and mark it by hand if the new text is the right one"
+    )
+    if row.student_id:
+        return differs
+    return f"{differs}. If it is a new row, give it an id of its own"
 
 
 def _unmarked(rows: Iterable[Row], own: Sequence[str], columns: Sequence[str]) -> Iterable[Row]:
