@@ -149,9 +149,7 @@ def test_late_scripts_keep_every_mark_and_the_version(run, client, name, tmp_pat
     client.exams.mark(name, marks(p1=1))
     before, earlier = standing(client, name), client.exams.show(name).exam
     late = [row | {"room": "B"} for row in answers(["42", "56", "56", "42"])]
-    assert (
-        "2 rows are added" in run("exams", "add", name, write(tmp_path / "late.csv", late)).stdout
-    )
+    assert "Rows added: 2" in run("exams", "add", name, write(tmp_path / "late.csv", late)).stdout
     assert standing(client, name) == before | {"p3": (2, "auto"), "q3": (0, "auto")}
     assert client.exams.show(name).exam.model_version == earlier.model_version
     client.exams.write(name, tmp_path / "marks.csv")

@@ -91,15 +91,18 @@ def audit(found: "AuditInfo") -> None:
 
 
 def recorded(marks: "Recorded") -> None:
-    note(f"{marks.added:,} new human marks or labels are recorded.")
+    note(f"New human marks or labels recorded: {marks.added:,}.")
     if marks.withdrawn:
-        note(f"{marks.withdrawn:,} are withdrawn.")
+        note(f"Withdrawn: {marks.withdrawn:,}.")
     if marks.outdated:
         note(f"Kept the later corrections of these rows: {', '.join(marks.outdated)}.")
         note("To go back to an earlier mark, change it in a new result file, or pass --lead.")
     if marks.disputed:
         note(f"People's marks differ on these rows: {', '.join(marks.disputed)}.")
-        note("Each is in review until another --marker agrees with one, or --lead decides.")
+        note(
+            "Each is in review until --lead decides, or another --marker gives the same label as "
+            "one of them, or a mark within the threshold of one."
+        )
 
 
 def changes(changed: "Iterable[Change]") -> None:

@@ -112,7 +112,7 @@ def withdraw(
     """Take back people's marks for some rows."""
     with client() as fewmark:
         done = fewmark.exams.withdraw(name, ids, marker=marker)
-        print(f"The marks of {done.withdrawn:,} rows are withdrawn.")
+        print(f"Rows with a mark withdrawn: {done.withdrawn:,}.")
         exam_display.progress(name, fewmark.jobs.show(fewmark.exams.learnt(name)))
 
 
@@ -125,7 +125,7 @@ def add(
     """Add late scripts, and mark them."""
     with client() as fewmark:
         done = fewmark.exams.add(name, rows, columns=mapping(columns))
-        print(f"{done.added:,} rows are added, and {done.known:,} were there already.")
+        print(f"Rows added: {done.added:,}. Already there: {done.known:,}.")
         display.recorded(done.marks)
         exam_display.progress(name, fewmark.jobs.show(fewmark.exams.learnt(name)))
 

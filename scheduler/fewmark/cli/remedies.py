@@ -4,8 +4,9 @@ from fewmark_shared.errors import FewmarkError
 
 REMEDIES = {
     "all_human": "If all in that column are people's, pass --column {name}={name}",
-    "changed_maximum": "To change a maximum and keep the marks, use `fewmark exams questions`. "
-    "Then mark in a new file from `fewmark exams results`.",
+    "changed_maximum": "If the file is older than the exam's maximum, delete that question's rows "
+    "from it, or mark in a new file from `fewmark exams results`. If the maximum has yet to be "
+    "changed, `fewmark exams questions` does that and keeps the marks.",
     "choose_attempt": "Pass --attempt last, best or first.",
     "correct_job": "`fewmark jobs correct` makes one.",
     "delete_job": "`fewmark jobs delete {job}` deletes that job, with all its regrades.",
