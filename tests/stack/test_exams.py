@@ -190,7 +190,9 @@ def test_a_changed_maximum_asks_what_to_do_with_old_marks(client, old_marks, exp
     first = client.exams.create(old_marks, questions(), answers(["42"]), marks=marks(p0=1))
     with pytest.raises(InputError, match="changes from 2 to 10"):
         client.exams.questions(old_marks, questions(top=10))
-    client.exams.questions(old_marks, questions(top=10), old_marks=old_marks)
+    change = client.exams.questions(old_marks, questions(top=10), old_marks=old_marks)
+    assert change.withdrawn == ("p0",) * (old_marks == "withdraw")
+    assert "p0" not in [new.row.id for _, new in change.changed]
     assert standing(client, old_marks)["p0"] == expected
     assert next(iter(client.jobs.results(first.id))).score == 1
 

@@ -27,6 +27,9 @@ def key_change(change: "KeyChange") -> None:
         return print("Nothing in that file differs from the exam's.")
     if named := ", ".join(filter(None, change.questions)):
         print(escape_controls(f"These questions are new or changed: {named}."))
+    if change.withdrawn:
+        print(f"Rows whose marks or labels by people are withdrawn: {len(change.withdrawn):,}.")
+        print(escape_controls(", ".join(change.withdrawn)))
     print(f"{len(change.changed):,} of the machine's marks or labels changed.")
     display.changes(change.changed)
     if change.doubtful:

@@ -1,10 +1,11 @@
 """What a corrected key changed: the machine's marks, and people's that now look wrong."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from msgspec import Struct
 from sqlalchemy.orm import Session
 
+from fewmark.exams.keys import Revision
 from fewmark.jobs import contradictions, reading
 from fewmark.jobs.reading import Change
 from fewmark_shared.records import Result
@@ -22,20 +23,30 @@ class DoubtfulMark(Struct, frozen=True):
 
 
 class KeyChange(Struct, frozen=True):
-    """`changed` are the rows that no person has marked, whose mark is not what it was."""
+    """`changed` are the rows that no person has marked, whose mark is not what it was.
+
+    `withdrawn` are the ids of those on which a person's mark was taken back.
+    """
 
     questions: tuple[str, ...]
     changed: tuple[Change, ...] = ()
     doubtful: tuple[DoubtfulMark, ...] = ()
+    withdrawn: tuple[str, ...] = ()
 
 
-def report(session: Session, before: Job | None, after: Job, revised: Sequence[str]) -> KeyChange:
+def report(session: Session, before: Job | None, after: Job, revision: Revision) -> KeyChange:
+    revised, withdrawn = revision
     if before is None or not revised:
-        return KeyChange(tuple(revised))
-    changes = reading.changes(session, after, before)
+        return KeyChange(revised, withdrawn=withdrawn)
+    was_marked = set(withdrawn)
+    changes = (
+        change
+        for change in reading.changes(session, after, before)
+        if change.after.row.id not in was_marked and not change.after.awaits
+    )
     moved = tuple(change for change in changes if change.after.row.subject_id in revised)
     doubtful = (mark for mark in _doubtful(session, before, after) if mark.question_id in revised)
-    return KeyChange(tuple(revised), moved, tuple(doubtful))
+    return KeyChange(revised, moved, tuple(doubtful), withdrawn)
 
 
 def _doubtful(session: Session, before: Job, after: Job) -> Iterator[DoubtfulMark]:

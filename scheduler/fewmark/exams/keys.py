@@ -1,7 +1,7 @@
 """Correct an exam's questions or labels, with every person's mark kept."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 from sqlalchemy import select, update
@@ -20,19 +20,26 @@ OldMarks = Literal["scale", "keep", "withdraw"]
 """What becomes of the marks for a question whose maximum changes, or of a label that goes."""
 
 
+class Revision(NamedTuple):
+    """The ids of the new or changed subjects, and of the rows that lost a person's mark."""
+
+    subjects: tuple[str, ...] = ()
+    withdrawn: tuple[str, ...] = ()
+
+
 def revise(
     session: Session,
     exam_id: int,
     source: str,
     given: Sequence[Subject],
     old_marks: OldMarks | None,
-) -> tuple[str, ...]:
-    """The ids of the subjects that are new or changed. Those not given stay as they are."""
+) -> Revision:
+    """Subjects that are not given stay as they are."""
     exam, before = marks.lock(session, exam_id), inputs.latest(session, exam_id)
     old = {each.subject.id: each.subject for each in inputs.subjects(session, before.id)}
     new = old | {subject.id: subject for subject in given}
     if not (changed := tuple(name for name, subject in new.items() if subject != old.get(name))):
-        return ()
+        return Revision()
     pairs = {i: (old[name], new[name]) for i, name in enumerate(old) if name in changed}
     if old_marks == "scale":
         _scale_thresholds(exam, pairs.values())
@@ -42,8 +49,9 @@ def revise(
         session.execute(earlier.values(last_decision=decisions.latest_id(session, exam_id)))
     stored = Input(exam_id=exam_id, name=before.name, layout=before.layout, columns=before.columns)
     inputs.load(session, stored, list(new.values()), (), before)
-    marks.save(session, stored, source, steps)
-    return changed
+    marks.save(session, stored, source, [(place, step) for _, place, step in steps])
+    withdrawn = dict.fromkeys(row_id for row_id, _, step in steps if step.given is None)
+    return Revision(changed, tuple(withdrawn))
 
 
 def _scale_thresholds(exam: Exam, pairs: Iterable[tuple[Subject, Subject]]) -> None:
@@ -61,7 +69,8 @@ def _conversions(
     before: Input,
     pairs: Mapping[int, tuple[Subject, Subject]],
     old_marks: OldMarks | None,
-) -> Iterator[tuple[Place, Step]]:
+) -> Iterator[tuple[str, Place, Step]]:
+    """Each step with its row's id and place."""
     latest = decisions.of_rows(before)
     row_id = inputs.row_at(exam.id, latest.c.position, InputRow.id)
     found = select(latest.c.position, latest.c.subject, row_id).where(latest.c.subject.in_(pairs))
@@ -74,7 +83,7 @@ def _conversions(
         if fitted != given:
             rules = Rules(exam.threshold_for(pairs[subject][1].id))
             for step in settling.convert(history, fitted, rules):
-                yield Place(position, subject), step
+                yield name, Place(position, subject), step
 
 
 def _fitted(
