@@ -48,6 +48,16 @@ class Question(Struct, frozen=True, tag=True):
     def references(self) -> tuple[str, ...]:
         return tuple(reference for point in self.points for reference in point.references)
 
+    @property
+    def key(self) -> str:
+        """Its references as one text, as a marker is shown them."""
+        if len(self.points) == 1:
+            return "\n".join(self.references)
+        return "\n".join(
+            f"[{point.name}: {point.max_score:g}] {' | '.join(point.references)}"
+            for point in self.points
+        )
+
     def validated(self, human: "Human") -> "Human":
         """A ValueError says why no one can give this question that mark."""
         if not isinstance(human, HumanMark) or len(human.points) not in (0, len(self.points)):

@@ -217,6 +217,19 @@ def test_a_changed_maximum_neither_opens_a_dispute_nor_settles_one(client):
     assert people() == [(3.75, "Units?"), (5.25, "Units?"), (2.25, "")]
 
 
+def test_marks_by_an_old_key_or_after_the_lead_are_named(run, client, tmp_path):
+    sheet = tmp_path / "next.csv"
+    client.exams.create("behind", questions(), answers(["42"]), double_marking=1)
+    client.exams.mark("behind", marks(p0=2, q0=0), marker="Ann")
+    client.exams.next("behind", out=sheet, marker="Bo")
+    client.exams.questions("behind", questions({"p": "48"}))
+    write(sheet, [row | {"score": 2} for row in read(sheet)])
+    done = run("exams", "mark", "behind", sheet, "--marker", "Bo")
+    assert "older key for these rows: p0." in done.stderr
+    assert client.exams.mark("behind", marks(q0=1), lead=True).overruled == ()
+    assert client.exams.mark("behind", marks(q0=0), marker="Cy").overruled == ("q0",)
+
+
 def test_double_marking_is_blind_and_ends_in_a_third_mark_or_the_lead(run, client, tmp_path):
     client.exams.create(
         "team", questions(top=4), answers(["42", "56"]), double_marking=1, threshold=1

@@ -97,6 +97,11 @@ def recorded(marks: "Recorded") -> None:
     if marks.outdated:
         note(f"Kept the later corrections of these rows: {', '.join(marks.outdated)}.")
         note("To go back to an earlier mark, change it in a new result file, or pass --lead.")
+    if marks.overruled:
+        note(f"Not counted, as the lead has decided these rows: {', '.join(marks.overruled)}.")
+    if marks.old_key:
+        note(f"The sheet showed an older key for these rows: {', '.join(marks.old_key)}.")
+        note("Their marks count, so check them against the corrected key.")
     if marks.disputed:
         note(f"People's marks differ on these rows: {', '.join(marks.disputed)}.")
         note(

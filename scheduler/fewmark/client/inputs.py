@@ -93,7 +93,12 @@ def mark_batch(
     content = whole if len(whole) == len(marks) else marks
     digest = hashlib.sha256(stable_json(content)).hexdigest()
     return MarkBatch(
-        files.name_of(source), marks, sheet.states_scope, sheet.returned, digest=digest
+        files.name_of(source),
+        marks,
+        sheet.states_scope,
+        sheet.returned,
+        digest=digest,
+        keys_shown=sheet.keys_shown,
     )
 
 

@@ -13,9 +13,9 @@ from fewmark.exams import comments, settling
 from fewmark.exams.settling import Entry, Rules, Step
 from fewmark.results import Stamp
 from fewmark_shared.errors import InputError
-from fewmark_shared.records import Human, Row, Subject
+from fewmark_shared.records import Human, Question, Row, Subject
 from fewmark_shared.store import inputs
-from fewmark_shared.tables import Decision, Exam, Input, InputRow
+from fewmark_shared.tables import Decision, Exam, Input, InputRow, InputSubject
 
 
 class GivenMark(Struct, frozen=True):
@@ -42,18 +42,24 @@ class MarkBatch(Struct, frozen=True):
     with_rows: bool = False
     """It came in a file of rows, such as an export, whose marks may name no one."""
     digest: str = ""
+    keys_shown: Mapping[str, str] = {}
+    """By row id, the key that stood beside the answer."""
 
 
 class Recorded(Struct, frozen=True):
     """`outdated` are the rows for which the batch repeats a mark that was since corrected.
 
-    `disputed` are those of its rows that are now in dispute.
+    `disputed` are those of its rows that are now in dispute. The marks for `overruled` rows do not
+    count, as the lead has decided them. Those for `old_key` rows count, but their sheet showed a
+    key that has since been corrected.
     """
 
     added: int
     withdrawn: int
     outdated: tuple[str, ...]
     disputed: tuple[str, ...]
+    overruled: tuple[str, ...]
+    old_key: tuple[str, ...]
 
 
 class Place(NamedTuple):
@@ -84,7 +90,7 @@ def record(session: Session, exam_id: int, batch: MarkBatch, since: int = 0) -> 
     targets, times = _targets(session, exam, batch), _times_marked(batch)
     past = histories(session, exam_id, [target.place.position for target in targets.values()])
     added: list[tuple[Place, Step]] = []
-    outdated, disputed = [], {}
+    outdated, disputed, overruled, counted = [], {}, [], []
     bank = comments.Bank(session, exam_id)
     for mark in batch.marks:
         place, row, needs_two = _checked(targets, mark, batch.source, stored)
@@ -106,13 +112,20 @@ def record(session: Session, exam_id: int, batch: MarkBatch, since: int = 0) -> 
             _check_named(exam, step, batch, row.id)
             steps.append(step)
             added.append((place, step))
+            if step.number in step.counting:
+                counted.append(row)
+            elif step.given:
+                overruled.append(row.id)
         elif step == "outdated":
             outdated.append(row.id)
         disputed[row.id] = bool(steps) and steps[-1].awaits == "third"
     save(session, stored, batch.source, added)
     withdrawn = sum(step.given is None for _, step in added)
     in_dispute = tuple(row_id for row_id, is_disputed in disputed.items() if is_disputed)
-    return Recorded(len(added) - withdrawn, withdrawn, tuple(outdated), in_dispute)
+    old_key = _under_old_key(session, exam_id, subjects, counted, batch.keys_shown)
+    return Recorded(
+        len(added) - withdrawn, withdrawn, tuple(outdated), in_dispute, tuple(overruled), old_key
+    )
 
 
 def validated(subject: Subject, human: Human, source: str, row_id: str) -> Human:
@@ -151,6 +164,26 @@ def _targets(session: Session, exam: Exam, batch: MarkBatch) -> dict[str, _Targe
         row.id: _Target(Place(position, subject), row, needs_two)
         for position, subject, row, needs_two in session.execute(found.where(named))
     }
+
+
+def _under_old_key(
+    session: Session,
+    exam_id: int,
+    subjects: Sequence[Subject],
+    rows: Sequence[Row],
+    keys_shown: Mapping[str, str],
+) -> tuple[str, ...]:
+    """The ids of the rows that were shown beside a key that their question had, and has no more."""
+    if not keys_shown:
+        return ()
+
+    def keys(of: Iterable[Subject]) -> set[tuple[str, ...]]:
+        return {(each.id, *each.key.split()) for each in of if isinstance(each, Question)}
+
+    of_exam = select(Input.id).where(Input.exam_id == exam_id)
+    ever = session.scalars(select(InputSubject.subject).where(InputSubject.input_id.in_(of_exam)))
+    old = keys(ever) - keys(subjects)
+    return tuple(r.id for r in rows if (r.subject_id, *keys_shown.get(r.id, "").split()) in old)
 
 
 def _times_marked(batch: MarkBatch) -> Counter[str]:

@@ -1,7 +1,7 @@
 """Read a file for people's marks or labels alone. A row's id and its mark are enough."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from fewmark.files.answers import read_rows
@@ -32,6 +32,8 @@ class MarkSheet:
     marks: list[SheetMark]
     states_scope: bool
     returned: bool
+    keys_shown: Mapping[str, str] = field(default_factory=dict)
+    """By row id, what stands under `reference`."""
 
 
 def read_marks(
@@ -53,7 +55,11 @@ def read_marks(
     if sheet.edits:
         raise sheet.edits[0]
     marks = [SheetMark(r.id, r.human, stamp, r) for r, stamp in (*stamped, *sheet.notes.further)]
-    return MarkSheet(marks, sheet.states_scope, sheet.returned)
+    keys_shown = {}
+    if "reference" in sheet.columns:
+        at = sheet.columns.index("reference")
+        keys_shown = {row.id: row.cells[at] for row, _ in stamped}
+    return MarkSheet(marks, sheet.states_scope, sheet.returned, keys_shown)
 
 
 def shown_marks(path: Source, *, of_texts: bool) -> Iterator[tuple[str, str, str]]:

@@ -87,7 +87,7 @@ def _review_answers(results: Results) -> ResultColumns:
 
 def _context(questions: Mapping[str, Question]) -> RowColumns:
     """The question and its reference, to stand beside an answer."""
-    references = {name: _reference(question) for name, question in questions.items()}
+    references = {name: question.key for name, question in questions.items()}
     return {
         "question": lambda row: questions[row.subject_id].text,
         "reference": lambda row: references[row.subject_id],
@@ -200,15 +200,6 @@ def _point_mark(places: Mapping[str, int], machine: bool, outcome: RowOutcome) -
     mark = outcome.result if machine else outcome.row.human or outcome.result
     points, place = mark.points, places.get(outcome.row.subject_id)
     return points[place] if points and place is not None else None
-
-
-def _reference(question: Question) -> str:
-    if len(question.points) == 1:
-        return "\n".join(question.points[0].references)
-    return "\n".join(
-        f"[{point.name}: {point.max_score:g}] {' | '.join(point.references)}"
-        for point in question.points
-    )
 
 
 _LAYOUTS: dict[ModelKind, Layout] = {
