@@ -88,7 +88,10 @@ def test_texts_are_an_exam_too(client):
     renamed = [{"label": "games"}, {"label": "money"}]
     with pytest.raises(InputError, match="'sport' is not one of the labels"):
         client.exams.questions("news", renamed)
+    for marker, label in (("A", "sport"), ("B", "money"), ("C", "sport")):
+        client.exams.mark("news", [{"id": "t4", "label": label}], marker=marker)
     client.exams.questions("news", renamed, old_marks="withdraw")
+    assert not any(o.row.human for o in client.exams.results("news"))
     assert {o.label for o in client.exams.results("news")} <= {"games", "money", ""}
 
 

@@ -80,6 +80,8 @@ def _conversions(
         history = past[position][1]
         given = [human for n in history[-1].counting if (human := history[n - 1].given)]
         fitted = [_fitted(human, name, *pairs[subject], old_marks) for human in given]
+        if (stands := history[-1].human) and not _fitted(stands, name, *pairs[subject], old_marks):
+            fitted = [None] * len(given)  # Or a label that was outvoted would come to stand.
         if fitted != given:
             rules = Rules(exam.threshold_for(pairs[subject][1].id))
             for step in settling.convert(history, fitted, rules):
