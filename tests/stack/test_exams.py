@@ -88,7 +88,10 @@ def test_texts_are_an_exam_too(client):
     renamed = [{"label": "games"}, {"label": "money"}]
     with pytest.raises(InputError, match="'sport' is not one of the labels"):
         client.exams.questions("news", renamed)
+    for marker, label in (("A", "sport"), ("B", "money"), ("C", "sport")):
+        client.exams.mark("news", [{"id": "t4", "label": label}], marker=marker)
     client.exams.questions("news", renamed, old_marks="withdraw")
+    assert not any(o.row.human for o in client.exams.results("news"))
     assert {o.label for o in client.exams.results("news")} <= {"games", "money", ""}
 
 
@@ -149,9 +152,7 @@ def test_late_scripts_keep_every_mark_and_the_version(run, client, name, tmp_pat
     client.exams.mark(name, marks(p1=1))
     before, earlier = standing(client, name), client.exams.show(name).exam
     late = [row | {"room": "B"} for row in answers(["42", "56", "56", "42"])]
-    assert (
-        "2 rows are added" in run("exams", "add", name, write(tmp_path / "late.csv", late)).stdout
-    )
+    assert "Rows added: 2" in run("exams", "add", name, write(tmp_path / "late.csv", late)).stdout
     assert standing(client, name) == before | {"p3": (2, "auto"), "q3": (0, "auto")}
     assert client.exams.show(name).exam.model_version == earlier.model_version
     client.exams.write(name, tmp_path / "marks.csv")
@@ -159,8 +160,15 @@ def test_late_scripts_keep_every_mark_and_the_version(run, client, name, tmp_pat
     assert len(list(client.jobs.results(earlier.job))) == 6
     sources = [step.source for step in client.jobs.trail(earlier.job, "p0").steps]
     assert sources.count(earlier.model_version) == 1
-    with pytest.raises(InputError, match="'p0' is taken"):
-        client.exams.add(name, answers(["other"]))
+
+
+def test_a_changed_answer_is_told_from_an_id_that_is_taken(client):
+    row = {"student_id": "007", "question_id": "p", "answer": "42"}
+    client.exams.create("retyped", questions(), [row])
+    with pytest.raises(InputError, match=r"'007_p' differs from the exam's.*the right one$"):
+        client.exams.add("retyped", [row | {"answer": "24"}])
+    with pytest.raises(InputError, match="'007_p' is taken"):
+        client.exams.add("retyped", [row | {"answer_id": "007_p", "student_id": "008"}])
 
 
 def test_a_corrected_key_keeps_marks_and_says_what_changed(run, client, name, tmp_path):
@@ -185,9 +193,44 @@ def test_a_changed_maximum_asks_what_to_do_with_old_marks(client, old_marks, exp
     first = client.exams.create(old_marks, questions(), answers(["42"]), marks=marks(p0=1))
     with pytest.raises(InputError, match="changes from 2 to 10"):
         client.exams.questions(old_marks, questions(top=10))
-    client.exams.questions(old_marks, questions(top=10), old_marks=old_marks)
+    change = client.exams.questions(old_marks, questions(top=10), old_marks=old_marks)
+    assert change.withdrawn == ("p0",) * (old_marks == "withdraw")
+    assert "p0" not in [new.row.id for _, new in change.changed]
     assert standing(client, old_marks)["p0"] == expected
     assert next(iter(client.jobs.results(first.id))).score == 1
+
+
+def test_a_changed_maximum_neither_opens_a_dispute_nor_settles_one(client):
+    client.exams.create("settled", questions(top=4), answers(["42", "56", "7"]), threshold=1)
+    commented = [row | {"comment": "Units?"} for row in marks(p0=3, p1=4, p2=4)]
+    client.exams.mark("settled", commented, marker="Ann")
+    client.exams.mark("settled", marks(p0=2, p1=1, p2=2), marker="Bo")
+    client.exams.mark("settled", marks(p1=3), marker="Cy")
+
+    def people():
+        rows = (o.row.human for o in client.exams.results("settled") if o.row.subject_id == "p")
+        return [human and (pytest.approx(human.score), human.comment) for human in rows]
+
+    for top, old_marks, factor in ((1, "scale", 0.25), (6, "scale", 1.5), (20, "keep", 1.5)):
+        client.exams.questions("settled", questions({"p": "42"}, top), old_marks=old_marks)
+        assert people() == [(2.5 * factor, "Units?"), (3.5 * factor, "Units?"), None]
+    client.exams.mark("settled", marks(q0=0), marker="Ann")
+    late = client.exams.mark("settled", marks(p0=0, p2=1.5, q0=1.5), marker="Di")
+    assert late.disputed == ("q0",)
+    assert people() == [(3.75, "Units?"), (5.25, "Units?"), (2.25, "")]
+
+
+def test_marks_by_an_old_key_or_after_the_lead_are_named(run, client, tmp_path):
+    sheet = tmp_path / "next.csv"
+    client.exams.create("behind", questions(), answers(["42"]), double_marking=1)
+    client.exams.mark("behind", marks(p0=2, q0=0), marker="Ann")
+    client.exams.next("behind", out=sheet, marker="Bo")
+    client.exams.questions("behind", questions({"p": "48"}))
+    write(sheet, [row | {"score": 2} for row in read(sheet)])
+    done = run("exams", "mark", "behind", sheet, "--marker", "Bo")
+    assert "older key for these rows: p0." in done.stderr
+    assert client.exams.mark("behind", marks(q0=1), lead=True).overruled == ()
+    assert client.exams.mark("behind", marks(q0=0), marker="Cy").overruled == ("q0",)
 
 
 def test_double_marking_is_blind_and_ends_in_a_third_mark_or_the_lead(run, client, tmp_path):

@@ -1,7 +1,7 @@
 """Correct an exam's questions or labels, with every person's mark kept."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Literal
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple
 
 from msgspec.structs import replace
 from sqlalchemy import select, update
@@ -20,28 +20,47 @@ OldMarks = Literal["scale", "keep", "withdraw"]
 """What becomes of the marks for a question whose maximum changes, or of a label that goes."""
 
 
+class Revision(NamedTuple):
+    """The ids of the new or changed subjects, and of the rows that lost a person's mark."""
+
+    subjects: tuple[str, ...] = ()
+    withdrawn: tuple[str, ...] = ()
+
+
 def revise(
     session: Session,
     exam_id: int,
     source: str,
     given: Sequence[Subject],
     old_marks: OldMarks | None,
-) -> tuple[str, ...]:
-    """The ids of the subjects that are new or changed. Those not given stay as they are."""
+) -> Revision:
+    """Subjects that are not given stay as they are."""
     exam, before = marks.lock(session, exam_id), inputs.latest(session, exam_id)
     old = {each.subject.id: each.subject for each in inputs.subjects(session, before.id)}
     new = old | {subject.id: subject for subject in given}
     if not (changed := tuple(name for name, subject in new.items() if subject != old.get(name))):
-        return ()
+        return Revision()
     pairs = {i: (old[name], new[name]) for i, name in enumerate(old) if name in changed}
+    if old_marks == "scale":
+        _scale_thresholds(exam, pairs.values())
     steps = list(_conversions(session, exam, before, pairs, old_marks))
     if steps or any(_scale(was) != _scale(now) for was, now in pairs.values()):
         earlier = update(Input).where(Input.exam_id == exam_id, Input.last_decision.is_(None))
         session.execute(earlier.values(last_decision=decisions.latest_id(session, exam_id)))
     stored = Input(exam_id=exam_id, name=before.name, layout=before.layout, columns=before.columns)
     inputs.load(session, stored, list(new.values()), (), before)
-    marks.save(session, stored, source, steps)
-    return changed
+    marks.save(session, stored, source, [(place, step) for _, place, step in steps])
+    withdrawn = dict.fromkeys(row_id for row_id, _, step in steps if step.given is None)
+    return Revision(changed, tuple(withdrawn))
+
+
+def _scale_thresholds(exam: Exam, pairs: Iterable[tuple[Subject, Subject]]) -> None:
+    """Marks that agreed must still agree on the new scale, and marks in dispute still differ."""
+    exam.scaled_thresholds = exam.scaled_thresholds | {
+        new.id: exam.threshold_for(new.id) * new.max_score / old.max_score
+        for old, new in pairs
+        if old.max_score and new.max_score and old.max_score != new.max_score
+    }
 
 
 def _conversions(
@@ -50,7 +69,8 @@ def _conversions(
     before: Input,
     pairs: Mapping[int, tuple[Subject, Subject]],
     old_marks: OldMarks | None,
-) -> Iterator[tuple[Place, Step]]:
+) -> Iterator[tuple[str, Place, Step]]:
+    """Each step with its row's id and place."""
     latest = decisions.of_rows(before)
     row_id = inputs.row_at(exam.id, latest.c.position, InputRow.id)
     found = select(latest.c.position, latest.c.subject, row_id).where(latest.c.subject.in_(pairs))
@@ -60,9 +80,12 @@ def _conversions(
         history = past[position][1]
         given = [human for n in history[-1].counting if (human := history[n - 1].given)]
         fitted = [_fitted(human, name, *pairs[subject], old_marks) for human in given]
+        if (stands := history[-1].human) and not _fitted(stands, name, *pairs[subject], old_marks):
+            fitted = [None] * len(given)  # Or a label that was outvoted would come to stand.
         if fitted != given:
-            for step in settling.convert(history, fitted, Rules(exam.threshold)):
-                yield Place(position, subject), step
+            rules = Rules(exam.threshold_for(pairs[subject][1].id))
+            for step in settling.convert(history, fitted, rules):
+                yield name, Place(position, subject), step
 
 
 def _fitted(
