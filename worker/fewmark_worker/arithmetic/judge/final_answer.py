@@ -217,8 +217,17 @@ class _Search:
         nameless = not theirs.label and not (
             other.steps and (mine.label or has("concluding", mine.before))
         )
+        nameless &= not self._is_side_working(other, result)
         same = bool(theirs.label) and theirs.label == mine.label
         return "rival" if same or nameless or better_named or theirs.announced else None
+
+    def _is_side_working(self, earlier: Statement, result: Statement) -> bool:
+        """A second attempt at the last step would have some of the same numbers."""
+        claims = self._claims
+        if not (earlier.steps and result.steps and result is claims.statements[-1]):
+            return False
+        one, other = ({a.face for a in operands(s.chain.terms[0])} for s in (earlier, result))
+        return one.isdisjoint(other) and not has("alternative", claims.between(earlier, result))
 
     def _is_better_named(self, other: Statement, result: Statement) -> bool:
         """As in "interest is 12 and the fee is 6", where interest is asked for."""
