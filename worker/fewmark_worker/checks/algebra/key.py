@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from functools import lru_cache
 
 from fewmark_worker.checks.algebra.check import AlgebraCheck, find, other_readings
 from fewmark_worker.checks.algebra.compare.values import value
@@ -45,6 +46,7 @@ def read_number(key: str, question: str) -> Check | None:
     return None
 
 
+@lru_cache(maxsize=64)
 def _read(key: str, question_text: str) -> AlgebraCheck | None:
     if len(key) > MAX_CHARACTERS:
         return None
