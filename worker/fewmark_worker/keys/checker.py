@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 
 from msgspec.structs import replace
 
+from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence import arithmetic as computed
 from fewmark_shared.evidence import keys as facts
+from fewmark_shared.evidence.algebra import FalseLine
 from fewmark_shared.evidence.grading import NoAttempt
 from fewmark_shared.records import Point, Question
 from fewmark_worker.arithmetic import Number, Rules, reached_by
@@ -114,9 +116,15 @@ class Checker:
             agreed_wrong = not (second.share or result.share or result.findings.slip_carried)
             if not second.doubt and (agreed_wrong or not (result.doubt or result.share)):
                 return second
-        if result.share == 1 and self._marks_working[place] and _is_unchecked(text, result):
-            return result._replace(doubt=True, evidence=(*result.evidence, facts.WorkingUnmarked()))
-        return result
+        if result.share < 1 or not _is_unchecked(text, result):
+            return result
+        # Unless the key names the unknown, the answer's `x` may stand for something else.
+        check = self._in_algebra[place]
+        lines = check.judge(text).evidence if check and "=" in check.accepts[0] else ()
+        doubts: list[Evidence] = [fact for fact in lines if isinstance(fact, FalseLine)]
+        doubts += [facts.WorkingUnmarked()] * self._marks_working[place]
+        evidence = *result.evidence, *doubts
+        return result._replace(doubt=result.doubt or bool(doubts), evidence=evidence)
 
 
 def _closed(wording: str, question: str) -> Iterator[Check]:

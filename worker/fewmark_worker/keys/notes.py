@@ -114,7 +114,9 @@ def _in_place_of(word: str, other: str) -> str:
 
 def _lies_in(text: str, middle: str, tolerance: Tolerance) -> bool:
     own, centre = result_of(text), result_of(middle)
-    return own is None or centre is None or abs(own - centre) <= tolerance.amount + 1e-9
+    if own is None or centre is None:
+        return True
+    return abs(float(own) - float(centre)) <= tolerance.amount + 1e-9
 
 
 def _range(text: str, *, bare: bool) -> tuple[str, Tolerance] | None:

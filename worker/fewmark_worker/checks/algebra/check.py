@@ -101,7 +101,8 @@ class AlgebraCheck:
         result = answer[slice(*finding.span)]
         is_refused = finding.match in _SURELY_WRONG
         is_mistyped = is_refused and not finding.match.is_equal and self._looks_like_key(result)
-        if is_mistyped or self._is_ambiguous(answer, parsed, finding.match):
+        is_margin = is_refused and self.kind == "interval" and "±" in result  # 50 ± 2
+        if is_mistyped or is_margin or self._is_ambiguous(answer, parsed, finding.match):
             yield algebra.AlgebraAmbiguous(result, spans=(finding.span,))
         cues = self.question.cues
         # A wrong result may still come with the reasons or the sketch that earn marks.
