@@ -31,7 +31,7 @@ def check_kept(
         lost -= {(ids[position], _as_text(step.shown)) for step in steps if step.shown is not None}
     of_file = (Version.name + ":" + Version.number.cast(Text) == label, Exam.id != exam_id)
     earlier = select(Exam).join(Job, Job.exam_id == Exam.id).join(Version).where(*of_file)
-    exams = session.scalars(earlier.distinct().order_by(Exam.id)).all()
+    exams = session.scalars(earlier.order_by(Exam.id)).unique().all()
     for exam in exams:
         rows = session.scalars(select(InputRow.row).where(inputs.with_ids(exam.id, dict(lost))))
         lost -= {(row.id, _as_text(row.human.value)) for row in rows if row.human}

@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from msgspec import Struct, json
-from sqlalchemy import Text, cast, func, or_, select
+from sqlalchemy import Text, cast, func, or_, select, true
 from sqlalchemy.orm import Session
 
 from fewmark_shared.evidence import Evidence
@@ -29,12 +29,20 @@ def find(session: Session, job: Job) -> tuple[KeyDoubt, ...]:
     One stands for all of its question's that have as many doubts of each kind.
     """
     holder = results.stored_under(session, job.version_id, job.input_id, Item.subject)
-    result = cast(StoredResult.result, Text)
+    # LIMIT makes it one look-up a row. As a join, stale statistics could make it a scan a row.
+    own = (
+        select(cast(StoredResult.result, Text).label("result"))
+        .where(StoredResult.version_id == holder, StoredResult.key == Item.key)
+        .limit(1)
+        .lateral()
+    )
+    result = own.c.result
     tags = [f'"type":"{kind.__name__}"' for kind in _KINDS]
     counts = [func.cardinality(func.string_to_array(result, tag)) for tag in tags]
     examples = (
         select(Item.subject, func.min(result))
-        .join(StoredResult, (StoredResult.version_id == holder) & (StoredResult.key == Item.key))
+        .select_from(Item)
+        .join(own, true())
         .where(Item.input_id == job.input_id, or_(*map(result.contains, tags)))
         .group_by(Item.subject, *counts)
     )

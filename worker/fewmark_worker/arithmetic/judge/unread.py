@@ -141,9 +141,8 @@ def _unvouched(claims: Claims, words: str, result: Statement, target: Target) ->
         return found
     derived = result.steps or (result.chain.named and claims.reading.text.count("=") > 1)
     evident = derived and (expected.story or not terms(expected.lead + expected.tail))
-    if not asked.demands.naming and (
-        evident or not Vocabulary(words, _ASKING).unknown(asked.focus)
-    ):
+    wanted = f"{asked.focus} {name_in(expected.lead)}"
+    if not asked.demands.naming and (evident or not Vocabulary(words, _ASKING).unknown(wanted)):
         unknown = claims.vocabulary.unknown(words)
     return found + unknown
 

@@ -135,5 +135,5 @@ def _is_plainly_algebra(node: Node, question: Question) -> bool:
         return letters <= question.letters | _USUAL_UNKNOWNS
     if is_sum:
         return letters <= question.letters | _USUAL_UNKNOWNS
-    is_word = bool(re.search("[a-z]{3}", node.text))  # 5 bees
+    is_word = sum(part.op is Op.SYMBOL for part in walk(node)) > 2  # 5bees
     return letters <= _USUAL_UNKNOWNS and has_number and not (is_word or "times" in question.cues)
