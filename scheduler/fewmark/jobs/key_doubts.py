@@ -3,7 +3,7 @@
 from collections import defaultdict
 
 from msgspec import Struct, json
-from sqlalchemy import Text, cast, func, or_, select, true
+from sqlalchemy import Text, cast, func, or_, select
 from sqlalchemy.orm import Session
 
 from fewmark_shared.evidence import Evidence
@@ -29,22 +29,16 @@ def find(session: Session, job: Job) -> tuple[KeyDoubt, ...]:
     One stands for all of its question's that have as many doubts of each kind.
     """
     holder = results.stored_under(session, job.version_id, job.input_id, Item.subject)
-    # LIMIT makes it one look-up a row. As a join, stale statistics could make it a scan a row.
-    own = (
-        select(cast(StoredResult.result, Text).label("result"))
-        .where(StoredResult.version_id == holder, StoredResult.key == Item.key)
-        .limit(1)
-        .lateral()
-    )
-    result = own.c.result
+    stored_text = results.of(holder, Item.key, cast(StoredResult.result, Text))
+    # OFFSET keeps Postgres from looking the result up again for each use of it.
+    rows = select(Item.subject, stored_text.label("result")).where(Item.input_id == job.input_id)
+    subject_of, result = rows.offset(0).subquery().c
     tags = [f'"type":"{kind.__name__}"' for kind in _KINDS]
     counts = [func.cardinality(func.string_to_array(result, tag)) for tag in tags]
     examples = (
-        select(Item.subject, func.min(result))
-        .select_from(Item)
-        .join(own, true())
-        .where(Item.input_id == job.input_id, or_(*map(result.contains, tags)))
-        .group_by(Item.subject, *counts)
+        select(subject_of, func.min(result))
+        .where(or_(*map(result.contains, tags)))
+        .group_by(subject_of, *counts)
     )
     found: dict[int, set[Evidence]] = defaultdict(set)
     for subject, example in session.execute(examples):

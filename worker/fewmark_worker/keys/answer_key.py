@@ -104,9 +104,10 @@ class AnswerKey:
 
     def _by_part(self, text: str, spans: dict[Path, Span]) -> Iterator[tuple[int, CheckResult]]:
         carried: dict[Number, Number] = {}
+        anywhere = self._whole.judge(text, {}) if self._places.keys() - spans else []
         for path, places in self._places.items():
             if path not in spans:
-                yield from zip(places, self._skipped(text, spans, places), strict=True)
+                yield from zip(places, self._skipped(anywhere, spans, places), strict=True)
                 continue
             start, end = spans[path]
             if is_no_attempt(text[start:end]):
@@ -116,10 +117,9 @@ class AnswerKey:
             yield from zip(places, (_placed(result, start) for result in results), strict=True)
 
     def _skipped(
-        self, text: str, spans: dict[Path, Span], places: Sequence[int]
+        self, anywhere: Sequence[CheckResult], spans: dict[Path, Span], places: Sequence[int]
     ) -> list[CheckResult]:
         """With no label of its own, a part may yet be answered under the one before."""
-        anywhere = self._whole.judge(text, {})
         results = [anywhere[place] for place in places]
         before = [path for path in spans if self._places[path][0] < places[0]]
         wordy = bool(before) and any(self._checkers[max(before)].prose)

@@ -8,7 +8,7 @@ from itertools import pairwise
 from typing import Literal, NamedTuple
 
 from fewmark_shared.evidence import Span
-from fewmark_worker.text.chinese import simplified
+from fewmark_worker.text.chinese import NARROW, simplified
 
 Series = Literal["digit", "letter", "roman"]
 
@@ -66,7 +66,7 @@ def spans_after(text: str, labels: Sequence[PartLabel]) -> list[Span]:
 
 _ROMAN = "i", "ii", "iii", "iv", "v", "vi", "vii", "viii", "ix", "x"
 _HAN_NUMBERS = "一二三四五六七八九十"
-_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)} | {0x3000: " "}
+_NARROW = NARROW | {0x3000: " "}
 _NAME = r"\d\d?|[ivx]{1,4}|[IVX]{1,4}|[Ⅰ-Ⅹⅰ-ⅹ]|[a-h]"
 _LABEL = re.compile(
     rf"(?<![=+*/×÷^_\\])(?<![=+*/×÷] )\( ?(?P<brackets>{_NAME}|[{_HAN_NUMBERS}]) ?\)"

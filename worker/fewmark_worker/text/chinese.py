@@ -1,4 +1,4 @@
-"""Traditional characters as simplified ones."""
+"""Traditional characters as simplified ones, and full-width ones as ASCII."""
 
 import re
 from functools import cache
@@ -6,6 +6,9 @@ from functools import cache
 from opencc import OpenCC
 
 from fewmark_shared.language import HAN
+
+NARROW = {wide: chr(wide - 0xFEE0) for wide in range(0xFF01, 0xFF5F)}
+"""A table for `str.translate`."""
 
 _HAN = re.compile(f"[{HAN}]")
 

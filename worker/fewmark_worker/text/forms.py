@@ -5,12 +5,12 @@ import re
 import rjieba
 
 from fewmark_shared.language import HAN
+from fewmark_worker.text.chinese import NARROW
 
 MAX_CHARACTERS = 20_000
 """No more of a text is read."""
 
 _PUNCTUATION = r""".,;:!?'"`()\[\]{}\\。、‘’“”《》「」【】…·•"""
-_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F)}
 _TOKEN = re.compile(rf"\d+(?:\.\d+)?|[{HAN}]+|[^\W\d_{HAN}]+|[^\w\s{_PUNCTUATION}]")
 _HAN_RUN = re.compile(rf"[{HAN}]")
 _CONTRACTED = re.compile(r"""n['’"]t\b|\b(can|do|does|did|is|are|was|wo)(?:nt|not)\b""")
@@ -38,7 +38,7 @@ JOINERS = frozenset(["and", "or", "和", "与", "及", "或", "以及", "并"])
 
 def fold(text: str) -> str:
     """Lower case and narrow, without punctuation, and with one space between tokens."""
-    lower = text[:MAX_CHARACTERS].translate(_NARROW).casefold()
+    lower = text[:MAX_CHARACTERS].translate(NARROW).casefold()
     return " ".join(_TOKEN.findall(_CONTRACTED.sub(r"\1 not", lower)))
 
 
@@ -70,7 +70,7 @@ def negations(folded: str) -> int:
 
 def copy_key(text: str) -> str:
     """The same only for texts that no marker would mark differently."""
-    spaced = _FULL_STOP.sub("", " ".join(text.translate(_NARROW).split()))
+    spaced = _FULL_STOP.sub("", " ".join(text.translate(NARROW).split()))
     return _IDLE_CAPITALS.sub(lambda word: word[0].lower(), spaced)
 
 

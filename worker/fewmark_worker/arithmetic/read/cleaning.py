@@ -16,7 +16,7 @@ from fewmark_shared.evidence import Span
 from fewmark_worker.arithmetic.amounts.numerals import DOT
 from fewmark_worker.arithmetic.amounts.unit_names import SYMBOLS
 from fewmark_worker.arithmetic.amounts.units import CASED
-from fewmark_worker.text.chinese import simplified
+from fewmark_worker.text.chinese import NARROW, simplified
 
 FRACTION = "⨍"
 """Stands for LaTeX's `\\frac`: the two groups after it are divided."""
@@ -81,7 +81,7 @@ def rewritten(
 
 
 _SAME_LENGTH = {
-    **{code: chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)},
+    **NARROW,
     **{ord(c): plain for plain, group in {
         "*": "×✕✖⨯∗·⋅∙•﹡", "/": "∕⁄", "÷": "➗", "-": "−–—―‐‑‒˗﹣➖", "+": "﹢➕", "=": "﹦═",
         "≈": "≒≃≅≐", "(": "【〔﹙", ")": "】〕﹚", "%": "﹪", "¥": "￥", "£": "￡", "'": "’‘′",

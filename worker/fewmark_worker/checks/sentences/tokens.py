@@ -3,13 +3,12 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Generic, NamedTuple, TypeVar
-
-from opencc import OpenCC
 
 from fewmark_shared.evidence import Span
 from fewmark_shared.language import HAN
+from fewmark_worker.text.chinese import simplified
 
 T = TypeVar("T")
 
@@ -125,14 +124,9 @@ def outside(tokens: Iterable[Token], mentions: Iterable[Mention[T]]) -> list[Tok
 @lru_cache(maxsize=65536)
 def _fold_character(character: str) -> str:
     if is_han(character):
-        folded = _simplifier().convert(character)
+        folded = simplified(character)
     elif unicodedata.category(character) == "No":  # ² and ① are not 2 and 1
         folded = character
     else:
         folded = _LOOK_ALIKES.get(character) or unicodedata.normalize("NFKC", character).lower()
     return folded if len(folded) == 1 else character
-
-
-@cache
-def _simplifier() -> OpenCC:
-    return OpenCC("t2s")

@@ -7,11 +7,12 @@ from enum import Enum, auto
 from importlib.resources import files
 from typing import Any, NamedTuple
 
+from fewmark_worker.text.chinese import NARROW
+
 WORDS: dict[str, Any] = tomllib.loads((files(__package__) / "words.toml").read_text("utf-8"))
 
-_PLAIN = str.maketrans(
-    {chr(code): chr(code - 0xFEE0) for code in range(0xFF01, 0xFF5F)}
-    | dict.fromkeys("−–—‐‑‒﹣˗", "-")
+_PLAIN = NARROW | str.maketrans(
+    dict.fromkeys("−–—‐‑‒﹣˗", "-")
     | dict.fromkeys("\u3000\u00a0\u2009\u202f\u200b\t\r", " ")
     | {chr(ord("𝑎") + i): chr(ord("a") + i) for i in range(26)}
     | {"﹢": "+", "’": "'", "′": "'", "∶": ":", "ˆ": "^", "﹤": "<", "﹥": ">"}
