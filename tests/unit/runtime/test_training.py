@@ -123,3 +123,13 @@ def test_a_batch_too_large_for_memory_takes_the_same_step_in_parts(context, memo
 def test_divergence_is_an_error(base, context):
     with pytest.raises(ModelError, match="learning rate"):
         trained(base, 0, context, replace(RECIPE, learning_rate=1e30))
+
+
+def test_no_memory_for_the_optimiser_is_explained(context, monkeypatch):
+    def allocate(*_, **__):
+        raise torch.OutOfMemoryError
+
+    line = torch.nn.Linear(1, 1)
+    monkeypatch.setattr(torch, "zeros_like", allocate)  # How AdamW makes its moments.
+    with pytest.raises(ModelError, match="too little memory"):
+        train(line, [1.0], lambda _: line.bias.square().mean(), RECIPE, context)

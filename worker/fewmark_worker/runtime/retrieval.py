@@ -15,10 +15,7 @@ class Index:
     """Exact search by cosine. There must be at least one vector."""
 
     def __init__(self, vectors: Vectors) -> None:
-        faiss = _faiss()
-        self._index = faiss.IndexFlatIP(vectors.shape[1])
-        if faiss.get_num_gpus():
-            self._index = faiss.index_cpu_to_gpu(_gpu_resources(), 0, self._index)
+        self._index = _empty_index(vectors.shape[1])
         self._index.add(vectors)
 
     def nearest(self, queries: Vectors) -> list[int]:
@@ -29,17 +26,22 @@ class Index:
 
 def central(vectors: Vectors, clusters: int, seed: int) -> list[int]:
     """The row nearest to the centre of each cluster. Clusters may share a row, given once."""
-    faiss = _faiss()
-    kmeans = faiss.Kmeans(
+    kmeans = _faiss().Kmeans(
         vectors.shape[1],
         clusters,
         seed=seed,
         spherical=True,
         min_points_per_centroid=1,  # Or it prints a warning for every small group.
-        gpu=min(1, faiss.get_num_gpus()),
     )
+    kmeans.index = _empty_index(vectors.shape[1])  # With `gpu=`, it would make new resources.
     kmeans.train(vectors)
     return sorted(set(Index(vectors).nearest(kmeans.centroids)))
+
+
+def _empty_index(dimensions: int) -> Any:
+    faiss = _faiss()
+    index = faiss.IndexFlatIP(dimensions)
+    return faiss.index_cpu_to_gpu(_gpu_resources(), 0, index) if faiss.get_num_gpus() else index
 
 
 @cache

@@ -58,6 +58,21 @@ def train(
 
     What requires a gradient is trained, and must be fp32. Progress runs from 0 to 1.
     """
+    try:
+        _run_steps(network, examples, loss, recipe, context)
+    except torch.OutOfMemoryError:  # For one example, or for AdamW's two moments of each weight.
+        raise ModelError(
+            "the GPU has too little memory to train this model: use LoRA, or a smaller model"
+        ) from None
+
+
+def _run_steps(
+    network: torch.nn.Module,
+    examples: Sequence[E],
+    loss: Callable[[Sequence[E]], torch.Tensor],
+    recipe: Recipe,
+    context: TrainingContext,
+) -> None:
     steps_an_epoch = math.ceil(len(examples) / recipe.batch_size)
     steps = recipe.epochs * steps_an_epoch
     run = _Run(network, recipe, f"{len(examples)}:{steps}")
@@ -109,10 +124,7 @@ class _Run:
                 break
             except torch.OutOfMemoryError:
                 if self._at_once == 1:
-                    raise ModelError(
-                        "the GPU has too little memory to train this model: "
-                        "use LoRA, or a smaller model"
-                    ) from None
+                    raise
                 self._at_once //= 2
                 self._optimiser.zero_grad()
         self._scaler.unscale_(self._optimiser)
