@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
 from fewmark_shared.evidence.general import AwaitsSecondMark, Disputed, ExportedZero
-from fewmark_shared.explanations import explain, plain
+from fewmark_shared.explanations import explain
 from fewmark_shared.language import Language
 from fewmark_shared.records import (
     Awaited,
@@ -19,6 +19,7 @@ from fewmark_shared.records import (
     Result,
     Row,
     Subject,
+    as_text,
 )
 
 Status = Literal["human", "auto", "review"]
@@ -88,7 +89,7 @@ class RowOutcome(Struct, frozen=True):
     @property
     def machine_value(self) -> str:
         """The machine's own mark or label, as text."""
-        return value if isinstance(value := self.result.value, str) else plain(value)
+        return as_text(self.result.value)
 
     @property
     def explanation(self) -> str:

@@ -21,6 +21,7 @@ class MethodSpec(Struct, frozen=True):
     joint: bool = False
     """It learns all questions in one model, so its fit is a single task."""
     suggests: bool = False
+    multi_label: bool = False
 
 
 COMMON_SETTINGS = ("method", "max_error", "seed", "full", "trust_remote_code")
@@ -40,7 +41,10 @@ METHODS: dict[ModelKind, dict[str, MethodSpec]] = {
     },
     "classification": {
         "default": MethodSpec(
-            "classification.mixture", ("encoder", "lm", "template", "knowledge"), 100_000
+            "classification.mixture",
+            ("encoder", "lm", "template", "knowledge"),
+            100_000,
+            multi_label=True,
         ),
         **dict.fromkeys(
             ("ptc", "ptckt", "dpmt", "ipmt", "kpt", "warp", "probe"),

@@ -4,6 +4,7 @@ Each kind of work has a subject, a human record and a result. Kinds offer the sa
 methods, so other code need not ask which it holds.
 """
 
+from collections.abc import Iterable
 from functools import cached_property
 from typing import ClassVar, Literal
 
@@ -15,6 +16,9 @@ from fewmark_shared.explanations import plain
 from fewmark_shared.methods import ModelKind
 
 _ROUNDING = 1e-6
+NO_LABEL = "(none)"
+"""How the empty label is written where an empty cell would mean that no one has answered."""
+BETWEEN_LABELS = "|"
 
 
 class Tolerance(Struct, frozen=True):
@@ -97,7 +101,11 @@ class Label(Struct, frozen=True):
 
 
 class LabelSet(Struct, frozen=True, tag=True, dict=True):
-    """To a classification job what a question is to a grading job. Its id is always empty."""
+    """To a classification job what a question is to a grading job. Its id is always empty.
+
+    A text that fits none of the labels has the empty one. With `multi_label`, one that fits several
+    has their names, sorted and joined.
+    """
 
     kind: ClassVar[ModelKind] = "classification"
     text: ClassVar[str] = ""
@@ -106,22 +114,36 @@ class LabelSet(Struct, frozen=True, tag=True, dict=True):
     max_score: ClassVar[None] = None
     labels: tuple[Label, ...]
     id: str = ""
+    multi_label: bool = False
 
     @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(label.name for label in self.labels)
 
+    def split(self, label: str) -> list[str]:
+        """The names in a text's label."""
+        return list(filter(None, label.split(BETWEEN_LABELS) if self.multi_label else [label]))
+
+    @staticmethod
+    def join(names: Iterable[str]) -> str:
+        return BETWEEN_LABELS.join(sorted(set(names)))
+
     def validated(self, human: "Human") -> "Human":
-        if human.value not in self.names:
-            raise ValueError(f"{human.value!r} is not one of the labels")
-        return human
+        if not isinstance(human, HumanLabel):
+            raise ValueError("a label is needed, not a mark")
+        names = self.split(human.label)
+        if unknown := set(names) - self.names:
+            raise ValueError(f"{min(unknown)!r} is not one of the labels")
+        return replace(human, label=self.join(names))
 
     def is_right(self, human: "Human", result: "Result | Human") -> bool:
         return result.value == human.value
 
     def change_since(self, before: "Subject") -> str | None:
-        same = isinstance(before, LabelSet) and set(before.labels) == set(self.labels)
-        return None if same else "the labels have changed"
+        if not isinstance(before, LabelSet) or set(before.labels) != set(self.labels):
+            return "the labels have changed"
+        same = before.multi_label == self.multi_label
+        return None if same else "whether a text may have several labels has changed"
 
 
 Subject = Question | LabelSet
@@ -218,6 +240,11 @@ class Labelling(_Labelled, frozen=True, tag=True):
 
 
 Result = Mark | Labelling
+
+
+def as_text(value: float | str) -> str:
+    """A mark or a label, as people read it."""
+    return (value or NO_LABEL) if isinstance(value, str) else plain(value)
 
 
 def within(mark: float, maximum: float) -> float:

@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 
 from fewmark.cli import display
 from fewmark.terminal import escape_controls
+from fewmark_shared.records import as_text
 
 if TYPE_CHECKING:
     from fewmark.exams.info import ExamDetails
     from fewmark.exams.key_changes import KeyChange
     from fewmark.exams.markers import MarkerInfo
+    from fewmark.exams.missing_labels import MissingLabel
     from fewmark.jobs.info import Counts, JobInfo
 
 _ROWS_IN_A_SUMMARY = 20
@@ -38,6 +40,18 @@ def key_change(change: "KeyChange") -> None:
         rows = ((m.id, m.question_id, _value(m.human), _value(m.machine)) for m in change.doubtful)
         display.table(("id", "question", "person", "machine"), rows)
     return None
+
+
+def missing_labels(name: str, groups: Sequence["MissingLabel"]) -> None:
+    for group in groups:
+        words = ", ".join(group.words)
+        print(escape_controls(f"Group {group.number}, {group.rows:,} rows: {words}"))
+        display.table(("id", "typical text"), ((row.id, row.text.text) for row in group.typical))
+        print()
+    if groups:
+        print(f"`fewmark exams add-label {name} LABEL ID…` makes a label of such texts.")
+    else:
+        print("No group of texts stands apart from the labels.")
 
 
 def details(found: "ExamDetails") -> None:
@@ -95,4 +109,4 @@ def _counted(counts: "Counts") -> str:
 
 
 def _value(value: float | str) -> str:
-    return value if isinstance(value, str) else f"{value:g}"
+    return as_text(value) if isinstance(value, str) else f"{value:g}"

@@ -146,6 +146,27 @@ def questions(
 
 
 @app.command()
+def missing_labels(name: ExamName, json: Json = False) -> None:
+    """Show the groups of like texts that fit none of the labels."""
+    with client() as fewmark:
+        groups = fewmark.exams.missing_labels(name)
+    return display.as_json(groups) if json else exam_display.missing_labels(name, groups)
+
+
+@app.command()
+def add_label(
+    name: ExamName,
+    label: Annotated[str, Argument(help="The new label's name.")],
+    ids: Annotated[list[str] | None, Argument(help="The ids of texts that have it.")] = None,
+    marker: Marker = "",
+) -> None:
+    """List one more label, with a few texts as its examples."""
+    with client() as fewmark:
+        display.recorded(fewmark.exams.add_label(name, label, ids or (), marker=marker))
+        exam_display.progress(name, fewmark.jobs.show(fewmark.exams.learnt(name)))
+
+
+@app.command()
 def results(
     name: ExamName,
     out: ResultFile,

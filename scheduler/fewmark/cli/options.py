@@ -70,6 +70,9 @@ OF_GRADING = _OF_FITS | {
     ],
 }
 OF_CLASSIFYING = _OF_FITS | {
+    "multi_label": Annotated[
+        bool | None, Option("--multi-label", help="A text may have several labels, joined with |.")
+    ],
     "knowledge": Annotated[Path | None, _learning("A file of entities and their concepts.")],
     "template": Annotated[str | None, _learning("A template set's number, or your own text.")],
     "concept_template": Annotated[str | None, _learning("Your own template for concepts.")],

@@ -21,6 +21,7 @@ REMEDIES = {
     "list_exams": "`fewmark exams list` shows them all.",
     "list_jobs": "`fewmark jobs list` shows them all.",
     "list_models": "`fewmark models list` shows them all.",
+    "multi_label": "If a text may have several, start with --multi-label.",
     "name_column": 'Name its column with --column "{name}=HEADER"',
     "name_marker": "Pass --marker NAME, or fill in the column `marker`.",
     "name_model": "--trust-remote-code is for a model named by --encoder or --lm.",

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import Any, Self, Unpack, cast
 
 from msgspec.structs import replace
 
@@ -29,7 +29,7 @@ from fewmark.reports.appeal import Appeal
 from fewmark_shared.errors import InputError
 from fewmark_shared.key_descriptions import KeyDescription
 from fewmark_shared.language import Language
-from fewmark_shared.records import Subject
+from fewmark_shared.records import LabelSet, Subject
 from fewmark_shared.settings import Settings
 from fewmark_shared.store import versions
 from fewmark_shared.tables import JobKind
@@ -114,7 +114,7 @@ class Client:
         **options: Unpack[JobOptions],
     ) -> JobInfo:
         """Label every text, learning from any filled labels. A stored version knows its labels."""
-        subjects = self._labels(labels, model or options.get("base"))
+        subjects = self._labels(labels, model, options)
         return self._run("classify", texts, subjects, options, labels, out, force, model=model)
 
     def train(
@@ -128,7 +128,7 @@ class Client:
     ) -> JobInfo:
         """Make the next version of `name`: from questions and answers, or texts and `labels`."""
         if answers is None:
-            rows, subjects = questions_or_texts, self._labels(labels, options.get("base"))
+            rows, subjects = questions_or_texts, self._labels(labels, None, options)
         elif labels is None:
             rows, subjects = answers, files.read_questions(questions_or_texts)
         else:
@@ -234,14 +234,23 @@ class Client:
             replacing.check_kept(session, job, held, str(out))
         return self.jobs.follow(job, detach, destination)
 
-    def _labels(self, labels: Source | None, model: str | None) -> Sequence[Subject]:
-        if labels is not None:
-            return [files.read_labels(labels)]
-        if model is None:
-            raise InputError("texts need their labels", "give_labels")
-        with self._connection.transaction() as session:
-            version = versions.find(session, model, "classification")
-            return [part.subject for part in versions.parts(session, version.id).values()]
+    def _labels(
+        self, labels: Source | None, model: str | None, options: JobOptions
+    ) -> Sequence[Subject]:
+        """What is not given is the stored version's, or the base's."""
+        stored = None
+        if name := model or options.get("base"):
+            with self._connection.transaction() as session:
+                version = versions.find(session, name, "classification")
+                stored = cast(LabelSet, versions.parts(session, version.id)[""].subject)
+        multi_label = options.get("multi_label") or bool(stored and stored.multi_label)
+        if labels is None:
+            if stored is None:
+                raise InputError("texts need their labels", "give_labels")
+            if stored.multi_label == multi_label:
+                return [stored]
+            raise InputError(f"{name} gives a text one label, so name its labels", "give_labels")
+        return [files.read_labels(labels, multi_label=multi_label)]
 
     def _stack(self) -> Stack:
         if self._connection.stack is None:

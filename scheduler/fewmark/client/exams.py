@@ -13,18 +13,28 @@ from fewmark.client import inputs
 from fewmark.client.inputs import JobOptions
 from fewmark.client.jobs import JobsClient
 from fewmark.connection import Connection
-from fewmark.exams import deletion, info, key_changes, keys, learning, marks, scripts
+from fewmark.exams import (
+    deletion,
+    info,
+    key_changes,
+    keys,
+    learning,
+    marks,
+    missing_labels,
+    scripts,
+)
 from fewmark.exams.choosing import Waiting
 from fewmark.exams.info import ExamDetails, ExamInfo
 from fewmark.exams.key_changes import KeyChange
 from fewmark.exams.keys import OldMarks
 from fewmark.exams.marks import GivenMark, MarkBatch, Recorded
+from fewmark.exams.missing_labels import MissingLabel
 from fewmark.exams.scripts import Addition
 from fewmark.files import Source
 from fewmark.jobs.info import JobInfo
 from fewmark.results import Results
 from fewmark_shared.errors import InputError, JobError
-from fewmark_shared.records import LabelSet, Row, Subject
+from fewmark_shared.records import Label, LabelSet, Row, Subject
 from fewmark_shared.tables import Exam, Job
 
 
@@ -36,7 +46,7 @@ class ExamsClient:
         connection: Connection,
         jobs: JobsClient,
         run: Callable[..., JobInfo],
-        labels: Callable[[Source | None, str | None], Sequence[Subject]],
+        labels: Callable[[Source | None, str | None, JobOptions], Sequence[Subject]],
     ) -> None:
         self._connection, self._jobs, self._run, self._labels = connection, jobs, run, labels
 
@@ -60,7 +70,7 @@ class ExamsClient:
         when they differ by no more than `threshold`.
         """
         if answers is None:
-            subjects = self._labels(labels, model or options.get("base"))
+            subjects = self._labels(labels, model, options)
             work = ("classify", questions_or_texts, subjects, options, labels)
         elif labels is None:
             subjects = files.read_questions(questions_or_texts)
@@ -130,14 +140,33 @@ class ExamsClient:
     ) -> KeyChange:
         """Correct the key, or the labels. Questions that are left out stay as they are."""
         with self._exam(name) as (session, exam):
-            is_texts = isinstance(info.subjects(session, exam.id)[0], LabelSet)
-        given = [files.read_labels(source)] if is_texts else files.read_questions(source)
+            first = info.subjects(session, exam.id)[0]
+        given: Sequence[Subject] = (
+            [files.read_labels(source, multi_label=first.multi_label)]
+            if isinstance(first, LabelSet)
+            else files.read_questions(source)
+        )
         with self._exam(name) as (session, exam):
             before = learning.current(session, exam.id)
             revised = keys.revise(session, exam.id, files.name_of(source), given, old_marks)
         after = self.learnt(name)
         with self._connection.transaction() as session:
             return key_changes.report(session, before, session.get_one(Job, after), revised)
+
+    def missing_labels(self, name: str) -> Sequence[MissingLabel]:
+        """Groups of like texts that fit none of the labels, the largest first."""
+        job = self.learnt(name)
+        with self._connection.transaction() as session:
+            return missing_labels.find(session, session.get_one(Job, job))
+
+    def add_label(
+        self, name: str, label: str, example_ids: Sequence[str] = (), *, marker: str = ""
+    ) -> Recorded:
+        """List one more label, and give it to these rows, such as a group's typical texts."""
+        with self._exam(name) as (session, exam):
+            recorded = missing_labels.add(session, exam.id, Label(label), example_ids, marker)
+        self.learnt(name)
+        return recorded
 
     def results(self, name: str) -> Results:
         return self._jobs.results(self.learnt(name))

@@ -13,7 +13,7 @@ from fewmark.files import Source, SubjectIds
 from fewmark.results import Stamp
 from fewmark_shared.digests import stable_json
 from fewmark_shared.errors import InputError
-from fewmark_shared.records import Human, Row, Subject
+from fewmark_shared.records import Human, LabelSet, Row, Subject
 
 
 class JobOptions(TypedDict, total=False):
@@ -25,6 +25,7 @@ class JobOptions(TypedDict, total=False):
     priority: int
     key: str | None
     detach: bool
+    multi_label: bool | None
     method: str | None
     encoder: str | os.PathLike[str] | None
     lm: str | os.PathLike[str] | None
@@ -48,6 +49,8 @@ def job_request(
     settings = {name: value for name, value in options.items() if value is not None}
     fields |= {name: settings.pop(name) for name in ("base", "priority", "key") if name in settings}
     columns, further = settings.pop("columns", {}), settings.pop("marks", ())
+    if settings.pop("multi_label", False) and not isinstance(subjects[0], LabelSet):
+        raise InputError("the setting multi_label is for texts, not for answers")
     sheet = files.read_rows(source, subjects, columns)
     if "knowledge" in settings:
         settings["knowledge"] = files.read_knowledge(settings["knowledge"])

@@ -14,7 +14,7 @@ from fewmark.jobs.chunking import Stage
 from fewmark.models import settings
 from fewmark_shared.digests import stable_json
 from fewmark_shared.errors import InputError
-from fewmark_shared.records import Row
+from fewmark_shared.records import LabelSet, Row
 from fewmark_shared.store import decisions, inputs, versions
 from fewmark_shared.tables import Exam, Input, Job, Version
 
@@ -96,6 +96,9 @@ def _new_version(session: Session, request: JobRequest) -> Version:
     version = Version(kind=kind, options=options)
     if request.kind == "suggest" and not version.method.suggests:
         raise InputError(f"suggestions come from the default method, not from {options.method}")
+    first = request.subjects[0]
+    if isinstance(first, LabelSet) and first.multi_label and not version.method.multi_label:
+        raise InputError(f"the method {options.method} gives a text one label: use the default")
     version.name = "" if request.name is None else versions.check_name(request.name)
     version.base_id, version.parent = (base.id, base.label) if base else (None, "")
     return version

@@ -7,7 +7,7 @@ from sqlalchemy.orm import Session
 
 from fewmark.exams import marks
 from fewmark_shared.errors import InputError
-from fewmark_shared.explanations import plain
+from fewmark_shared.records import as_text
 from fewmark_shared.store import inputs
 from fewmark_shared.tables import Exam, InputRow, Job, Version
 
@@ -27,14 +27,14 @@ def check_kept(
     ids = dict(session.execute(named).all())
     for position, (_, steps) in marks.histories(session, exam_id, ids).items():
         given = (human for step in steps for human in (step.given, step.human) if human)
-        lost -= {(ids[position], _as_text(human.value)) for human in given}
-        lost -= {(ids[position], _as_text(step.shown)) for step in steps if step.shown is not None}
+        lost -= {(ids[position], as_text(human.value)) for human in given}
+        lost -= {(ids[position], as_text(step.shown)) for step in steps if step.shown is not None}
     of_file = (Version.name + ":" + Version.number.cast(Text) == label, Exam.id != exam_id)
     earlier = select(Exam).join(Job, Job.exam_id == Exam.id).join(Version).where(*of_file)
     exams = session.scalars(earlier.order_by(Exam.id)).unique().all()
     for exam in exams:
         rows = session.scalars(select(InputRow.row).where(inputs.with_ids(exam.id, dict(lost))))
-        lost -= {(row.id, _as_text(row.human.value)) for row in rows if row.human}
+        lost -= {(row.id, as_text(row.human.value)) for row in rows if row.human}
     if lost:
         raise InputError(
             f"{file} holds {len(lost):,} marks of people's that this job was not given, such as "
@@ -43,7 +43,3 @@ def check_kept(
             file=file,
             exam=exams[-1].name if exams else "NAME",
         )
-
-
-def _as_text(value: float | str) -> str:
-    return value if isinstance(value, str) else plain(value)

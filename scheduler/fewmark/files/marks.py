@@ -100,4 +100,9 @@ def _reader(
     if isinstance(first, Question):
         return MarkReader(table, decided).read
     label_in = label_among(first)
-    return lambda record, _: HumanLabel(name) if (name := decided.read(record, label_in)) else None
+
+    def read(record: Record, _: object) -> Human | None:
+        label = decided.read(record, label_in)
+        return None if label is None else HumanLabel(label)
+
+    return read

@@ -104,3 +104,26 @@ class UnlikeAnyText(Evidence, frozen=True):
 
 class FarFromExamples(Evidence, frozen=True):
     """The text lies in a part of the batch that the labels' examples and names do not reach."""
+
+
+class FitsNoLabel(Evidence, frozen=True):
+    """It is likelier that none of the labels fits the text than that `nearest` does."""
+
+    nearest: str
+
+
+class InUnlistedGroup(Evidence, frozen=True):
+    """The text is in a numbered group of like texts that fit no label, which `words` mark out.
+
+    `likeness` is its cosine to the group's centre.
+    """
+
+    number: int
+    words: tuple[str, ...]
+    likeness: float
+
+
+class UnsureLabels(Evidence, frozen=True):
+    """Where a text may have several labels: those nearest to being given, or to being left out."""
+
+    labels: tuple[str, ...]

@@ -12,10 +12,12 @@ from fewmark.files.checksums import is_checksum
 from fewmark.files.headers import ABSENT, BY_POINT, CHECKSUM, COMMENT, STAMP, Schema, key
 from fewmark.files.read.tables import Record, Table
 from fewmark.results import Stamp
+from fewmark_shared.errors import InputError
 from fewmark_shared.explanations import plain
-from fewmark_shared.records import HumanMark, LabelSet, Question, within
+from fewmark_shared.records import BETWEEN_LABELS, NO_LABEL, HumanMark, LabelSet, Question, within
 
 Value = TypeVar("Value", float, str)
+_NO_LABEL = (NO_LABEL, "(无)", "（无）")
 
 
 class HumanColumn:
@@ -60,7 +62,9 @@ class HumanColumn:
             return False
         columns = self.entries - {ABSENT}
         left = [record.parsed(i, parse) for i in columns if record.cells[i]]
-        return len(left) < len(columns) and all(value == stamp.value for value in left)
+        written = {self._human} - {ABSENT} if stamp.value == "" else columns
+        is_emptied = not all(record.cells[i] for i in written)
+        return is_emptied and all(value == stamp.value for value in left)
 
     def read(self, record: Record, parse: Callable[[str], Value]) -> Value | None:
         if self.is_withdrawn(record, parse):
@@ -68,6 +72,8 @@ class HumanColumn:
         column, cells = self.at[self._name], record.cells
         standing = record.parsed(column, parse) if cells[column] else None
         human = record.parsed(self._human, parse) if cells[self._human] else None
+        if self._human == ABSENT and (stamp := self.stamp(record)) and stamp.value == "":
+            human = parse(NO_LABEL)  # `label` shows it as an empty cell.
         if standing is None or standing == human:
             return human
         if not self.all_human(record) and not self.edited(record, column, self._machine, parse):
@@ -209,15 +215,25 @@ class MarkReader:
 
 
 def label_among(labels: LabelSet) -> Callable[[str], str]:
-    """Reads a label, whatever its case. A ValueError says that a text is none."""
-    names = {label.name.casefold(): label.name for label in labels.labels}
+    """Reads a cell's label or labels, whatever their case. It raises for what is not listed."""
+    names = dict.fromkeys(_NO_LABEL, "")
+    names |= {label.name.casefold(): label.name for label in labels.labels}
     names |= {label.name: label.name for label in labels.labels}
 
+    def name_in(text: str) -> str:
+        if (name := names.get(text, names.get(text.casefold()))) is not None:
+            return name
+        if BETWEEN_LABELS in text:
+            raise InputError(f"{quoted(text)} holds several labels", "multi_label")
+        cause = f"{quoted(text)} is not in the labels file. For a text that fits none, write"
+        raise ValueError(f"{cause} {NO_LABEL}")
+
     def label_in(text: str) -> str:
-        name = names.get(text) or names.get(text.casefold())
-        if name is None:
-            raise ValueError(f"{quoted(text)} is not in the labels file")
-        return name
+        parts = labels.split(text.replace("｜", BETWEEN_LABELS) if labels.multi_label else text)
+        found = {name_in(part.strip()) for part in parts if part.strip()}
+        if not found or (len(found) > 1 and "" in found):
+            raise ValueError(f"{quoted(text)} must name labels, or be {NO_LABEL} alone")
+        return labels.join(found)
 
     return label_in
 

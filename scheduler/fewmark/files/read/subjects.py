@@ -12,7 +12,15 @@ from fewmark.files.headers import KNOWLEDGE, LABELS, QUESTIONS, SUMMARY, Schema,
 from fewmark.files.read.ids import checked_id
 from fewmark.files.read.tables import Record, Table, only, tables_in
 from fewmark_shared.language import HAN
-from fewmark_shared.records import Label, LabelSet, Point, Question, Tolerance
+from fewmark_shared.records import (
+    BETWEEN_LABELS,
+    NO_LABEL,
+    Label,
+    LabelSet,
+    Point,
+    Question,
+    Tolerance,
+)
 
 _OTHER_REFERENCE = re.compile(r"(?:reference(?:answer)?|参考答案|标准答案)(\d+)")
 _BETWEEN_WORDS = re.compile(rf"[,;|，；、\n]|(?<=[{HAN}])\s+(?=[{HAN}])")
@@ -39,11 +47,16 @@ def read_questions(source: Source) -> tuple[Question, ...]:
     return tuple(_question(name, records, at, references) for name, records in rows.items())
 
 
-def read_labels(source: Source) -> LabelSet:
+def read_labels(source: Source, *, multi_label: bool = False) -> LabelSet:
     table, at = _open(source, LABELS)
     labels: dict[str, Label] = {}
     for record in table:
         name = record.filled(at["label"])
+        if name == NO_LABEL:
+            continue  # It is always offered, and a workbook's Labels sheet lists it.
+        if multi_label and BETWEEN_LABELS in name:
+            cause = f"{quoted(name)} holds a {BETWEEN_LABELS}, which parts a text's labels"
+            raise record.error(at["label"], cause)
         if name in labels:
             raise record.error(at["label"], f"{quoted(name)} is listed twice")
         words = map(str.strip, _BETWEEN_WORDS.split(record.cells[at["words"]]))
@@ -53,7 +66,7 @@ def read_labels(source: Source) -> LabelSet:
             raise table.error(f"over the limit of {limits.LABELS:,} labels")
     if len(labels) < 2:
         raise table.error("at least two labels are needed")
-    return LabelSet(tuple(labels.values()))
+    return LabelSet(tuple(labels.values()), multi_label=multi_label)
 
 
 def read_knowledge(source: Source) -> Iterator[tuple[str, str]]:

@@ -107,6 +107,8 @@ class Record(Struct, frozen=True):
             return parse(self.cells[column])
         except ValueError as error:
             raise self.error(column, str(error)) from None
+        except InputError as error:
+            raise self.error(column, str(error), error.remedy) from None
 
     def filled(self, column: int) -> str:
         if not self.cells[column]:

@@ -9,7 +9,7 @@ from fewmark.files.formats import Cell
 from fewmark.files.headers import BY_POINT, CHECKSUM, COMMENT, STAMP, key
 from fewmark.results import Results, RowOutcome
 from fewmark_shared.methods import ModelKind
-from fewmark_shared.records import Labelling, LabelSet, Question, Row, Subject
+from fewmark_shared.records import Labelling, LabelSet, Question, Row, Subject, as_text
 
 RowColumns = dict[str, Callable[[Row], Cell]]
 ResultColumns = dict[str, Callable[[RowOutcome], Cell]]
@@ -145,8 +145,8 @@ def _classified(results: Results) -> ResultColumns:
         "entity": lambda o: cast(Labelling, o.result).entity,
         "concept": lambda o: cast(Labelling, o.result).concept,
         "explanation": lambda o: o.explanation,
-        "machine_label": lambda o: o.result.value,
-        "human_label": lambda o: o.label if o.row.human else None,
+        "machine_label": lambda o: o.machine_value,
+        "human_label": lambda o: as_text(o.label) if o.row.human else None,
         "model_version": lambda o: results.model_version,
         "input_entity": lambda o: o.row.text.entity,
         "input_concept": lambda o: o.row.text.concept,

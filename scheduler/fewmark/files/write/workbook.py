@@ -16,7 +16,7 @@ from fewmark.files.checksums import checksum
 from fewmark.files.formats import Cell
 from fewmark.files.headers import CHECKSUM, STAMP
 from fewmark_shared.errors import InputError
-from fewmark_shared.records import LabelSet
+from fewmark_shared.records import NO_LABEL, LabelSet
 
 _EXCEL_ROWS = 1_048_576
 _EXCEL_COLUMNS = 16_384
@@ -102,7 +102,8 @@ class Worksheet:
 
     def _validation(self, labels: LabelSet | None) -> dict[str, object]:
         if labels:
-            return {"validate": "list", "source": f"=Labels!$A$2:$A${len(labels.labels) + 1}"}
+            listed = f"=Labels!$A$2:$A${len(labels.labels) + 2}"
+            return {"validate": "list", "source": listed, "show_error": not labels.multi_label}
         maximum = xl_rowcol_to_cell(1, self._header.index("max_score"), col_abs=True)
         return {
             "validate": "decimal",
@@ -147,7 +148,8 @@ def workbook(path: Path, labels: LabelSet | None = None) -> Iterator[Workbook]:
                 book = Workbook(file)
                 yield book
                 if labels:
-                    rows = ((label.name, label.description) for label in labels.labels)
+                    rows = [(label.name, label.description) for label in labels.labels]
+                    rows.append((NO_LABEL, "None of these. 以上都不是。"))
                     book.sheet("Labels", ("label", "description"), checked=True).extend(rows)
                 continued = {k: v for sheet in book.sheets for k, v in sheet.continued.items()}
                 if continued:

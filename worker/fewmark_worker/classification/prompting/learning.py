@@ -39,7 +39,7 @@ def fit(
     training_sets: Sequence[TrainingSet[LabelSet, HumanLabel]], context: Context
 ) -> list[Fitted[Labelling]]:
     (training_set,) = training_sets
-    examples = [sample for sample in training_set.samples if sample.text.text.strip()]
+    examples = [s for s in training_set.samples if s.text.text.strip() and s.human.label]
     texts = [*training_set.batch, *(example.text for example in examples)]
     support = [text for text in texts if text.text.strip()][: constants.SUPPORT] or [Text("")]
     artifact = context.base.get(training_set.subject.id)
