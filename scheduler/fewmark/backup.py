@@ -18,9 +18,11 @@ from fewmark import archives
 from fewmark.archives import PathLike
 from fewmark_shared.errors import InputError
 from fewmark_shared.store.database import REVISION, driver, refuse_newer, upgrade
-from fewmark_shared.tables import Base, Job, Process, Version
+from fewmark_shared.tables import Base, Job, Version
 
 _BLOCK = 2**20
+_LEFT_OUT = {"processes", "credentials", "login_failures", "claims", "drafts", "replies"}
+"""Secrets that log people in, and what lasts no more than a day."""
 
 
 class _BackupManifest(Struct):
@@ -61,7 +63,7 @@ def restore(session: Session, path: PathLike, force: bool) -> None:
 
 
 def _saved(metadata: MetaData) -> list[Table]:
-    return [table for table in metadata.sorted_tables if table.name != Process.__tablename__]
+    return [table for table in metadata.sorted_tables if table.name not in _LEFT_OUT]
 
 
 def _copy(table: Table, direction: Literal["TO STDOUT", "FROM STDIN"]) -> sql.Composed:

@@ -21,6 +21,10 @@ class NotFoundError(FewmarkError):
     """No job, answer or model version has that name."""
 
 
+class ForbiddenError(FewmarkError):
+    """The account that asks may not do or see this."""
+
+
 class ModelError(FewmarkError):
     """A model cannot be downloaded, read or used for this input."""
 

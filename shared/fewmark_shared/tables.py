@@ -30,6 +30,9 @@ from fewmark_shared.queues import Action, Queue
 JobKind = Literal["grade", "classify", "train", "suggest", "compare"]
 JobState = Literal["queued", "running", "done", "failed", "cancelled"]
 TaskState = Literal["pending", "queued", "running", "done", "failed"]
+Role = Literal["admin", "lead", "marker"]
+ExamRole = Literal["lead", "marker"]
+CredentialKind = Literal["session", "token", "link", "invitation"]
 
 
 class Typed(TypeDecorator[Any]):
@@ -137,6 +140,8 @@ class InputRow(Base):
     """`key` is the hash of what a model sees of the row: its subject's id and its text."""
 
     __tablename__ = "rows"
+    # Partial, so that a planner with no statistics cannot choose it to find a row by position.
+    __table_args__ = (Index(None, "exam_id", "subject", postgresql_where="subject >= 0"),)
     exam_id: Mapped[int] = _bulk_part()
     position: Mapped[int] = mapped_column(primary_key=True)
     id: Mapped[str]
@@ -392,3 +397,119 @@ class Output(Base):
 
     __tablename__ = "outputs"
     hash: Mapped[str] = mapped_column(primary_key=True)
+
+
+class User(Base):
+    """An account in the app. Its `name` is the marker's name on each of its marks."""
+
+    __tablename__ = "users"
+    id: Mapped[Serial]
+    name: Mapped[str]
+    folded_name: Mapped[str] = mapped_column(unique=True)
+    role: Mapped[Role]
+    password_hash: Mapped[str | None]
+    invited_by: Mapped[int | None] = mapped_column(BigInteger)
+    """Who may send the invitation again. None once the account has been used."""
+    disabled: Mapped[bool] = mapped_column(default=False)
+    created_at: Mapped[Now]
+
+
+class Credential(Base):
+    """The SHA-256 of a secret that logs its user in. A link or an invitation works once."""
+
+    __tablename__ = "credentials"
+    id: Mapped[Serial]
+    hash: Mapped[bytes] = mapped_column(unique=True)
+    user_id: Mapped[int] = _part_of("users", key=False)
+    kind: Mapped[CredentialKind]
+    label: Mapped[str]
+    created_at: Mapped[Now]
+    expires_at: Mapped[datetime | None]
+
+
+class LoginFailures(Base):
+    """Wrong passwords in a row for a name, whether or not an account has it."""
+
+    __tablename__ = "login_failures"
+    folded_name: Mapped[str] = mapped_column(primary_key=True)
+    count: Mapped[int]
+    not_before: Mapped[Now]
+
+
+class Member(Base):
+    """A user's part in an exam. With no `subjects`, which are ids, they have them all."""
+
+    __tablename__ = "members"
+    exam_id: Mapped[int] = _part_of("exams")
+    user_id: Mapped[int] = _part_of("users")
+    role: Mapped[ExamRole]
+    subjects: Mapped[tuple[str, ...] | None] = mapped_column(Typed(tuple[str, ...]))
+    seed_every: Mapped[int] = mapped_column(default=0)
+    """One in this many of their answers is one that a lead has marked; 0 is none."""
+
+
+class Claim(Base):
+    """A row that was handed to a marker, named in folded case. It is theirs until it expires."""
+
+    __tablename__ = "claims"
+    exam_id: Mapped[int] = _part_of("exams")
+    marker: Mapped[str] = mapped_column(primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    subject: Mapped[int]
+    purpose: Mapped[str]
+    skipped: Mapped[bool] = mapped_column(default=False)
+    turn: Mapped[int] = mapped_column(BigInteger)
+    """Its place among the marker's claims."""
+    expires_at: Mapped[datetime]
+
+
+class Flag(Base):
+    """A row that a marker has passed to the lead. No one is handed it while the flag stands."""
+
+    __tablename__ = "flags"
+    exam_id: Mapped[int] = _part_of("exams")
+    position: Mapped[int] = mapped_column(primary_key=True)
+    subject: Mapped[int]
+    marker: Mapped[str]
+    note: Mapped[str]
+    created_at: Mapped[Now]
+
+
+class SeedMark(Base):
+    """What a marker gave a row that a lead had marked. It measures them, and changes no mark."""
+
+    __tablename__ = "seed_marks"
+    exam_id: Mapped[int] = _part_of("exams")
+    marker: Mapped[str] = mapped_column(primary_key=True)
+    position: Mapped[int] = mapped_column(primary_key=True)
+    subject: Mapped[int]
+    given: Mapped[records.Human] = mapped_column(Typed(records.Human))
+    agrees: Mapped[bool]
+    created_at: Mapped[Now]
+
+
+class Draft(Base):
+    """An uploaded file on its way to being an exam, with the key as it is being mended."""
+
+    __tablename__ = "drafts"
+    id: Mapped[Serial]
+    user_id: Mapped[int] = _part_of("users", key=False)
+    kind: Mapped[methods.ModelKind]
+    file_name: Mapped[str]
+    data: Mapped[bytes] = mapped_column(deferred=True)
+    encoding: Mapped[str] = mapped_column(default="")
+    columns: Mapped[dict[str, str]] = mapped_column(Typed(dict[str, str]), default=dict)
+    key: Mapped[list[dict[str, str]] | None] = mapped_column(Typed(list[dict[str, str]]))
+    """The rows of a file of questions or labels. None while they come from the upload itself."""
+    created_at: Mapped[Now]
+
+
+class Reply(Base):
+    """What a write over HTTP answered, so that sending it again under its key repeats nothing."""
+
+    __tablename__ = "replies"
+    user_id: Mapped[int] = _part_of("users")
+    key: Mapped[str] = mapped_column(primary_key=True)
+    fingerprint: Mapped[bytes]
+    body: Mapped[bytes]
+    created_at: Mapped[Now]

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from fewmark.cli import exams, jobs, marking, models, remedies, reports, stack
+from fewmark.cli import exams, jobs, marking, models, remedies, reports, stack, web
 from fewmark_shared.errors import FewmarkError
 
 app = typer.Typer(
@@ -17,6 +17,7 @@ app = typer.Typer(
     # Typer's own tracebacks can show local variables, and so students' answers.
     pretty_exceptions_enable=False,
 )
+app.add_typer(web.app)
 app.add_typer(marking.app)
 app.add_typer(reports.app)
 app.add_typer(stack.app)

@@ -68,6 +68,10 @@ class Client:
         self._connection.close()
 
     @property
+    def connection(self) -> Connection:
+        return self._connection
+
+    @property
     def is_local(self) -> bool:
         return self._connection.stack is not None
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from datetime import datetime
 
 from msgspec import Struct
-from sqlalchemy import exists, func, select
+from sqlalchemy import ColumnElement, exists, func, select
 from sqlalchemy.orm import Session
 
 from fewmark.exams import learning, markers, marks
@@ -76,8 +76,11 @@ def find(session: Session, name: str) -> Exam:
     raise NotFoundError(f"there is no exam {name}", "list_exams")
 
 
-def newest(session: Session, limit: int) -> list[ExamInfo]:
-    found = select(Exam).where(_IS_MARKED).order_by(Exam.id.desc()).limit(limit)
+def newest(
+    session: Session, limit: int, *only: ColumnElement[bool], offset: int = 0
+) -> list[ExamInfo]:
+    found = select(Exam).where(_IS_MARKED, *only).order_by(Exam.id.desc())
+    found = found.limit(limit).offset(offset)
     return [describe(session, exam) for exam in session.scalars(found).all()]
 
 

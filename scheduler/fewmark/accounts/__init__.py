@@ -1,0 +1,1 @@
+"""Who may use the app: accounts, the secrets that log them in, and their part in each exam."""

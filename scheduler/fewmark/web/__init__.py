@@ -1,0 +1,1 @@
+"""The app in the browser. Its pages only read: all that they change goes through the API."""

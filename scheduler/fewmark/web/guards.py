@@ -1,0 +1,96 @@
+"""What every request passes before any route sees it. All needs a login unless it is listed here.
+
+The script makes every write, so a browser always says where one comes from. That is what stops
+another site's requests, and forms need no token.
+"""
+
+from urllib.parse import quote
+
+from fastapi import Request, Response
+from fastapi.responses import RedirectResponse
+from starlette.concurrency import run_in_threadpool
+from starlette.datastructures import MutableHeaders
+from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from fewmark.accounts import credentials
+from fewmark.web.failures import refusal
+from fewmark_shared.errors import FewmarkError, ForbiddenError, ServerError
+from fewmark_shared.store.database import Database
+from fewmark_shared.tables import User
+
+COOKIE = "fewmark_session"
+
+_FOR_ALL = ("/static/", "/openapi.json", "/health")
+_WAYS_IN = ("/login", "/join/")
+_BODY_BYTES = 2**20
+"""For all but those who may upload."""
+_HEADERS = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; style-src 'self'; "
+    "img-src 'self'; connect-src 'self'; frame-src 'self'; form-action 'self'; base-uri 'none'; "
+    "frame-ancestors 'none'",
+    "X-Content-Type-Options": "nosniff",
+    "Referrer-Policy": "same-origin",
+    "Cross-Origin-Resource-Policy": "same-origin",
+}
+
+
+class Guards:
+    def __init__(self, app: ASGIApp, database: Database, upload_bytes: int) -> None:
+        self._app, self._database = app, database
+        self._small = RequestBodyLimitMiddleware(app, _BODY_BYTES)
+        self._large = RequestBodyLimitMiddleware(app, upload_bytes)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] != "http":
+            return await self._app(scope, receive, send)
+
+        async def send_guarded(message: Message) -> None:
+            if message["type"] == "http.response.start":
+                headers = MutableHeaders(scope=message)
+                caching = "no-cache" if scope["path"].startswith("/static/") else "no-store"
+                for name, value in (_HEADERS | {"Cache-Control": caching}).items():
+                    headers.setdefault(name, value)
+            await send(message)
+
+        return await (await self._handler(Request(scope)))(scope, receive, send_guarded)
+
+    async def _handler(self, request: Request) -> ASGIApp:
+        path = request.scope["path"]
+        if _is_cross_site(request):
+            return refusal(request, ForbiddenError("requests from other sites are refused"))
+        if path.startswith(_FOR_ALL):
+            return self._small
+        try:
+            user = request.state.user = await run_in_threadpool(self._user, request)
+        except ServerError:
+            return refusal(request, ServerError("the database cannot be reached", code="no_store"))
+        if user is None and not path.startswith(_WAYS_IN):
+            return _ask_for_login(request)
+        return self._large if user and user.role != "marker" else self._small
+
+    def _user(self, request: Request) -> User | None:
+        scheme, _, token = request.headers.get("authorization", "").partition(" ")
+        with self._database.transaction() as session:
+            if scheme.lower() == "bearer":
+                return credentials.holder(session, token, "token")
+            secret = request.cookies.get(COOKIE)
+            return credentials.holder(session, secret, "session") if secret else None
+
+
+def _is_cross_site(request: Request) -> bool:
+    """Following a link to a page is not: it changes nothing, and shows the other site nothing."""
+    if request.method in ("GET", "HEAD") and not request.scope["path"].startswith("/api/"):
+        return False
+    if site := request.headers.get("sec-fetch-site"):
+        return site not in ("same-origin", "none")
+    origin = request.headers.get("origin")
+    return origin is not None and origin.partition("://")[2] != request.headers.get("host")
+
+
+def _ask_for_login(request: Request) -> Response:
+    if request.method == "GET" and not request.scope["path"].startswith("/api"):
+        return RedirectResponse(f"/login?next={quote(request.scope['path'])}", 303)
+    response = refusal(request, FewmarkError("log in, or send a token", code="log_in"), 401)
+    response.headers["WWW-Authenticate"] = "Bearer"
+    return response

@@ -1,0 +1,54 @@
+"""The app's wording, in Chinese or English, from the TOML files in `words/`.
+
+An entry has `en` and `zh`, with its fields in braces, and may have `one`, the English for n = 1.
+Those under `[script]` are sent to the page's script as well. `[error]` is by an error's code.
+"""
+
+import tomllib
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+from starlette.requests import HTTPConnection
+
+from fewmark_shared.errors import FewmarkError
+from fewmark_shared.language import Language
+
+Entries = dict[str, dict[str, str]]
+
+
+class Wording:
+    def __init__(self, language: Language) -> None:
+        self.language = language
+
+    @classmethod
+    def of(cls, request: HTTPConnection) -> "Wording":
+        """In the language that was chosen, or else the browser's."""
+        wanted = request.cookies.get("language") or request.headers.get("accept-language", "")
+        return cls("zh" if wanted.lower().startswith("zh") else "en")
+
+    def __call__(self, name: str, /, **fields: object) -> str:
+        entry = entries("").get(name) or entries("script")[name]
+        return self._forms(entry)[fields.get("n") == 1].format_map(fields)
+
+    def error(self, error: FewmarkError) -> str:
+        """One with no entry keeps its own message."""
+        entry = entries("error").get(str(error.details.get("code", error.remedy)))
+        cause = str(error)
+        return entry[self.language].format(cause=cause, **error.details) if entry else cause
+
+    def for_script(self) -> dict[str, tuple[str, str]]:
+        return {name: self._forms(entry) for name, entry in entries("script").items()}
+
+    def _forms(self, entry: dict[str, str]) -> tuple[str, str]:
+        usual = entry[self.language]
+        return usual, entry.get("one", usual) if self.language == "en" else usual
+
+
+@cache
+def entries(table: str) -> Entries:
+    found: dict[str, Any] = {}
+    for file in (files("fewmark.web") / "words").iterdir():
+        parsed = tomllib.loads(file.read_text("utf-8"))
+        found |= parsed.get(table, {}) if table else parsed
+    return {name: entry for name, entry in found.items() if name not in ("script", "error")}
