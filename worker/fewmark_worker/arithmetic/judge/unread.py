@@ -14,6 +14,7 @@ from fewmark_worker.arithmetic.amounts.unit_names import TEMPERATURES
 from fewmark_worker.arithmetic.amounts.units import MONEY, PLAIN, Unit, suffix_at
 from fewmark_worker.arithmetic.journal.lines import SIDE
 from fewmark_worker.arithmetic.judge.claims import Claims
+from fewmark_worker.arithmetic.judge.other_quantity import signs_of_another
 from fewmark_worker.arithmetic.read.context import CLAUSE_END, has
 from fewmark_worker.arithmetic.read.statements import Statement
 from fewmark_worker.arithmetic.read.vocabulary import Vocabulary, name_in, without_direction
@@ -36,6 +37,8 @@ def unread_beside(claims: Claims, result: Statement, target: Target, *, right: b
         found.append(lead.strip())
     if not right and _may_be_misread(claims, result, target):
         found.append(result.amount.notation.text)
+    if right:
+        found += signs_of_another(claims, result, target, lead)
     before = _before(claims, lead, result, target, right=right)
     words = f"{before} {_after(claims, tail, result, target)}"
     signed = target.amount.face < 0 or not right
@@ -217,8 +220,12 @@ def _may_be_misread(claims: Claims, result: Statement, target: Target) -> bool:
 def _touching(claims: Claims, result: Statement, target: Target, lead: str, tail: str) -> list[str]:
     """What may be a part of the number itself, even if the question uses the word."""
     reading, expected, found = claims.reading, target.qualifiers, []
-    if (before := _MODIFIER_BEFORE.search(lead)) and before[0].strip() not in expected.lead:
-        found.append(before[0].strip())
+    if before := _MODIFIER_BEFORE.search(lead):
+        word_before = before[0].strip()
+        asked_so = re.search(
+            f"{word_before}(?:几|多少)", claims.asked.request
+        )  # 多12棵, for 多几棵.
+        found += [] if asked_so or word_before in expected.lead else [word_before]
     if after := _MODIFIER_AFTER.match(tail):
         asked = claims.asked.request if after[1].isascii() else ""
         found += [] if after[1] in f"{expected.tail} {asked}" else [after[1]]
