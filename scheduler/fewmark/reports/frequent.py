@@ -1,8 +1,9 @@
-"""Find the commonest items of a stream in bounded memory."""
+"""Find the commonest items of a stream, or a fair sample of it, in bounded memory."""
 
 import heapq
 from collections.abc import Hashable
 from dataclasses import dataclass
+from random import Random
 from typing import Generic, TypeVar
 
 T = TypeVar("T")
@@ -48,3 +49,19 @@ class Frequent(Generic[T]):
     def top(self, how_many: int, at_least: int = 1) -> list[Counted[T]]:
         common = (each for each in self._counts.values() if each.count >= at_least)
         return heapq.nlargest(how_many, common, key=lambda each: each.count)
+
+
+class Reservoir(Generic[T]):
+    """All the items until there are more than `capacity`, and then a uniform sample of them."""
+
+    def __init__(self, capacity: int) -> None:
+        self._capacity, self._random = capacity, Random(0)
+        self.items: list[T] = []
+        self.seen = 0
+
+    def add(self, item: T) -> None:
+        self.seen += 1
+        if self.seen <= self._capacity:
+            self.items.append(item)
+        elif (place := self._random.randrange(self.seen)) < self._capacity:
+            self.items[place] = item

@@ -2,18 +2,23 @@
 
 from collections.abc import Mapping
 
-from msgspec import Struct
 from msgspec.structs import replace
 
-from fewmark.files.cells import folded
-from fewmark.reports.frequent import Frequent
+from fewmark.reports.frequent import Frequent, Reservoir
+from fewmark.reports.wrong_answers import Answer
 from fewmark.results import RowOutcome
-from fewmark_shared.evidence import Evidence, arithmetic
-from fewmark_shared.evidence.grading import LacksFromReference, SameAsSample
+from fewmark_shared.evidence import Evidence, algebra, arithmetic, checks
+from fewmark_shared.evidence.grading import SameAsSample
 from fewmark_shared.records import Result
 
 _LONGEST_QUOTE = 240
+_LONGEST_COMPARED = 1000
+_MOST_COMPARED = 600
+"""Wrong answers to a question, and as many right ones. A share is then within about 4 points."""
 _SLIPS = (
+    algebra.FalseLine,
+    algebra.SolutionsExtra,
+    algebra.SolutionsMissing,
     arithmetic.DeniedResult,
     arithmetic.DivisionByZero,
     arithmetic.FalseStep,
@@ -30,13 +35,14 @@ _SLIPS = (
     arithmetic.WrongRounding,
     arithmetic.WrongSign,
     arithmetic.WrongUnit,
+    checks.ChargeUnbalanced,
+    checks.ContrastingTerm,
+    checks.EquationReversed,
+    checks.EquationUnbalanced,
+    checks.OptionsMissing,
+    checks.SeveralOffered,
+    checks.WrongChoice,
 )
-
-
-class WrongAnswer(Struct, frozen=True):
-    text: str
-    score: float
-    to_review: bool
 
 
 class Mistakes:
@@ -45,23 +51,21 @@ class Mistakes:
     def __init__(self, capacity: int, held_out: Mapping[str, Result]) -> None:
         self._held_out = held_out
         self.blank = 0
-        self.answers: Frequent[WrongAnswer] = Frequent(capacity)
+        self.wrong: Reservoir[Answer] = Reservoir(min(capacity, _MOST_COMPARED))
+        self.right: Reservoir[str] = Reservoir(min(capacity, _MOST_COMPARED))
         self.slips: Frequent[Evidence] = Frequent(capacity)
-        self.missing_words: Frequent[str] = Frequent(capacity)
 
-    def add(self, outcome: RowOutcome) -> None:
-        text = outcome.row.text.text
-        if not (gist := folded(text)):
+    def add(self, outcome: RowOutcome, full_marks: float) -> None:
+        text = outcome.row.text.text.strip()[:_LONGEST_COMPARED]
+        if outcome.score >= full_marks - 1e-9:
+            self.right.add(text)
+        elif not text:
             self.blank += 1
-            return
-        wrong = WrongAnswer(quote(text), outcome.score, outcome.status == "review")
-        self.answers.add((hash(gist.rstrip(".。")), wrong.score, wrong.to_review), wrong)
-        evidence = self._findings(outcome.result)
-        for slip in dict.fromkeys(replace(e, spans=()) for e in evidence if isinstance(e, _SLIPS)):
-            self.slips.add(slip, slip)
-        lacks = (fact.words for fact in evidence if isinstance(fact, LacksFromReference))
-        for word in dict.fromkeys(word for words in lacks for word in words):
-            self.missing_words.add(word, word)
+        else:
+            self.wrong.add(Answer(text, outcome.score, outcome.status == "review"))
+            slips = (fact for fact in self._findings(outcome.result) if isinstance(fact, _SLIPS))
+            for slip in dict.fromkeys(replace(fact, spans=()) for fact in slips):
+                self.slips.add(slip, slip)
 
     def _findings(self, result: Result) -> tuple[Evidence, ...]:
         """A copy of a sample takes its mark unread, so its slips are those found in the sample."""

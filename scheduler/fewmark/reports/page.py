@@ -1,23 +1,35 @@
 """Lay a job's figures out as one HTML page, which needs no script and no network."""
 
-from collections import Counter
+from base64 import b64encode
 from collections.abc import Iterator
 from datetime import datetime
+from hashlib import sha256
+from importlib.resources import files
 from statistics import fmean
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from msgspec import Struct
 
 from fewmark.jobs.audit import AuditInfo
-from fewmark.reports import groups, measures
+from fewmark.reports import findings, groups, measures
 from fewmark.reports.checks import SOURCES
+from fewmark.reports.findings import KnownError
 from fewmark.reports.measures import MarkAgreement
+from fewmark.reports.mistakes import quote
 from fewmark.reports.sections import section
 from fewmark.reports.tally import LevelCounts, Tally
 from fewmark.reports.tradeoff import trade_off
 from fewmark.reports.words import Words
 from fewmark_shared.explanations import explain, plain
 from fewmark_shared.language import Language
+
+_STYLE = (files("fewmark.reports") / "templates" / "style.css").read_text("utf-8")
+_STYLE_HASH = b64encode(sha256(_STYLE.encode()).digest()).decode()
+POLICY = (
+    f"default-src 'none'; style-src 'sha256-{_STYLE_HASH}'; base-uri 'none'; form-action 'none'"
+)
+"""The page's content security policy: nothing but its own style sheet."""
+_URGENCY = ("flagged", "open", "meets")
 
 
 class Heading(Struct, frozen=True):
@@ -39,6 +51,16 @@ def render(heading: Heading, tally: Tally, language: Language) -> Iterator[str]:
     of_labels = tallies[0].subject.max_score is None
     agreements = [s.agreement for s in sections if isinstance(s.agreement, MarkAgreement)]
     kappas = [each.qwk for each in agreements if each.qwk is not None]
+    say, counts = Words(language, of_labels=of_labels), LevelCounts.sum(s.counts for s in sections)
+    curves = trade_off(each.bands for each in tallies)
+    error = KnownError.of(curves.automatic, heading.audit)
+    compared = sections[0].groups if of_labels else groups.of_exam(s.groups for s in sections)
+    found = [
+        *findings.of_review(counts.by_status["review"], say),
+        *findings.of_error(error, heading.max_error, say),
+        *findings.of_questions(sections, say),
+        *findings.of_groups(compared, tally.column, say),
+    ]
     environment = Environment(
         loader=PackageLoader("fewmark.reports"),
         autoescape=True,
@@ -51,10 +73,13 @@ def render(heading: Heading, tally: Tally, language: Language) -> Iterator[str]:
         "percent": _percent,
         "measure": _measure,
         "plain": plain,
+        "quote": quote,
         "worded": lambda evidence: explain([evidence], language),
     }
     environment.globals |= {
-        "say": Words(language, of_labels=of_labels),
+        "say": say,
+        "style": _STYLE,
+        "policy": POLICY,
         "heading": heading,
         "of_labels": of_labels,
         "column": tally.column,
@@ -63,11 +88,12 @@ def render(heading: Heading, tally: Tally, language: Language) -> Iterator[str]:
     }
     return environment.get_template("labels.html" if of_labels else "marks.html").generate(
         sections=sections,
-        counts=LevelCounts.sum(each.counts for each in sections),
-        verdicts=Counter(each.verdict for each in sections),
+        counts=counts,
+        findings=sorted(found, key=lambda finding: _URGENCY.index(finding.level)),
+        error=error,
         mean_qwk=fmean(kappas) if kappas else None,
-        trade_off=trade_off(each.bands for each in tallies),
-        groups=sections[0].groups if of_labels else groups.of_exam(s.groups for s in sections),
+        trade_off=curves,
+        groups=compared,
     )
 
 

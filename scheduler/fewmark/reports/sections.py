@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from fewmark.reports import groups, measures
@@ -10,6 +10,7 @@ from fewmark.reports.groups import Group
 from fewmark.reports.measures import LabelAgreement, MarkAgreement, Rating
 from fewmark.reports.tally import LevelCounts, SubjectTally
 from fewmark.reports.tradeoff import TradeOff, trade_off
+from fewmark.reports.wrong_answers import Comparison, Kind, Omission
 from fewmark.results import Status
 from fewmark_shared.explanations import plain
 from fewmark_shared.records import Question
@@ -42,6 +43,8 @@ class Section:
     trade_off: TradeOff
     groups: Sequence[Group]
     mean: float | None
+    kinds: Sequence[Kind] = ()
+    omissions: Sequence[Omission] = ()
 
     @property
     def verdict(self) -> Rating:
@@ -67,7 +70,11 @@ def section(tally: SubjectTally, *, grouped: bool) -> Section:
     for (human, machine), rows in counts.pairs.items():
         confusion[level(human), level(machine)] += rows
     curves = trade_off([tally.bands])
-    return Section(tally, counts, [*spread.values()], confusion, agreement, curves, compared, mean)
+    found = Section(tally, counts, [*spread.values()], confusion, agreement, curves, compared, mean)
+    if not (isinstance(subject, Question) and tally.mistakes.wrong.items):
+        return found
+    comparison = Comparison(subject, tally.mistakes.wrong.items, tally.mistakes.right.items)
+    return replace(found, kinds=comparison.kinds(), omissions=comparison.omissions())
 
 
 def _scale(question: Question, counts: LevelCounts) -> tuple[list[str], Callable[[float], str]]:

@@ -70,9 +70,9 @@ class SubjectTally:
     def count(self, outcome: RowOutcome, check: Check | None, group: str) -> None:
         standing = (outcome.row.human or outcome.result).value
         self.by_group[group].standing[standing, outcome.status] += 1
-        self.bands.count(check.result if check else outcome.result)
-        if self._full_marks is not None and outcome.score < self._full_marks - 1e-9:
-            self.mistakes.add(outcome)
+        self.bands.count(check.result if check else outcome.result, outcome.status != "human")
+        if self._full_marks is not None:
+            self.mistakes.add(outcome, self._full_marks)
         if check:
             self.check(check, group)
 

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fewmark.reports.checks import Checker
-from fewmark.reports.frequent import Frequent
+from fewmark.reports.frequent import Frequent, Reservoir
 from fewmark.reports.tradeoff import trade_off
 from fewmark_shared.errors import InputError
 from fewmark_shared.evidence.arithmetic import FalseStep, RightResult, WrongUnit
@@ -58,6 +58,26 @@ def test_the_plot_is_not_misled_by_what_people_choose_to_review(make):
     assert dict(found.expected) == pytest.approx({0.9: 0.1, 1: 0.9 * 0.1 + 0.1 * 0.05})
 
 
+def test_each_error_rate_costs_a_number_of_unmarked_answers(make):
+    unmarked = [make.answer(2, sure=0.995)] * 100 + [make.answer(2, sure=0.97)] * 100
+    unmarked += [make.answer(1, review=True, sure=0.5)] * 30
+    marked = [make.answer(2, 2, sure=0.995)] * 60 + [make.answer(2, 2, sure=0.97)] * 36
+    marked += [make.answer(2, 0, sure=0.97)] * 4 + [make.answer(1, 0, review=True, sure=0.5)]
+    bands = make.tally([make.question()], unmarked + marked).subjects["q"].bands
+
+    costs = [(cost.limit, cost.expected, cost.measured) for cost in trade_off([bands]).costs]
+
+    assert costs == [(0.01, 130, None), (0.02, 30, 130), (0.05, 30, 30), (0.1, 0, 30)]
+
+
+def test_a_sample_is_drawn_evenly_from_the_whole_stream():
+    sample = Reservoir(600)
+    for number in range(20_000):
+        sample.add(number)
+    assert (sample.seen, len(set(sample.items))) == (20_000, 600)
+    assert sum(number < 5000 for number in sample.items) == pytest.approx(150, abs=30)
+
+
 def test_wrong_answers_and_slips_are_those_that_lost_marks(make):
     slip, unit = FalseStep("2+2 = 5", "4"), WrongUnit("4 m", "4 km")
     rows = [
@@ -70,7 +90,7 @@ def test_wrong_answers_and_slips_are_those_that_lost_marks(make):
     counted = make.tally([make.question()], rows, held_out={"s": Mark(0, 1, False, (slip,))})
     mistakes = counted.subjects["q"].mistakes
 
-    assert [(c.item.text, c.count) for c in mistakes.answers.top(9)] == [("2+2=5", 2), ("4 m", 1)]
+    assert [each.text for each in mistakes.wrong.items] == ["2+2=5", "２ + ２ = ５。", "4 m"]
     assert [(c.item, c.count) for c in mistakes.slips.top(9)] == [(slip, 2), (unit, 1)]
     assert mistakes.blank == 1
 

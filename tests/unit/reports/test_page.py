@@ -1,14 +1,14 @@
-import os
 import re
-import shutil
-import subprocess
 import tomllib
+from html import unescape
 from importlib.resources import files
 
 import pytest
+from axe_playwright_python.sync_playwright import Axe
 
 from fewmark_shared.evidence.arithmetic import WrongResult
 from fewmark_shared.records import Label, LabelSet
+from tests.support.browser import chromium
 
 HOSTILE = '"><script>document.title="ran"</script><img src=x>{{ 7 * 7 }}{0}'
 
@@ -25,20 +25,32 @@ def exam(make, language="en", name="q", text="答案"):
 
 def test_flagged_questions_come_first_and_the_basis_is_stated(make):
     page = exam(make)
-    assert "Flagged: 1 of 2 questions" in page
-    assert page.index('href="#q2"') < page.index('href="#q1"')
-    assert "Groups flagged: 2" in page
+    head = unescape(page[: page.index('class="tiles"')])
+    assert "Question q: fewmark is kinder than you, by 0.75 on average over 60 answers." in head
+    assert "Class 答案: fewmark places these students higher than you do." in head
+    assert "Class A: fewmark places these students lower" in head
+    assert "fewmark marks as you do on fair." in head
+    table = page[page.index('id="questions"') :]
+    assert table.index('href="#q2"') < table.index('href="#q1"')
     assert re.search(r"Reviewed<small>[^<]*biased[^<]*</small><td>5<", page)
     assert re.search(r"New to the model<small>[^<]*</small><td>115<", page)
 
 
-def test_a_few_bad_checks_outweigh_the_models_estimate(make):
-    rows = [make.answer(2, sure=0.99)] * 50
-    good, bad = (make.html([make.question()], [*rows, make.answer(2, human)]) for human in (2, 0))
-    assert "own estimate" in good
-    assert "over the error limit" not in good
-    assert "1 of 1 checked" in bad
-    assert "over the error limit of 5%" in bad
+@pytest.mark.parametrize(
+    ("humans", "figure", "over"),
+    [([], "Not checked", False), ([2], "0 of 1", False), ([2, 0], "1 of 2", True)],
+)
+def test_the_error_is_what_people_found_and_never_the_models_word(make, humans, figure, over):
+    rows = [make.answer(2, sure=1)] * 50 + [make.answer(2, human) for human in humans]
+    page = make.html([make.question()], rows)
+    assert re.search(r"Automatic marks wrong</h3>\s*<b[^>]*>(.*?)</b>", page)[1] == figure
+    assert ("over your limit of 5%" in page) == over
+    assert ("have had no spot check" in page) != over
+
+
+def test_a_long_question_is_shown_as_far_as_what_it_asks(make):
+    text = "The passage goes on. " * 200 + "Why did she leave?"
+    assert text in make.html([make.question(text=text)], [make.answer(0)])
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
@@ -51,8 +63,8 @@ def test_users_text_stays_text(make, language):
     ):
         assert "&lt;script&gt;" in page
         assert "{{ 7 * 7 }}{0}" in page
-        assert not re.search(r"<script|<img|<link|url\(|https?:", page)
-        assert "default-src 'none'" in page
+        assert not re.search(r"style=|<script|<img|<link|url\(|https?:", page)
+        assert "default-src 'none'" in unescape(page)
 
 
 def test_many_labels_are_listed_without_a_matrix(make):
@@ -80,35 +92,50 @@ def test_both_languages_have_every_entry_with_the_same_fields():
         assert set(re.findall("{.*?}", entry["en"])) == set(re.findall("{.*?}", entry["zh"]))
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs chromium on PATH")
-@pytest.mark.parametrize(("language", "title"), [("en", "Marking report"), ("zh", "阅卷报告")])
-def test_the_page_loads_in_chromium(make, tmp_path, language, title):
-    # The script stands for markup that got past escaping: the page's policy must stop it.
-    smuggled = "<script>document.body.remove()</script></body>"
-    path = tmp_path / "report.html"
-    path.write_text(exam(make, language, text=HOSTILE).replace("</body>", smuggled), "utf-8")
-    flags = [
-        "--headless",
-        "--disable-gpu",
-        "--disable-quic",
-        "--no-first-run",
-        "--disable-background-networking",
-        "--disable-component-update",
-        "--disable-sync",
-        "--enable-logging=stderr",
-        "--dump-dom",
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+def wide_exam(make, language):
+    """Thirteen marks make the widest matrix, under a long name."""
+    name = "paper_2_section_b_question_14"
+    rows = [
+        make.answer(n % 13, n * 5 % 13, of=name, text=f"{HOSTILE} {n % 3}", group="AB"[n % 2])
+        for n in range(1300)
     ]
-    flags += ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0)
+    return make.html([make.question(name, 12.0)], rows, language, group="Class")
 
-    shown = subprocess.run(
-        ["chromium", *flags, f"--user-data-dir={tmp_path / 'profile'}", path.as_uri()],
-        capture_output=True,
-        encoding="utf-8",
-        timeout=120,
-        check=True,
-    )
 
-    assert f"<h1>{title}" in shown.stdout
-    assert (shown.stdout.count("</article>"), shown.stdout.count("</svg>")) == (2, 5)
-    (complaint,) = [line for line in shown.stderr.splitlines() if ":CONSOLE" in line]
-    assert "Content Security Policy" in complaint
+def test_the_policy_lets_in_the_pages_style_and_nothing_else(make, browser):
+    # The script stands for markup that got past escaping.
+    smuggled = "<script>document.body.remove()</script></body>"
+    page, complaints = browser.new_page(), []
+    page.on("console", lambda message: complaints.append(message.text))
+    page.set_content(exam(make, text=HOSTILE).replace("</body>", smuggled))
+    assert page.locator("article").count() == 2
+    assert page.evaluate("getComputedStyle(document.body).maxWidth") == "1120px"
+    assert ["script" in complaint for complaint in complaints] == [True]
+
+
+OUTSIDE_THEIR_BOX = """selector => [...document.querySelectorAll(selector)].filter(each => {
+    const own = each.getBoundingClientRect();
+    const box = each.closest(".plots > *, .card").getBoundingClientRect();
+    return own.right > box.right + 1 || box.right > innerWidth;
+}).map(each => each.outerHTML.slice(0, 80))"""
+
+
+@pytest.mark.parametrize("language", ["en", "zh"])
+def test_the_page_fits_a_phone_and_a_sheet_of_paper(make, browser, language):
+    page = browser.new_page(viewport={"width": 390, "height": 8000}, bypass_csp=True)
+    page.set_content(wide_exam(make, language))
+    assert page.locator("#questions .pill.flagged").is_visible()
+    assert page.evaluate(OUTSIDE_THEIR_BOX, ".pill, svg, table:not(.confusion), li") == []
+    assert page.evaluate("document.documentElement.scrollWidth") == 390
+    violations = Axe().run(page).response["violations"]
+    assert [v["id"] for v in violations if v["impact"] in ("serious", "critical")] == []
+
+    page.emulate_media(media="print")
+    page.set_viewport_size({"width": 688, "height": 8000})  # A4, less the margins.
+    assert page.evaluate(OUTSIDE_THEIR_BOX, ".pill, svg, table, li") == []
