@@ -26,6 +26,14 @@ x-worker: &worker
   <<: *part
   # Time to finish a task. A longer one is killed, and resumes from its checkpoint elsewhere.
   stop_grace_period: 2m
+  environment:
+    <<: *urls
+    # Each is passed on only if it is set.
+    HF_ENDPOINT:
+    HF_HUB_DISABLE_XET:
+    HF_HUB_DOWNLOAD_TIMEOUT:
+    HF_HUB_OFFLINE:
+    HF_TOKEN:
   volumes: ["models:/var/lib/fewmark"]
 
 x-gpu-worker: &gpu-worker

@@ -389,6 +389,8 @@ class Process(Base):
     queues: Mapped[tuple[Queue, ...]] = mapped_column(Typed(tuple[Queue, ...]), default=())
     device: Mapped[str] = mapped_column(default="")
     warm: Mapped[tuple[str, ...]] = mapped_column(Typed(tuple[str, ...]), default=())
+    download: Mapped[str | None]
+    """The model that it is fetching from the hub, and how far it has got."""
     alive_until: Mapped[datetime]
 
 

@@ -44,7 +44,8 @@ class Compose:
             "FEWMARK_DATABASE_URL": self._deployment.database_url,
             "FEWMARK_BROKER_URL": self._deployment.broker_url,
         }
-        return {k: urls.get(k) or self._here(v) for k, v in SERVICES[name]["environment"].items()}
+        given = {k: v for k, v in SERVICES[name]["environment"].items() if v is not None}
+        return {k: urls.get(k) or self._here(v) for k, v in given.items()}
 
     def _here(self, word):
         word = re.sub(r"\$\{(\w+):[-?](.*?)}", lambda m: PASSWORDS.get(m[1], m[2]), word)

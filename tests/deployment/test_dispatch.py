@@ -1,9 +1,12 @@
 """The scheduler's choices and a task's life, on the real database with workers only announced."""
 
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
+import torch
 from sqlalchemy import func, text, update
+from threadpoolctl import threadpool_limits
 
 from fewmark import Client
 from fewmark.dispatch.dispatcher import dispatch
@@ -14,6 +17,7 @@ from fewmark_shared.queues import QUEUES, own_queue
 from fewmark_shared.store import processes, tasks
 from fewmark_shared.store.database import UnreachableError
 from fewmark_shared.tables import Job, Task, Version
+from fewmark_worker.service.cores import Cores
 
 HOUR = timedelta(hours=1)
 
@@ -115,6 +119,42 @@ def test_the_last_tasks_shrink_and_all_cover_each_row_once(desk, monkeypatch):
     assert [n for task in chunks for n in range(task.start, task.stop)] == list(range(1000))
     assert all(task.rows == task.stop - task.start for task in chunks)
     assert chunks[0].rows > 4 * max(task.rows for task in chunks[-2:])
+
+
+def test_a_job_says_whose_work_it_waits_behind(desk):
+    desk.worker("a")
+    with desk.transaction() as session:
+        processes.announce(session, "s", 3600, role="scheduler")
+    training = desk.submit(name="slow")
+    desk.claim(*desk.round())
+    small = desk.submit()
+    assert desk.client.jobs.show(training).waiting_for is None
+    assert desk.client.jobs.show(small).waiting_for == f"a worker to be free of job {training}"
+    desk.worker("b", ("grading",))
+    assert desk.client.jobs.show(small).waiting_for is None
+
+
+def test_busy_workers_of_one_machine_share_its_cores(desk, monkeypatch):
+    monkeypatch.delenv("OMP_NUM_THREADS", raising=False)
+    threads = [8]
+    monkeypatch.setattr(torch, "get_num_threads", lambda: threads[-1])
+    monkeypatch.setattr(torch, "set_num_threads", threads.append)
+    cores = Cores("a@here")
+
+    def share(task):
+        with desk.transaction() as session, threadpool_limits(user_api="blas"):
+            cores.take_share(session, task)
+        return threads[-1]
+
+    for name in ("a@here", "b@here", "c@elsewhere"):
+        desk.worker(name)
+    desk.submit(3)
+    desk.round()
+    own, beside, _ = sorted(desk.tasks(tasks.OUT), key=lambda task: task.worker)
+    assert share(own) == 4
+    assert share(Task(queue="training")) == 8
+    desk.finish(desk.claim(SimpleNamespace(task=beside.id), "b@here"))
+    assert share(own) == 8
 
 
 def test_a_higher_priority_goes_first(desk):

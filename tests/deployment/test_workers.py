@@ -1,5 +1,6 @@
 """Workers that die, leave, or should not start."""
 
+import os
 import random
 import signal
 import time
@@ -11,7 +12,8 @@ from sqlalchemy import text
 from fewmark_shared.store import versions
 from fewmark_shared.tables import Task
 from tests.deployment.live import LABELS, texts
-from tests.support.deployment import until
+from tests.support import hub
+from tests.support.deployment import family, until
 from tests.support.faults import workload
 
 
@@ -97,6 +99,23 @@ def test_a_waiting_command_says_that_no_worker_serves_its_queue(empty):
     waiting = empty.start("jobs", "wait", job)
     until(lambda: "a worker that serves the classification queue" in waiting.log.read_text())
     assert waiting.running
+
+
+def test_a_spawned_child_as_on_macos_shows_its_download_and_does_the_job(empty, encoder, tmp_path):
+    (tmp_path / "sitecustomize.py").write_text(
+        "import billiard.context as c\nc._default_context._default_context = c.SpawnContext()\n"
+    )
+    path = os.pathsep.join([str(tmp_path), *os.environ.get("PYTHONPATH", "").split(os.pathsep)])
+    with hub.serving(encoder, "halfway") as mirror:
+        empty.start("scheduler")
+        worker = empty.start("worker", PYTHONPATH=path, HF_ENDPOINT=mirror.url, HF_HUB_OFFLINE="0")
+        exam = workload.exam(tmp_path, random.Random(0), [24])
+        job = empty.client.grade(*exam, encoder=hub.NAME, detach=True).id
+        until(lambda: f"download of {hub.NAME}" in (empty.client.jobs.show(job).waiting_for or ""))
+        time.sleep(4)  # Past a lease, which the parent renews only if it sees the heartbeat.
+    assert empty.client.jobs.wait(job, timeout=240).state == "done"
+    assert {task.attempt for task in empty.tasks()} == {1}
+    assert any("billiard.spawn" in " ".join(p.cmdline()) for p in family(worker.process.pid))
 
 
 def test_a_long_fit_gives_way_to_a_small_job_and_goes_on_from_where_it_was(live):

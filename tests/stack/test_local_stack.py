@@ -68,8 +68,8 @@ def test_two_commands_share_a_cold_stack_and_leave_nothing_behind(fresh, sums, t
 def test_an_interrupted_command_leaves_nothing_behind(fresh, sums, tmp_path, interruption, state):
     out = tmp_path / "marks.csv"
     grading = start(fresh, "grade", sums.questions, sums.answers, "--out", out)
-    worker = until(lambda: Stack(fresh).pids()["worker"])
-    os.killpg(worker, signal.SIGSTOP)  # So that the job cannot end first.
+    scheduler = until(lambda: Stack(fresh).pids()["scheduler"])
+    os.killpg(scheduler, signal.SIGSTOP)  # So that the job cannot end first.
     with Client(home=fresh) as watcher:
         until(watcher.jobs.list)
     grading.send_signal(interruption)
@@ -117,9 +117,10 @@ def test_up_keeps_a_stack_whose_flower_shows_tasks_and_no_answers(fresh, english
     assert {connection.laddr.ip for connection in listening} == {"127.0.0.1"}
 
     before = json.loads(run("status", "--json").stdout)
-    assert [worker["warm"] for worker in before["workers"]] == [
-        ["sentence-transformers/all-MiniLM-L6-v2"]
-    ]
+    assert {model for worker in before["workers"] for model in worker["warm"]} == {
+        "sentence-transformers/all-MiniLM-L6-v2"
+    }
+    assert sorted("training" in worker["queues"] for worker in before["workers"]) == [False, True]
     for part in ("postgres", "valkey"):
         os.kill(before["local"][part], signal.SIGKILL)
     until(lambda: not Stack(fresh).pids()["postgres"] and not Stack(fresh).pids()["valkey"])

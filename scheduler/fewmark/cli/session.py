@@ -59,13 +59,14 @@ class _Bar:
             self.job, self._served_at = job.id, time.monotonic()
             self._progress.start()
         doing = "starting" if job.state == "queued" else _STAGES[job.stage]
+        doing = f"waiting for {job.waiting_for}" if job.waiting_for else doing
         description = f"Job {job.id}, {job.total:,} rows: {doing}"
         self._progress.update(self._line, description=description, completed=job.share)
         if not job.waiting_for:
             self._served_at = time.monotonic()
         elif time.monotonic() - self._served_at > _SECONDS_BEFORE_COMPLAINING:
             self._served_at = float("inf")
-            note(f"Job {job.id} is waiting for {job.waiting_for}: none is running.")
+            note(f"Job {job.id} is waiting for {job.waiting_for}.")
         return None
 
     def close(self) -> None:

@@ -118,7 +118,10 @@ def scheduler(
 def worker(
     name: _Name = None,
     queues: Annotated[str, Option(help="The queues to serve.")] = ",".join(QUEUES),
-    threads: Annotated[int | None, Option(min=1, help="CPU threads; by default, all.")] = None,
+    threads: Annotated[
+        int | None,
+        Option(min=1, help="CPU threads. By default, the machine's busy workers share its cores."),
+    ] = None,
 ) -> None:
     """Run a worker. It uses the first GPU that CUDA_VISIBLE_DEVICES shows, or the CPU."""
     served = [queue.strip() for queue in queues.split(",")]

@@ -9,14 +9,14 @@ from msgspec.structs import astuple
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from fewmark.jobs import audit, contradictions, key_doubts, reading
+from fewmark.jobs import audit, contradictions, key_doubts, obstacles, reading
 from fewmark.jobs.audit import AuditInfo
 from fewmark.jobs.contradictions import ContradictedMark
 from fewmark.jobs.key_doubts import KeyDoubt
 from fewmark.results import EXPORT_SCORE
 from fewmark_shared.errors import JobError, NotFoundError
 from fewmark_shared.queues import Action
-from fewmark_shared.store import decisions, inputs, processes, results
+from fewmark_shared.store import decisions, inputs, results
 from fewmark_shared.tables import (
     Input,
     InputRow,
@@ -61,7 +61,7 @@ class JobInfo(Struct, frozen=True, kw_only=True):
     finished_at: datetime | None
     error: str | None
     waiting_for: str | None
-    """What the job needs, and is not running."""
+    """What holds the job up, in words that follow "is waiting for"."""
     counts: Counts | None = None
     audit: AuditInfo | None = None
     contradicted: tuple[ContradictedMark, ...] = ()
@@ -119,19 +119,12 @@ def describe(session: Session, job: Job, *, count: bool = False) -> JobInfo:
         created_at=job.created_at,
         finished_at=job.finished_at,
         error=job.error,
-        waiting_for=_missing(session, queue) if active else None,
+        waiting_for=obstacles.find(session, job, queue) if active else None,
         counts=total_of(counts_by_subject(session, job).values()) if counted else None,
         audit=audit.describe(session, job) if counted else None,
         contradicted=contradictions.find(session, job) if counted else (),
         key_doubts=key_doubts.find(session, job) if counted and job.kind == "grade" else (),
     )
-
-
-def _missing(session: Session, queue: str) -> str | None:
-    alive = processes.alive(session)
-    if not any(queue in process.queues for process in alive):
-        return f"a worker that serves the {queue} queue"
-    return None if any(process.role == "scheduler" for process in alive) else "a scheduler"
 
 
 def counts_by_subject(session: Session, job: Job) -> dict[str, Counts]:

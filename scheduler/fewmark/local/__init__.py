@@ -1,1 +1,1 @@
-"""The private stack: a real Postgres, Valkey, scheduler and worker under FEWMARK_HOME."""
+"""The private stack: a real Postgres, Valkey, scheduler and workers under FEWMARK_HOME."""

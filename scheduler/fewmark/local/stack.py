@@ -20,6 +20,13 @@ from fewmark.local.daemon import Daemon
 from fewmark.local.locks import is_held, lock
 from fewmark_shared.errors import ServerError
 
+_COMMANDS = {
+    "worker": "worker --name local",
+    # It keeps short jobs going during a training, and gives a large job's Python a second core.
+    "worker-2": "worker --name local-2 --queues grading,classification",
+    "scheduler": "scheduler --name local",
+}
+
 
 class Stack:
     def __init__(self, home: Path) -> None:
@@ -32,7 +39,7 @@ class Stack:
         self._membership: IO[str] | None = None
         # In the order to stop them. Only Postgres holds anything that a kill could lose.
         self._parts = {
-            name: Daemon(self.home, name) for name in ("flower", "scheduler", "worker", "valkey")
+            name: Daemon(self.home, name) for name in ("flower", *reversed(_COMMANDS), "valkey")
         } | {"postgres": Daemon(self.home, "postgres", signal.SIGINT)}
         self._janitor = Daemon(self.home, "janitor")
 
@@ -51,9 +58,7 @@ class Stack:
     def serve(self) -> list[Daemon]:
         """Start whichever of the parts that run jobs are not running, and return those."""
         with self._control():
-            started = [
-                p for n in ("valkey", "worker", "scheduler") if not (p := self._parts[n]).pid
-            ]
+            started = [p for n in ("valkey", *_COMMANDS) if not (p := self._parts[n]).pid]
             for part in started:
                 self._start(part)
             return started
@@ -89,9 +94,9 @@ class Stack:
 
     @contextmanager
     def paused(self) -> Iterator[None]:
-        """Keep the scheduler, the worker and other commands away while the tables change."""
+        """Keep the scheduler, the workers and other commands away while the tables change."""
         with self._control():
-            running = [p for name in ("scheduler", "worker") if (p := self._parts[name]).pid]
+            running = [p for name in _COMMANDS if (p := self._parts[name]).pid]
             for part in running:
                 part.stop()
             try:
@@ -126,7 +131,7 @@ class Stack:
 
     def _start(self, part: Daemon) -> None:
         if part.name != "valkey":
-            command = [sys.executable, "-m", "fewmark", part.name, "--name", "local"]
+            command = [sys.executable, "-m", "fewmark", *_COMMANDS[part.name].split()]
             part.start(command, env=self._environment())
             return
         socket = self._sockets / "valkey"

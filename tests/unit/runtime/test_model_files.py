@@ -1,16 +1,19 @@
 """A model does what its files say, or is refused."""
 
 import json
+import re
 
 import pytest
 import torch
 from msgspec.structs import replace
+from safetensors.torch import load_file
 from torch.nn.functional import normalize
 from transformers import AutoModel, AutoModelForCausalLM
 
 from fewmark_shared.errors import ModelError
 from fewmark_worker.classification.core.masked_lm import MaskedLM
 from fewmark_worker.runtime.encoder import Encoder
+from tests.support.manual import DOCS
 from tests.support.random_models import add_modules, causal_lm, masked_lm
 
 TEXTS = ["ice floats on water", "so"]
@@ -123,6 +126,17 @@ def test_a_language_model_without_its_head_is_refused(models, tmp_path, build, l
     AutoModel.from_pretrained(tmp_path).save_pretrained(tmp_path)
     with pytest.raises(ModelError, match=f"lack .* such as {head}"):
         load(models, lm)
+
+
+def test_pickled_weights_are_refused_until_saved_as_the_manual_says(bert, tmp_path, check, models):
+    weights = tmp_path / "model.safetensors"
+    torch.save(load_file(weights), tmp_path / "pytorch_model.bin")
+    weights.unlink()
+    with pytest.raises(ModelError, match=r"no weights in safetensors.*installing\.md"):
+        Encoder.warm(models, bert)
+    (line,) = re.findall(r'python -c "(.*)"', (DOCS / "guides/installing.md").read_text())
+    exec(line.replace("bge-large-zh", str(tmp_path)), {})
+    check(bert, lambda states: states.mean(0))
 
 
 def test_an_encoder_without_one_of_its_layers_is_refused(bert, tmp_path, models):

@@ -1,5 +1,7 @@
 """Where models run, and at what precision."""
 
+import os
+import shutil
 from functools import cache
 
 import torch
@@ -7,7 +9,23 @@ import torch
 
 @cache
 def device() -> torch.device:
-    return torch.device("cuda" if torch.cuda.is_available() else "cpu")
+    return torch.device("cuda" if torch.cuda.is_available() and not unused_gpu() else "cpu")
+
+
+@cache
+def unused_gpu() -> str | None:
+    """Why torch cannot use a GPU that this machine has, and that is not hidden on purpose."""
+    if torch.cuda.is_available():
+        try:
+            torch.ones(1, device="cuda").add_(1).item()
+        except RuntimeError as error:  # Such as a card that is older than this build's kernels.
+            return f"the GPU fails: {str(error).splitlines()[0]}"
+        return None
+    if not shutil.which("nvidia-smi") or os.environ.get("CUDA_VISIBLE_DEVICES") in ("", "-1"):
+        return None
+    if torch.version.cuda is None:
+        return "torch is the CPU build"
+    return f"the NVIDIA driver offers no GPU to CUDA {torch.version.cuda}"
 
 
 @cache

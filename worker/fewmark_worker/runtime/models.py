@@ -3,18 +3,18 @@
 import copy
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
+from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
 import msgspec
 import torch
 import transformers
-from huggingface_hub import snapshot_download
-from huggingface_hub.errors import LocalEntryNotFoundError
 from safetensors import SafetensorError
 
 from fewmark_shared.errors import ModelError
-from fewmark_shared.options import MODEL_FILES, Pretrained
+from fewmark_shared.options import Pretrained
+from fewmark_worker.runtime import hub
 from fewmark_worker.runtime.cache import WarmCache
 from fewmark_worker.runtime.device import device, fast_dtype, gains_by_int8
 from fewmark_worker.runtime.encodings import Encodings
@@ -22,24 +22,25 @@ from fewmark_worker.runtime.encodings import Encodings
 T = TypeVar("T")
 
 _MAX_TOKENS = 512
-_OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*", "runs/*"]
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
+
+Waiting = Callable[[], AbstractContextManager[hub.Progress]]
 
 
 class Models:
     """`unpack` gives the folder of a model that a user uploaded. By default its name is one.
 
-    `waiting` is entered while a model's files are fetched. With `int8`, frozen encoders
-    compute in int8. `encodings` is the memory for keeping their vectors.
+    `waiting` is entered while a model's files are fetched, and is told of a download's progress.
+    With `int8`, frozen encoders compute in int8. `encodings` is the memory for their vectors.
     """
 
     def __init__(
         self,
         budget: int = 2**31,
         unpack: Callable[[Pretrained], Path] = lambda pretrained: Path(pretrained.name),
-        waiting: Callable[[], AbstractContextManager[object]] = nullcontext,
+        waiting: Waiting = lambda: nullcontext(lambda _: None),
         encodings: int = 0,
     ) -> None:
         self.encodings = Encodings(encodings)
@@ -61,8 +62,10 @@ class Models:
 
     def folder(self, pretrained: Pretrained) -> Path:
         if pretrained not in self._folders:
-            find = self._unpack if pretrained.files else _download
-            with self._waiting():
+            with self._waiting() as progress:
+                find = (
+                    self._unpack if pretrained.files else partial(hub.download, progress=progress)
+                )
                 self._folders[pretrained] = find(pretrained)
         return self._folders[pretrained]
 
@@ -82,6 +85,11 @@ class Models:
         transformers makes up at random any weight that the files lack. That is refused, but for
         those whose names start with `optional`, which the caller trains or never uses.
         """
+        if not any(self.folder(pretrained).glob("*.safetensors")):
+            raise ModelError(
+                f"the model {pretrained.name} has no weights in safetensors, and other formats can "
+                "run code: save a copy as docs/guides/installing.md shows"
+            )
         settings = {"dtype": dtype or fast_dtype(), "use_safetensors": True}
         network, found = self._read(kind, pretrained, output_loading_info=True, **settings)
         if missing := [name for name in found["missing_keys"] if not name.startswith(optional)]:
@@ -96,7 +104,9 @@ class Models:
         try:
             return kind.from_pretrained(folder, trust_remote_code=trust, **settings)
         except (OSError, ValueError, SafetensorError) as error:
-            raise ModelError(f"cannot load the model {pretrained.name}: {_gist(error)}") from error
+            raise ModelError(
+                f"cannot load the model {pretrained.name}: {hub.gist(error)}"
+            ) from error
 
 
 def bytes_of(network: torch.nn.Module) -> int:
@@ -108,32 +118,3 @@ def max_tokens(network: Any, *, always_spare: bool = False) -> int:
     spare = always_spare or hasattr(getattr(network, "embeddings", None), "padding_idx")
     positions: int = getattr(network.config, "max_position_embeddings", _MAX_TOKENS)
     return min(positions - 2 * spare, _MAX_TOKENS)
-
-
-def _download(pretrained: Pretrained) -> Path:
-    """A copy that is already here is used without asking the hub."""
-    patterns = [*MODEL_FILES, "*.py"] if pretrained.trust_remote_code else MODEL_FILES
-
-    def fetch(*, offline: bool) -> Path:
-        return Path(
-            snapshot_download(
-                pretrained.name,
-                revision=pretrained.revision or None,
-                allow_patterns=patterns,
-                ignore_patterns=_OTHER_RUNTIMES,
-                local_files_only=offline,
-            )
-        )
-
-    try:
-        try:
-            folder = fetch(offline=True)
-        except LocalEntryNotFoundError:
-            return fetch(offline=False)
-        return folder if any(folder.glob("*.safetensors")) else fetch(offline=False)
-    except Exception as error:  # The hub's errors share no base class.
-        raise ModelError(f"cannot download the model {pretrained.name}: {_gist(error)}") from error
-
-
-def _gist(error: Exception) -> str:
-    return str(error).strip().partition("\n")[0]

@@ -1,26 +1,18 @@
 """The Celery application. The parent never imports torch: only its one child does."""
 
 import os
-import signal
 import sys
-from collections.abc import Callable
-from functools import cache
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from billiard.einfo import ExceptionInfo
 from billiard.exceptions import WorkerLostError
-from celery import Task, signals
-from celery.worker.request import Request
+from celery import signals
 
-from fewmark_shared.errors import JobError
-from fewmark_shared.logs import log, log_as_json
-from fewmark_shared.queues import ACTIONS, celery_app, own_queue, task_name
+from fewmark_shared.logs import log_as_json
+from fewmark_shared.queues import celery_app, own_queue
 from fewmark_shared.settings import Settings
+from fewmark_worker.service import child
 from fewmark_worker.service.heartbeat import Heartbeat
 from fewmark_worker.service.supervisor import Supervisor
-
-if TYPE_CHECKING:
-    from fewmark_worker.service.runner import Runner
 
 
 def serve(name: str, queues: list[str]) -> int:
@@ -28,42 +20,16 @@ def serve(name: str, queues: list[str]) -> int:
     settings, heartbeat = Settings.read(), Heartbeat()
     supervisor, parent = Supervisor(name, queues, settings, heartbeat), os.getpid()
 
-    @cache
-    def runner() -> "Runner":
-        heartbeat.adopt()
-        try:
-            from fewmark_worker.service.runner import Runner
-
-            log_as_json()
-            return Runner(name, settings, heartbeat)
-        except Exception:
-            # Celery would carry on, and the worker would seem alive and never claim a task.
-            log.exception("the worker cannot load its libraries")
-            os.kill(parent, signal.SIGTERM)
-            raise
-
-    class WatchedRequest(Request):
-        def on_failure(self, exc_info: ExceptionInfo, *args: Any, **kwargs: Any) -> None:
-            error = getattr(exc_info.exception, "exc", exc_info.exception)
-            if isinstance(error, WorkerLostError):
-                supervisor.child_died(self.kwargs["task"], str(error))
-            super().on_failure(exc_info, *args, **kwargs)
-
-    def run(self: "Task[..., str]", job: int, task: int) -> str:
-        # Flower shows a task's `result` in its list, and an unknown event as its state.
-        return runner().run(
-            job, task, lambda share: self.send_event("task-progress", False, result=f"{share:.0%}")
-        )
+    def notice_death(exception: BaseException, kwargs: dict[str, int], **_: object) -> None:
+        if isinstance(exception, WorkerLostError):
+            supervisor.child_died(kwargs["task"], str(exception))
 
     app = celery_app(settings.urls()[1])
-    for action in ACTIONS:
-        # The runner has logged a JobError, with its job and task.
-        app.task(name=task_name(action), bind=True, Request=WatchedRequest, throws=(JobError,))(run)
-    # The first keeps Celery from setting up logging; it takes over warnings all the same.
-    _on(signals.setup_logging, log_as_json)
-    _on(signals.celeryd_after_setup, log_as_json)
-    _on(signals.worker_process_init, runner)
-    _on(signals.worker_shutting_down, supervisor.drain)
+    app.conf.update(include=[child.__name__], fewmark_name=name, fewmark_heartbeat=heartbeat)
+    # Celery takes over warnings, even where it is kept from setting up logging.
+    signals.celeryd_after_setup.connect(child.set_up_logging)
+    signals.task_failure.connect(notice_death)
+    signals.worker_shutting_down.connect(lambda **_: supervisor.drain(), weak=False)
     signals.worker_ready.connect(_look_for_dead_children)
     _keep_to_json()
     supervisor.start()
@@ -91,10 +57,5 @@ def _look_for_dead_children(sender: Any, **_: object) -> None:
 
 def _keep_to_json() -> None:
     """What Celery or a model's own code prints is no JSON, and the latter may quote a row."""
-    os.environ["HF_HUB_DISABLE_PROGRESS_BARS"] = "1"
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     log_as_json()
-
-
-def _on(event: Any, action: Callable[[], object]) -> None:
-    event.connect(lambda **_: action(), weak=False)

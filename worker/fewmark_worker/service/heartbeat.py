@@ -3,7 +3,9 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from multiprocessing import RawArray
+from ctypes import c_int64
+
+from billiard.sharedctypes import RawArray
 
 _PID, _TASK, _BEATS, _EXCUSES = range(4)
 
@@ -12,7 +14,7 @@ class Heartbeat:
     """The child writes, and the parent reads."""
 
     def __init__(self) -> None:
-        self._cells = RawArray("q", 4)
+        self._cells = RawArray(c_int64, 4)
 
     def adopt(self) -> None:
         """Forget what an earlier child left."""

@@ -5,8 +5,8 @@ import gc
 import os
 import time
 import traceback
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from pathlib import Path
 
@@ -23,8 +23,10 @@ from fewmark_shared.settings import Settings
 from fewmark_shared.store import tasks
 from fewmark_shared.store.database import UnreachableError
 from fewmark_shared.tables import Job, Process, Task, Version
-from fewmark_worker.runtime.device import device
+from fewmark_worker.runtime.device import device, unused_gpu
+from fewmark_worker.runtime.hub import Progress
 from fewmark_worker.runtime.unpadded import Unpadded
+from fewmark_worker.service.cores import Cores
 from fewmark_worker.service.heartbeat import Heartbeat
 from fewmark_worker.service.retries import PatientDatabase
 from fewmark_worker.stages import STAGES
@@ -43,12 +45,16 @@ class Runner:
         self._name, self._heartbeat = name, heartbeat
         self._lease = timedelta(seconds=settings.lease_seconds)
         self._database = PatientDatabase(settings, heartbeat)
-        self._store = ModelStore(self._database, settings, heartbeat.excused)
+        self._store = ModelStore(self._database, settings, self._fetching)
+        self._cores = Cores(name)
         self._described: tuple[str, ...] | None = None
         # A large model may take long between two reports, but it finishes batch after batch.
         torch.nn.modules.module.register_module_forward_hook(
             lambda module, *_: heartbeat.beat() if isinstance(module, _NETWORKS) else None
         )
+        if cause := unused_gpu():
+            log.warning("the worker cannot use its GPU, and runs on the CPU", cause=cause)
+        self._publish(device=f"cpu, as {cause}" if cause else str(device()), download=None)
         self._describe()
         gc.freeze()  # Or each full collection would walk all that torch and transformers define.
 
@@ -75,6 +81,7 @@ class Runner:
                 return "duplicate"
             job = session.get_one(Job, task.job_id)
             version = session.get_one(Version, task.version_id)
+            self._cores.take_share(session, task)
         log.info("task started", action=task.action, attempt=task.attempt, failures=task.failures)
         start, report = time.monotonic(), self._reporter(task, show)
         try:
@@ -121,6 +128,7 @@ class Runner:
                 return
             with suppress(UnreachableError), self._database.transaction() as session:
                 tasks.fence(session, task).progress = share
+                self._cores.take_share(session, task)
             if time.monotonic() >= broker_due:
                 try:
                     with self._heartbeat.excused():
@@ -141,12 +149,25 @@ class Runner:
         """Tell `fewmark status` and the schedulers which models are warm here."""
         keys = (key for key in self._store.models.warm.keys() if isinstance(key, tuple))  # noqa: SIM118
         warm = tuple(sorted({p.name for key in keys for p in key if isinstance(p, Pretrained)}))
-        if warm != self._described:
-            with suppress(ServerError):
-                with self._database.transaction() as session:
-                    described = update(Process).values(device=str(device()), warm=warm)
-                    session.execute(described.where(Process.name == self._name))
-                self._described = warm
+        if warm != self._described and self._publish(warm=warm):
+            self._described = warm
+
+    @contextmanager
+    def _fetching(self) -> Iterator[Progress]:
+        """A download times itself out, so the supervisor need not."""
+        with self._heartbeat.excused():
+            try:
+                yield lambda state: self._publish(download=state)
+            finally:
+                self._publish(download=None)
+
+    def _publish(self, **facts: object) -> bool:
+        """Set columns of this worker's `Process`, unless Postgres is away."""
+        with suppress(ServerError):
+            with self._database.transaction() as session:
+                session.execute(update(Process).where(Process.name == self._name).values(facts))
+            return True
+        return False
 
 
 def _place_of(error: BaseException) -> str:

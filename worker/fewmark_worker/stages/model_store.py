@@ -3,8 +3,8 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, suppress
+from collections.abc import Iterator
+from contextlib import suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
@@ -18,7 +18,7 @@ from fewmark_shared.store.database import Database
 from fewmark_shared.tables import Part, Version
 from fewmark_worker.artifacts import Artifact
 from fewmark_worker.method import Context, Method, Model
-from fewmark_worker.runtime.models import Models
+from fewmark_worker.runtime.models import Models, Waiting
 
 _SHARE_FOR_ENCODINGS = 1 / 8
 """On top of the budget for models. By default, some 140,000 texts of the default encoders'."""
@@ -32,12 +32,7 @@ def method_of(version: Version) -> Method[Any, Any, Any]:
 class ModelStore:
     """`waiting` is entered around each download, which may rightly take a long time."""
 
-    def __init__(
-        self,
-        database: Database,
-        settings: Settings,
-        waiting: Callable[[], AbstractContextManager[object]],
-    ) -> None:
+    def __init__(self, database: Database, settings: Settings, waiting: Waiting) -> None:
         self.database = database
         budget = settings.warm_megabytes * 2**20
         self.models = Models(budget, self._unpack, waiting, int(budget * _SHARE_FOR_ENCODINGS))
