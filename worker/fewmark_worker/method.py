@@ -43,6 +43,8 @@ class TrainingSet(Generic[S, H]):
     distinct: int
     copies: Mapping[Text, int] = field(default_factory=dict)
     """For the samples' texts, how many rows have each and no mark or label to learn from."""
+    judged: Mapping[Text, str] = field(default_factory=dict)
+    """A judge's labels for texts of the batch, and for samples' texts, which show its worth."""
 
 
 @dataclass(frozen=True)
