@@ -363,7 +363,7 @@ class Task(Base):
 
 
 class Pick(Base):
-    """A row that a `suggest` job chose."""
+    """A row that a `suggest` job, or a fit, found most worth marking."""
 
     __tablename__ = "picks"
     job_id: Mapped[int] = _part_of("jobs")

@@ -55,8 +55,7 @@ def test_an_exam_is_marked_to_the_end_by_its_commands(run, client, english, tmp_
     run("exams", "mark", "whole", write(sheet, [row | {"score": 1} for row in first]))
     asked = {row["answer_id"] for row in first}
     while more := {row.id for row in client.exams.next("whole", 20)}:
-        waiting = {o.row.id for o in client.exams.results("whole") if o.status == "review"}
-        assert more <= waiting - asked
+        assert not more & asked
         client.exams.mark("whole", marks(**dict.fromkeys(more, 1)))
         asked |= more
     assert "Nothing is left" in run("exams", "next", "whole", "--out", sheet, "--force").stdout

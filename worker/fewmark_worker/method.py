@@ -58,6 +58,8 @@ class Fitted(Generic[R]):
     """By sample id, what a model that had not seen the sample gave it. Evidence may be empty."""
     results: Mapping[Text, R] = field(default_factory=dict)
     """What `apply` gives for texts that the fit has already paid to encode."""
+    picks: Sequence[Text] = ()
+    """Texts of the batch that it leaves in review and are most worth marking, the best first."""
 
 
 @dataclass(frozen=True)

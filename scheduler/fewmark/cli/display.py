@@ -58,11 +58,10 @@ def outcome(job: "JobInfo", out: Path | None = None) -> None:
         )
         if job.audit:
             audit(job.audit)
-        elif job.counts.auto:
-            print(
-                f"The model estimates that up to {job.max_error * 100:g}% of the automatic ones "
-                f"are wrong. It may be more: `fewmark jobs audit {job.id}` measures it."
-            )
+        elif job.trust:
+            print(job.trust)
+            if job.trust.bound is None:
+                print(f"`fewmark jobs audit {job.id}` measures it.")
         key_doubts(job)
         if job.contradicted:
             contradicted(job.contradicted, f"jobs show {job.id}", f"jobs correct {job.id}")

@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from fewmark.exams.markers import MarkerInfo
     from fewmark.exams.missing_labels import MissingLabel
     from fewmark.jobs.info import Counts, JobInfo
+    from fewmark.jobs.trust import Trust
 
 _ROWS_IN_A_SUMMARY = 20
 
@@ -20,6 +21,7 @@ _ROWS_IN_A_SUMMARY = 20
 def progress(name: str, job: "JobInfo") -> None:
     if job.counts:
         print(_counted(job.counts))
+    _trust(job.trust)
     display.key_doubts(job)
     if job.contradicted:
         display.contradicted(job.contradicted, f"exams show {name}", f"exams mark {name}")
@@ -59,6 +61,7 @@ def details(found: "ExamDetails") -> None:
     print(escape_controls(f"{exam.name}: {exam.rows:,} rows, from {exam.input}."))
     if found.counts:
         print(f"{_counted(found.counts)} Job {exam.job}, model {exam.model_version}.")
+    _trust(found.trust)
     if not exam.is_learnt:
         print("Its results do not yet take in all its marks and rows.")
     if exam.double_marking:
@@ -75,6 +78,12 @@ def details(found: "ExamDetails") -> None:
         display.table(("marker", "marked", "with colleagues", "lean"), map(_marker, found.markers))
         print(f"Between people: {found.people or 'no row has been marked twice'}.")
         print(f"The machine with people, on marks it had not seen: {found.machine or 'not known'}.")
+    if offer := found.second_marker:
+        print(
+            f"People differ on {offer.max_error:.0%} of the rows that two have marked. If the "
+            f"machine need only be as good as a second marker, about {offer.rows:,} fewer rows "
+            f"need review: `fewmark exams max-error {exam.name} {offer.max_error:g}`."
+        )
     disputes = [
         (d.id, d.question_id, [f"{name or 'unnamed'}: {_value(mark)}" for name, mark in d.marks])
         for d in found.disputes
@@ -89,6 +98,13 @@ def details(found: "ExamDetails") -> None:
         display.contradicted(
             found.contradicted, f"exams show {exam.name}", f"exams mark {exam.name}"
         )
+
+
+def _trust(trust: "Trust | None") -> None:
+    if trust:
+        print(trust)
+    if trust and trust.due:
+        print(f"Blind checks still to come among the rows to mark: {trust.due:,}.")
 
 
 def _section(title: str, header: Sequence[str], rows: Sequence[Sequence[object]]) -> None:

@@ -146,6 +146,16 @@ def questions(
 
 
 @app.command()
+def max_error(
+    name: ExamName, share: Annotated[float, Argument(help="Such as 0.1, for one in ten.")]
+) -> None:
+    """Change how many of the automatic results may be wrong, and mark the exam again."""
+    with client() as fewmark:
+        fewmark.exams.max_error(name, share)
+        exam_display.progress(name, fewmark.jobs.show(fewmark.exams.learnt(name)))
+
+
+@app.command()
 def missing_labels(name: ExamName, json: Json = False) -> None:
     """Show the groups of like texts that fit none of the labels."""
     with client() as fewmark:

@@ -14,6 +14,7 @@ from fewmark.client.inputs import JobOptions
 from fewmark.client.jobs import JobsClient
 from fewmark.connection import Connection
 from fewmark.exams import (
+    choosing,
     deletion,
     info,
     key_changes,
@@ -23,7 +24,6 @@ from fewmark.exams import (
     missing_labels,
     scripts,
 )
-from fewmark.exams.choosing import Waiting
 from fewmark.exams.info import ExamDetails, ExamInfo
 from fewmark.exams.key_changes import KeyChange
 from fewmark.exams.keys import OldMarks
@@ -33,7 +33,7 @@ from fewmark.exams.scripts import Addition
 from fewmark.files import Source
 from fewmark.jobs.info import JobInfo
 from fewmark.results import Results
-from fewmark_shared.errors import InputError, JobError
+from fewmark_shared.errors import InputError
 from fewmark_shared.records import Label, LabelSet, Row, Subject
 from fewmark_shared.tables import Exam, Job
 
@@ -96,9 +96,12 @@ class ExamsClient:
         destination = self._jobs.destination(out, force) if out else None
         job = self.learnt(name)
         with self._connection.transaction() as session:
-            waiting = Waiting(session, session.get_one(Job, job), count, marker)
-            asked = waiting.ask_model(session, self._connection.settings.chunk_scale)
-        chosen = waiting.first(self._suggested(asked) if asked else ())
+            done = session.get_one(Job, job)
+            chosen = [
+                wanted.outcome
+                for each in range(len(info.subjects(session, done.exam_id)))
+                for wanted in choosing.queue(session, done, each, count, marker)
+            ]
         rows = [replace(outcome.row, human=None) for outcome in chosen]
         if destination:
             decisions = {outcome.row.id: outcome.decisions for outcome in chosen}
@@ -153,6 +156,15 @@ class ExamsClient:
         with self._connection.transaction() as session:
             return key_changes.report(session, before, session.get_one(Job, after), revised)
 
+    def max_error(self, name: str, share: float) -> None:
+        """From now on, accept that this share of the automatic results is wrong."""
+        self.learnt(name)
+        with self._exam(name) as (session, exam):
+            scale = self._connection.settings.chunk_scale
+            job = learning.allow_error(session, exam.id, share, scale).id
+        self._connection.expect_work()
+        self._jobs.finish(job)
+
     def missing_labels(self, name: str) -> Sequence[MissingLabel]:
         """Groups of like texts that fit none of the labels, the largest first."""
         job = self.learnt(name)
@@ -193,14 +205,6 @@ class ExamsClient:
         """Returns the named or used versions that still hold its words."""
         with self._exam(name) as (session, exam):
             return deletion.remove(session, exam.id)
-
-    def _suggested(self, job: int) -> Sequence[Row]:
-        self._connection.expect_work()
-        try:
-            self._jobs.follow(job, False, None)
-        except JobError:
-            return ()  # A row that crashes the model is in review, and must still reach a person.
-        return self._jobs.suggestions(job)
 
     def _record(self, name: str, batch: MarkBatch) -> Recorded:
         with self._exam(name) as (session, exam):

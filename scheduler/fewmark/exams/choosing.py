@@ -1,124 +1,169 @@
-"""Choose the rows that most need a person: disputes, second marks, then the rest in review."""
+"""Choose the rows that most need a person: disputes, second marks, then review and blind checks."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Collection, Iterator, Sequence
+from itertools import chain, islice
+from typing import Literal, NamedTuple
 from unicodedata import normalize
 
-from sqlalchemy import select
+from sqlalchemy import Float, cast, func, select
 from sqlalchemy.orm import Session
 
 from fewmark.exams.settling import is_same_person
-from fewmark.jobs import reading, submit
-from fewmark.jobs.chunking import Stage
+from fewmark.jobs import info, reading, trust
 from fewmark.results import RowOutcome
 from fewmark_shared.errors import InputError
-from fewmark_shared.records import Row
-from fewmark_shared.store import decisions, inputs
-from fewmark_shared.tables import Decision, Input, InputRow, Job, Version
+from fewmark_shared.records import Awaited, Row
+from fewmark_shared.store import decisions, inputs, results
+from fewmark_shared.tables import Decision, Input, InputRow, Job, Part, Pick, StoredResult
 
 _MOST_ROWS = 1000
+_READ_AT_A_TIME = 100
 _COPIES_THAT_SETTLE = 2
 """One mark settles a text's copies, or two if the first is contradicted. Copies that are still in
 review after that need a mark each."""
-_URGENCY = {"third": 0, "second": 1, None: 2}
+_REVIEWS_A_CHECK = 4
 
-Copy = tuple[str, str, str, str]
-
-
-class Waiting:
-    """A finished job's rows in review that a marker may have, by subject, one of each text."""
-
-    def __init__(self, session: Session, job: Job, count: int, marker: str = "") -> None:
-        if not 0 < count <= _MOST_ROWS:
-            raise InputError(f"the count is from 1 to {_MOST_ROWS:,} a question")
-        self._job, self._count = job, count
-        own = _marked_by(session, job, marker)
-        in_review = session.scalars(reading.with_status(session, job, "review", InputRow.position))
-        rows = reading.outcomes(session, job, inputs.at_positions(in_review))
-        theirs = (outcome for outcome in rows if not (outcome.awaits and outcome.row.id in own))
-        self._rows: dict[str, list[RowOutcome]] = {
-            name: [] for name in reading.subjects(session, job)
-        }
-        for outcome in _distinct(sorted(theirs, key=_urgency), _marked_copies(session, job)):
-            self._rows[outcome.row.subject_id].append(outcome)
-
-    def ask_model(self, session: Session, chunk_scale: float) -> int | None:
-        """A job that ranks the rows of the subjects with more than are wanted, if any has."""
-        job = self._job
-        version = session.get_one(Version, job.version_id)
-        crowded = {
-            each.position
-            for each in inputs.subjects(session, job.input_id)
-            if self._has_a_choice(self._rows[each.subject.id])
-        }
-        if not crowded or not version.method.suggests:
-            return None
-        asked = Job(kind="suggest", parent_id=job.id, priority=job.priority, picks=self._count)
-        stored, stages = session.get_one(Input, job.input_id), [Stage("suggest", version, crowded)]
-        submit.queue(session, asked, stored, stages, chunk_scale)
-        asked.last_decision = job.last_decision
-        return asked.id
-
-    def first(self, suggested: Sequence[Row] = ()) -> list[RowOutcome]:
-        """By question. Of the rows with no mark, those suggested and then the least sure."""
-        ranks = {_copy(row): rank for rank, row in enumerate(suggested)}
-
-        def order(outcome: RowOutcome) -> tuple[int, int]:
-            return _URGENCY[outcome.awaits], ranks.get(_copy(outcome.row), len(suggested))
-
-        return [
-            outcome
-            for rows in self._rows.values()
-            for outcome in islice(sorted(rows, key=order), self._count)
-        ]
-
-    def _has_a_choice(self, rows: Sequence[RowOutcome]) -> bool:
-        return len(rows) > self._count and not rows[self._count - 1].awaits
+Copy = tuple[str, str, str]
 
 
-def _urgency(outcome: RowOutcome) -> tuple[int, float]:
-    return _URGENCY[outcome.awaits], outcome.result.confidence
+class Wanted(NamedTuple):
+    """A `check` is an automatic row. Its marker must be told no more of it than of any other."""
+
+    position: int
+    outcome: RowOutcome
+    reason: Awaited | Literal["review", "check"]
 
 
-def _distinct(rows: Sequence[RowOutcome], marked: Mapping[Copy, int]) -> Iterator[RowOutcome]:
-    """A row that someone has, or may have, marked needs a person whatever its copies get."""
-    seen: set[Copy] = set()
-    for outcome in rows:
-        copy = _copy(outcome.row)
-        is_own_case = outcome.awaits or outcome.row.exported_zero
-        if is_own_case or copy not in seen or marked[copy] >= _COPIES_THAT_SETTLE:
-            yield outcome
+class Progress(NamedTuple):
+    """Of one question. `left` are the rows in review and the checks that are due."""
+
+    left: int
+    automatic: int
+
+    @property
+    def finished(self) -> Literal["marked", "trusted"] | None:
+        """People have marked every row, or the rest is automatic and its checks are done."""
+        return None if self.left else "trusted" if self.automatic else "marked"
+
+
+def progress(session: Session, job: Job) -> dict[str, Progress]:
+    """By the id of each of a finished job's subjects."""
+    due = reading.with_status(session, job, "auto", InputRow.subject)
+    checks = Counter(session.scalars(due.where(trust.to_check(session, job))))
+    return {
+        name: Progress(counts.review + checks[position], counts.auto)
+        for position, (name, counts) in enumerate(info.counts_by_subject(session, job).items())
+    }
+
+
+def queue(
+    session: Session,
+    job: Job,
+    subject: int,
+    count: int,
+    marker: str = "",
+    skip: Collection[int] = (),
+) -> list[Wanted]:
+    """The next rows of the subject at this position, best first, and one of each text.
+
+    Rows at the positions to `skip`, and rows marked since the job, hold their copies back too.
+    A `marker` is not given the rows that they have marked, which wait for someone else.
+    """
+    if not 0 < count <= _MOST_ROWS:
+        raise InputError(f"the count is from 1 to {_MOST_ROWS:,} a question")
+    awaiting = _awaiting(session, job, subject)
+    theirs = [at for at, names in awaiting.items() if not _is_among(marker, names)]
+    in_review = [at for at in _in_review(session, job, subject) if at not in awaiting]
+    due = reading.with_status(session, job, "auto", InputRow.position).order_by(InputRow.position)
+    checks = session.scalars(due.where(InputRow.subject == subject, trust.to_check(session, job)))
+
+    def read(positions: Sequence[int]) -> Iterator[Wanted]:
+        return _read(session, job, [at for at in positions if at not in skip])
+
+    distinct = _distinct(session, job, subject, read(in_review), skip)
+    return list(islice(chain(read(theirs), _mixed(distinct, read(checks.all()))), count))
+
+
+def _awaiting(session: Session, job: Job, subject: int) -> dict[int, list[str]]:
+    """The rows that wait for another mark, disputes first, each with those who have given one."""
+    latest = decisions.of_rows(session.get_one(Input, job.input_id), subject=subject)
+    same_row = (Decision.exam_id == latest.c.exam_id) & (Decision.position == latest.c.position)
+    found = (
+        select(latest.c.position, latest.c.counting, Decision.number, Decision.marker)
+        .join(Decision, same_row)
+        .where(latest.c.awaits.is_not(None))
+        .order_by(latest.c.awaits != "third", latest.c.position)
+    )
+    markers: dict[int, list[str]] = {}
+    for position, counting, number, name in session.execute(found):
+        markers.setdefault(position, []).extend([name] if number in counting else [])
+    return markers
+
+
+def _is_among(marker: str, names: Sequence[str]) -> bool:
+    return any(is_same_person(marker, name) for name in names)
+
+
+def _in_review(session: Session, job: Job, subject: int) -> Sequence[int]:
+    """Those that the subject's fit picked, in its order, and then the least sure."""
+    (own,) = inputs.subjects(session, job.input_id, range(subject, subject + 1))
+    part = session.get(Part, (job.version_id, own.subject.id))
+    holder = part.results_version if part else job.version_id
+    fit = select(func.min(Job.id)).where(Job.exam_id == job.exam_id, Job.version_id == holder)
+    # By key, so that a copy can stand in for a picked row.
+    picked = select(inputs.row_at(job.exam_id, Pick.position, InputRow.key), Pick.rank)
+    ranks = dict(session.execute(picked.where(Pick.job_id == fit.scalar_subquery())).all())
+    confidence = results.of(holder, InputRow.key, reading.field(StoredResult.result, "confidence"))
+    found = reading.with_status(session, job, "review", InputRow.position, InputRow.key)
+    found = found.where(InputRow.subject == subject)
+    rows = session.execute(found.order_by(cast(confidence, Float), InputRow.position))
+    return [position for position, _ in sorted(rows, key=lambda r: ranks.get(r.key, _MOST_ROWS))]
+
+
+def _read(session: Session, job: Job, positions: Sequence[int]) -> Iterator[Wanted]:
+    """In the order given, and only as far as they are asked for."""
+    for start in range(0, len(positions), _READ_AT_A_TIME):
+        some = positions[start : start + _READ_AT_A_TIME]
+        found = reading.outcomes(session, job, inputs.at_positions(some))
+        at = dict(zip(sorted(some), found, strict=True))
+        for position, outcome in ((position, at[position]) for position in some):
+            is_check = outcome.status == "auto"
+            yield Wanted(position, outcome, outcome.awaits or ("check" if is_check else "review"))
+
+
+def _distinct(
+    session: Session, job: Job, subject: int, rows: Iterator[Wanted], skip: Collection[int]
+) -> Iterator[Wanted]:
+    """Less the copies that another row's mark is about to settle."""
+    among = range(subject, subject + 1)
+    learnt, now = (
+        Counter(
+            _copy(row)
+            for row in decisions.judged_rows(session, job.exam_id, among, until)
+            if row.human and not row.human.this_student_only
+        )
+        for until in (job.last_decision, decisions.latest_id(session, job.exam_id))
+    )
+    own = InputRow.exam_id == job.exam_id, InputRow.subject == subject
+    skipped = session.scalars(select(InputRow.row).where(*own, inputs.at_positions(skip)))
+    seen = {*map(_copy, skipped), *(now - learnt)}
+    for wanted in rows:
+        row = wanted.outcome.row
+        copy = _copy(row)
+        # An export's 0 may be someone's mark, so its row needs a person whatever its copies get.
+        if row.exported_zero or copy not in seen or learnt[copy] >= _COPIES_THAT_SETTLE:
+            yield wanted
         seen.add(copy)
+
+
+def _mixed(in_review: Iterator[Wanted], checks: Iterator[Wanted]) -> Iterator[Wanted]:
+    """Checks come among the rest, so that they teach early, and no marker can tell them."""
+    while some := [*islice(in_review, _REVIEWS_A_CHECK), *islice(checks, 1)]:
+        yield from some
 
 
 def _copy(row: Row) -> Copy:
     """Rows that differ only in width, case or spacing are copies."""
     text = "".join(normalize("NFKC", row.text.text).casefold().split())
-    return row.subject_id, text, row.text.entity, row.text.concept
-
-
-def _marked_copies(session: Session, job: Job) -> Counter[Copy]:
-    everything = range(len(reading.subjects(session, job)))
-    judged = decisions.judged_rows(session, job.exam_id, everything, job.last_decision)
-    return Counter(_copy(row) for row in judged if row.human and not row.human.this_student_only)
-
-
-def _marked_by(session: Session, job: Job, marker: str) -> Collection[str]:
-    """The ids of the rows that wait for someone other than this marker."""
-    latest = decisions.of_rows(session.get_one(Input, job.input_id))
-    found = select(
-        Decision.marker,
-        Decision.number,
-        latest.c.counting,
-        inputs.row_at(job.exam_id, latest.c.position, InputRow.id),
-    ).join(
-        latest, (Decision.exam_id == latest.c.exam_id) & (Decision.position == latest.c.position)
-    )
-    return {
-        row_id
-        for name, number, counting, row_id in session.execute(
-            found.where(latest.c.awaits.is_not(None))
-        )
-        if number in counting and is_same_person(marker, name)
-    }
+    return text, row.text.entity, row.text.concept

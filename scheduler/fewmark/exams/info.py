@@ -11,9 +11,10 @@ from sqlalchemy.orm import Session
 from fewmark.exams import learning, markers, marks
 from fewmark.exams.comments import Bank, Comment
 from fewmark.exams.markers import MarkerInfo
-from fewmark.jobs import contradictions, info
+from fewmark.jobs import contradictions, info, trust
 from fewmark.jobs.contradictions import ContradictedMark
 from fewmark.jobs.info import MARKING_KINDS, Counts
+from fewmark.jobs.trust import Trust
 from fewmark_shared.agreement import Agreement
 from fewmark_shared.errors import NotFoundError
 from fewmark_shared.records import Question, Subject
@@ -22,6 +23,8 @@ from fewmark_shared.tables import Exam, Input, InputRow, Job, Version
 
 # `train`, `suggest` and `compare` store their rows as exams too, but give them no results.
 _IS_MARKED = exists().where(Job.exam_id == Exam.id, Job.kind.in_(MARKING_KINDS))
+_FEWEST_PAIRS = 30
+"""Fewer say too little of how often people differ."""
 
 
 class ExamInfo(Struct, frozen=True, kw_only=True):
@@ -54,18 +57,27 @@ class PossibleCopies(Struct, frozen=True):
     ids: tuple[str, ...]
 
 
+class SecondMarker(Struct, frozen=True):
+    """People differ on `max_error` of the rows. Accepting as much would take `rows` off review."""
+
+    max_error: float
+    rows: int
+
+
 class ExamDetails(Struct, frozen=True, kw_only=True):
     """`machine` is its agreement with people on marks that it had not seen; `people`, theirs."""
 
     exam: ExamInfo
     counts: Counts | None
     questions: dict[str, Counts]
+    trust: Trust | None
     awaiting_second: int
     disputes: tuple[Dispute, ...]
     contradicted: tuple[ContradictedMark, ...]
     markers: tuple[MarkerInfo, ...]
     people: Agreement | None
     machine: Agreement | None
+    second_marker: SecondMarker | None
     comments: tuple[Comment, ...]
     possible_copies: tuple[PossibleCopies, ...]
 
@@ -105,16 +117,19 @@ def details(session: Session, exam: Exam) -> ExamDetails:
     each_marker, people = markers.describe(session, exam.id)
     latest = decisions.of_rows(stored)
     awaiting = select(func.count()).where(latest.c.awaits == "second")
+    automatic = {name: counts.auto for name, counts in questions.items()}
     return ExamDetails(
         exam=describe(session, exam),
         counts=info.total_of(questions.values()) if job else None,
         questions=questions,
+        trust=trust.describe(session, job, automatic) if job else None,
         awaiting_second=session.scalars(awaiting).one(),
         disputes=tuple(_disputes(session, stored)),
         contradicted=contradictions.find(session, job) if job else (),
         markers=tuple(each_marker),
         people=people,
         machine=session.get_one(Version, job.version_id).agreement if job else None,
+        second_marker=_second_marker(session, job, people) if job and people else None,
         comments=Bank(session, exam.id).comments,
         possible_copies=tuple(_possible_copies(session, stored)),
     )
@@ -129,6 +144,15 @@ def subject_ids(session: Session, exam_id: int) -> dict[str, str]:
     names = [subject.id for subject in subjects(session, exam_id)]
     found = select(InputRow.id, InputRow.subject).where(InputRow.exam_id == exam_id)
     return {row_id: names[subject] for row_id, subject in session.execute(found)}
+
+
+def _second_marker(session: Session, job: Job, people: Agreement) -> SecondMarker | None:
+    differ = round(1 - people.accuracy, 2)
+    allowed = session.get_one(Version, job.version_id).options.max_error
+    if people.count < _FEWEST_PAIRS or not allowed < differ < 1:
+        return None
+    freed = trust.freed_at(session, job, differ)
+    return SecondMarker(differ, freed) if freed else None
 
 
 def _possible_copies(session: Session, stored: Input) -> Iterator[PossibleCopies]:

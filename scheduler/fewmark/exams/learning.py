@@ -3,6 +3,7 @@
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from msgspec.structs import replace
 from sqlalchemy import Select, exists, func, insert, literal, select
 from sqlalchemy.orm import Session
 
@@ -10,6 +11,7 @@ from fewmark.exams import marks
 from fewmark.jobs import submit
 from fewmark.jobs.chunking import Stage
 from fewmark.jobs.info import MARKING_KINDS
+from fewmark_shared.errors import InputError, JobError
 from fewmark_shared.store import blobs, decisions, inputs, tasks, versions
 from fewmark_shared.tables import Decision, InputSubject, Job, Part, Task, Version, VersionSample
 
@@ -63,7 +65,20 @@ def catch_up(
     return _regrade(session, parent, chunk_scale)
 
 
-def _regrade(session: Session, parent: Job, chunk_scale: float) -> Job:
+def allow_error(session: Session, exam_id: int, max_error: float, chunk_scale: float) -> Job:
+    """Queue a job that learns every subject again under this limit, which later jobs keep."""
+    if not 0 <= max_error < 1:
+        raise InputError("the error to accept is a share from 0 to below 1, such as 0.1")
+    marks.lock(session, exam_id)
+    latest = session.scalars(marking_jobs(exam_id).limit(1)).one()
+    if latest.state in ("queued", "running"):
+        raise JobError(f"job {latest.id} is {latest.state}", "wait_for_job", job=latest.id)
+    return _regrade(session, current(session, exam_id) or latest, chunk_scale, max_error)
+
+
+def _regrade(
+    session: Session, parent: Job, chunk_scale: float, max_error: float | None = None
+) -> Job:
     stored, before = (
         inputs.latest(session, parent.exam_id),
         session.get_one(Version, parent.version_id),
@@ -73,7 +88,7 @@ def _regrade(session: Session, parent: Job, chunk_scale: float) -> Job:
     everything = {each.position for each in subjects}
     parts = versions.parts(session, before.id)
     relearn = _changed(session, parent, subjects, earlier, parts)
-    if before.number is None or (relearn and before.method.joint):
+    if before.number is None or max_error is not None or (relearn and before.method.joint):
         relearn = everything
     grown = {s.position for s in subjects if s.rows > _rows(earlier.get(s.position))}
     if parent.state != "done":
@@ -85,6 +100,8 @@ def _regrade(session: Session, parent: Job, chunk_scale: float) -> Job:
         submit.queue(session, job, stored, stages, chunk_scale)
         return job
     version, is_own = _successor(session, parent, before)
+    if max_error is not None:
+        version.options = replace(version.options, max_error=max_error)
     stages = [Stage("fit", version, relearn), Stage("apply", version, relearn | grown)]
     submit.queue(session, job, stored, stages, chunk_scale)
     unchanged = (each.subject.id for each in subjects if each.position not in relearn)

@@ -9,10 +9,11 @@ from msgspec.structs import astuple
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
-from fewmark.jobs import audit, contradictions, key_doubts, obstacles, reading
+from fewmark.jobs import audit, contradictions, key_doubts, obstacles, reading, trust
 from fewmark.jobs.audit import AuditInfo
 from fewmark.jobs.contradictions import ContradictedMark
 from fewmark.jobs.key_doubts import KeyDoubt
+from fewmark.jobs.trust import Trust
 from fewmark.results import EXPORT_SCORE
 from fewmark_shared.errors import JobError, NotFoundError
 from fewmark_shared.queues import Action
@@ -63,6 +64,7 @@ class JobInfo(Struct, frozen=True, kw_only=True):
     waiting_for: str | None
     """What holds the job up, in words that follow "is waiting for"."""
     counts: Counts | None = None
+    trust: Trust | None = None
     audit: AuditInfo | None = None
     contradicted: tuple[ContradictedMark, ...] = ()
     key_doubts: tuple[KeyDoubt, ...] = ()
@@ -102,6 +104,8 @@ def describe(session: Session, job: Job, *, count: bool = False) -> JobInfo:
     _, _, finished_rows, of_last_stage = stages[-1]
     active = job.state in ("queued", "running")
     counted = count and job.state == "done" and job.kind in MARKING_KINDS
+    counts = counts_by_subject(session, job) if counted else {}
+    automatic = {name: each.auto for name, each in counts.items()}
     return JobInfo(
         id=job.id,
         kind=job.kind,
@@ -120,7 +124,8 @@ def describe(session: Session, job: Job, *, count: bool = False) -> JobInfo:
         finished_at=job.finished_at,
         error=job.error,
         waiting_for=obstacles.find(session, job, queue) if active else None,
-        counts=total_of(counts_by_subject(session, job).values()) if counted else None,
+        counts=total_of(counts.values()) if counted else None,
+        trust=trust.describe(session, job, automatic) if counted else None,
         audit=audit.describe(session, job) if counted else None,
         contradicted=contradictions.find(session, job) if counted else (),
         key_doubts=key_doubts.find(session, job) if counted and job.kind == "grade" else (),

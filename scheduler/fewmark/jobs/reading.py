@@ -117,14 +117,15 @@ def status_of(decided: FromClause, review: ColumnElement[bool]) -> ColumnElement
 
 def raises_exported_zero(stored_under: int | ColumnElement[int]) -> ColumnElement[bool]:
     """Whether the outer query's `InputRow` is one that `RowOutcome` sends to review."""
-
-    def field(record: Any, name: str) -> Any:
-        return record.op("->>", return_type=Text)(literal(name, literal_execute=True))
-
     score = results.of(stored_under, InputRow.key, field(StoredResult.result, "score"))
     return case(
         (field(InputRow.row, "exported_zero") == "true", cast(score, Float) > 0), else_=False
     )
+
+
+def field(record: Any, name: str) -> Any:
+    """Of a record in a JSON column, as text."""
+    return record.op("->>", return_type=Text)(literal(name, literal_execute=True))
 
 
 def changes(session: Session, job: Job, parent: Job) -> Iterator[Change]:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from msgspec.structs import replace
-from sqlalchemy import FromClause, Subquery, func, select
+from sqlalchemy import FromClause, Subquery, func, select, true
 from sqlalchemy.dialects.postgresql import distinct_on
 from sqlalchemy.orm import Session
 
@@ -24,12 +24,13 @@ def of_row(stored: Input) -> FromClause:
     return found.order_by(Decision.id.desc()).limit(1).lateral()
 
 
-def of_rows(stored: Input, until: int | None = None) -> Subquery:
+def of_rows(stored: Input, until: int | None = None, *, subject: int | None = None) -> Subquery:
     """The latest decision, as of `until`, for each of a revision's rows that has one."""
     return (
         select(Decision)
         .where(Decision.exam_id == stored.exam_id, Decision.position < stored.total)
         .where(Decision.id <= (_until(stored) if until is None else until))
+        .where(true() if subject is None else Decision.subject == subject)
         .ext(distinct_on(Decision.position))
         .order_by(Decision.position, Decision.id.desc())
         .subquery()

@@ -33,6 +33,12 @@ ENCODED_FOR_PROFILE = 100
 ALWAYS_ENCODED = 500
 """From this many characters on, a text may be too long for the encoder, which alone can tell."""
 
+# The order of review: a better one against time in every fit.
+CANDIDATES = 300
+"""The answers in review that are weighed against each other, the commonest first."""
+PICKS = 40
+"""How many of those are put in order. The rest follow, the least sure first."""
+
 # A base version: what it saves in samples against carrying over another standard.
 FEWEST_TO_JUDGE_BASE = 5
 """Fewer new samples cannot show that the old ones were marked to another standard."""

@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from fewmark_shared.records import Result
 from fewmark_shared.store import blobs, inputs, results, tasks, versions
-from fewmark_shared.tables import Part, Task, Version, VersionSample
+from fewmark_shared.tables import Part, Pick, Task, Version, VersionSample
 from fewmark_worker.artifacts import Artifact
 from fewmark_worker.stages import training_sets
 from fewmark_worker.stages.claimed import ClaimedTask, Write
@@ -43,6 +43,10 @@ def run(claimed: ClaimedTask) -> Write:
             part.artifact, part.pretrained = stored[id(each.artifact)], tuple(each.pretrained)
             part.batch = len(data.training_set.batch)
             session.add(part)
+            session.add_all(
+                Pick(job_id=claimed.job.id, position=data.positions[text], rank=rank)
+                for rank, text in enumerate(each.picks)
+            )
             samples += [
                 {"id": row.id, "row": row.bare(), "held_out": each.held_out.get(row.id)}
                 for row in data.judged

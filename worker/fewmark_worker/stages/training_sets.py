@@ -12,8 +12,8 @@ from sqlalchemy.orm import Session
 
 from fewmark_shared.methods import ModelKind
 from fewmark_shared.records import HumanMark, Row, Text
-from fewmark_shared.store import decisions, inputs, results, versions
-from fewmark_shared.tables import InputSubject, Item, Job, StoredResult, Version
+from fewmark_shared.store import decisions, inputs, versions
+from fewmark_shared.tables import InputSubject, Item, Job, Version
 from fewmark_worker.artifacts import Artifact
 from fewmark_worker.method import Context, Sample, TrainingSet, carried
 from fewmark_worker.stages.claimed import ClaimedTask
@@ -63,14 +63,8 @@ def _teaches(row: Row) -> bool:
 
 
 def _candidates(session: Session, job: Job) -> Select[Row, int, int]:
-    """Each distinct text's first row, with its position and its number of rows.
-
-    A suggestion that follows a job is made among the texts which that job left in review.
-    """
+    """Each distinct text's first row, with its position and its number of rows."""
     texts = select(inputs.row_at(job.exam_id, Item.position), Item.position, Item.rows)
-    if job.kind == "suggest" and job.parent_id:
-        holder = results.stored_under(session, job.version_id, job.input_id, Item.subject)
-        texts = texts.where(results.of(holder, Item.key, StoredResult.review))
     return texts.where(Item.input_id == job.input_id).order_by(Item.number)
 
 

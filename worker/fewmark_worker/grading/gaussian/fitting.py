@@ -1,7 +1,8 @@
 """Fit a grader to each question."""
 
 import dataclasses
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Mapping, Sequence
 
 import numpy as np
 from msgspec.structs import replace
@@ -12,6 +13,7 @@ from fewmark_worker.grading import constants
 from fewmark_worker.grading.gaussian.base import BaseVersion
 from fewmark_worker.grading.gaussian.grader import GaussianGrader
 from fewmark_worker.grading.gaussian.parts import finished
+from fewmark_worker.grading.gaussian.picking import candidates, pick
 from fewmark_worker.grading.gaussian.rounding import MarkDistribution
 from fewmark_worker.grading.gaussian.semantic import SemanticFeatures
 from fewmark_worker.grading.gaussian.state import (
@@ -103,7 +105,20 @@ def _fit(
         if t.text in decisions
     }
     pretrained = [state.processes.semantic.encoder] if state.processes else []
-    return Fitted(replace(state, threshold=threshold).artifact(), pretrained, held_out, results)
+    picks = _picks(trainer, grader, results)
+    artifact = replace(state, threshold=threshold).artifact()
+    return Fitted(artifact, pretrained, held_out, results, picks)
+
+
+def _picks(trainer: Trainer, grader: GaussianGrader, results: Mapping[Text, Mark]) -> list[Text]:
+    """An unsure answer will need a person anyway, so what its mark teaches comes free."""
+    if not grader.forecaster:
+        return []
+    batch = trainer.training_set.batch
+    in_review = candidates(trainer, {text: n for text, n in batch.items() if results[text].review})
+    rows = dict(Counter(in_review).most_common(constants.CANDIDATES))
+    unsure = np.array([1 - results[text].confidence for text in rows])
+    return pick(grader.forecaster, trainer.parser, rows, constants.PICKS, unsure)
 
 
 def _fit_processes(trainer: Trainer, fits: Sequence[PointFit], options: Options) -> ProcessState:

@@ -20,7 +20,7 @@ class Forecaster:
     def __init__(self, state: GraderState, parser: AnswerParser) -> None:
         processes = state.processes
         assert processes, "the rules alone mark this question"
-        self._scales, self._processes, self.semantic = state.scales, processes, processes.semantic
+        self.scales, self._processes, self.semantic = state.scales, processes, processes.semantic
         statistics = TermStatistics(processes.profile.frequencies, state.question, parser)
         self.features = LexicalFeatures(processes.profile, statistics, len(state.studied))
         samples = self.inputs([marked.text for marked in state.studied], parser)
@@ -42,7 +42,7 @@ class Forecaster:
         inputs = self.inputs(texts, parser)
         forecasts = list(map(OrdinalProcess.forecast, self.cheap, inputs))
         short = np.array([len(text) < constants.ALWAYS_ENCODED for text in texts])
-        clear = np.column_stack(list(map(_clear, self._scales, forecasts)))
+        clear = np.column_stack(list(map(_clear, self.scales, forecasts)))
         clear &= short[:, None] & self._processes.cascade
         blank = np.array([not text.strip() for text in texts])
         doubtful = ~((clear | ruled).all(1) | blank)

@@ -38,9 +38,9 @@ def load(artifact: Artifact, context: Context) -> "GaussianGrader":
 class GaussianGrader:
     def __init__(self, state: GraderState, parser: AnswerParser) -> None:
         self._state, self._key, self._models = state, parser.key, parser.models
-        self._forecaster = Forecaster(state, parser) if state.processes else None
+        self.forecaster = Forecaster(state, parser) if state.processes else None
         self._policy = Policy(state, parser, state.max_error)
-        self._reasons = Reasons(state, self._forecaster, parser)
+        self._reasons = Reasons(state, self.forecaster, parser)
 
     def apply(self, question: Question, texts: Sequence[Text]) -> list[Mark]:
         if question.points != self._state.given.points:
@@ -56,9 +56,9 @@ class GaussianGrader:
         rule_marks = [self._policy.rule_marks(parsed, unseen=unseen) for parsed in answers]
         forecasts: list[Forecast] = []
         cut = [False] * len(texts)
-        if self._forecaster:
+        if self.forecaster:
             ruled = np.array([[mark.confidence is not None for mark in row] for row in rule_marks])
-            forecasts, cut = self._forecaster.forecast(texts, ruled, parser)
+            forecasts, cut = self.forecaster.forecast(texts, ruled, parser)
         return self._pending(answers, rule_marks, forecasts, cut, unseen=unseen)
 
     def left_out(self, parser: AnswerParser) -> dict[str, PendingMark]:
@@ -66,7 +66,7 @@ class GaussianGrader:
         texts, found = [marked.text for marked in self._state.studied], {}
         if answers := [parser.parse(text) for text in texts]:
             rule_marks = [self._policy.rule_marks(parsed, unseen=True) for parsed in answers]
-            forecasts = [p.left_out() for p in self._forecaster.full] if self._forecaster else []
+            forecasts = [p.left_out() for p in self.forecaster.full] if self.forecaster else []
             cut = list(map(parser.was_cut, texts))
             pending = self._pending(answers, rule_marks, forecasts, cut, unseen=True)
             found = dict(zip(texts, pending, strict=True))
