@@ -6,6 +6,7 @@ import os
 import re
 import signal
 import subprocess
+import time
 import urllib.error
 import urllib.request
 from contextlib import suppress
@@ -72,7 +73,9 @@ def test_an_interrupted_command_leaves_nothing_behind(fresh, sums, tmp_path, int
     os.killpg(scheduler, signal.SIGSTOP)  # So that the job cannot end first.
     with Client(home=fresh) as watcher:
         until(watcher.jobs.list)
-    grading.send_signal(interruption)
+    for _ in range(5):  # An impatient user must not cut the clearing up short.
+        grading.send_signal(interruption)
+        time.sleep(0.005)
     assert "Traceback" not in grading.communicate()[1]
     assert grading.returncode
     if interruption == signal.SIGKILL:

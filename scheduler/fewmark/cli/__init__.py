@@ -8,6 +8,7 @@ import sys
 import typer
 
 from fewmark.cli import exams, jobs, marking, models, remedies, reports, stack, web
+from fewmark.cli.interrupts import interrupt_once
 from fewmark_shared.errors import FewmarkError
 
 app = typer.Typer(
@@ -27,6 +28,7 @@ app.add_typer(models.app, name="models")
 
 
 def main() -> None:
+    interrupt_once()
     try:
         app(prog_name="fewmark")
     except FewmarkError as error:
