@@ -59,6 +59,10 @@ class Attachment(Evidence, frozen=True):
     """The answer points to a file or a picture."""
 
 
+class Garbled(Evidence, frozen=True):
+    """The answer or the key has characters that may come of a wrong encoding."""
+
+
 class SameAsReference(Evidence, frozen=True):
     """The answer is a reference, word for word."""
 

@@ -158,3 +158,27 @@ def test_an_attachment_is_for_a_person_to_look_at(sit, reference, answer):
 )
 def test_full_marks_beside_an_attachment_stand(decide, reference, answer):
     assert not decide(reference, answer).review
+
+
+@pytest.mark.parametrize(
+    ("reference", "written", "read"),
+    [
+        *(("600×1%=6万元", "gbk", read) for read in ("cp1252", "big5", "cp874", "mac_cyrillic")),
+        *(("水蒸發時從周圍吸熱", "big5", read) for read in ("gb18030", "cp1252", "utf-8")),
+        *(("青い光です", "cp932", read) for read in ("gb18030", "latin-1")),
+        *(("6 × ½ = 3", "cp1252", read) for read in ("cp863", "mac_latin2")),
+        ("北京", "gbk", "utf-8"),
+    ],
+)
+def test_a_garbled_answer_or_key_gives_no_automatic_zero(decide, reference, written, read):
+    garbled = reference.encode(written).decode(read, "replace")
+    assert decide(reference, garbled, 0).review
+    assert decide(garbled, reference, 0).review
+
+
+@pytest.mark.parametrize(
+    ("reference", "answer"),
+    [("600×1%=6万元", "６００×２％＝１２萬元。"), ("3 µm", "4 µm"), ("含有羧基", "不会")],
+)
+def test_common_characters_are_not_taken_for_garbling(decide, reference, answer):
+    assert not decide(reference, answer, 0).review

@@ -10,6 +10,7 @@ from fewmark_worker.grading.policy.attachments import without_attachments
 from fewmark_worker.grading.policy.wording import keywords_of
 from fewmark_worker.text.attempts import is_no_attempt
 from fewmark_worker.text.forms import copy_key, fold, is_content, squeeze
+from fewmark_worker.text.garbling import is_mostly_odd, odd_characters
 
 _BETWEEN_REFERENCES = re.compile(r"(?:[\s.,;、。①-⑳]|and|\(?\d[.)、])*+")
 
@@ -21,6 +22,8 @@ class KeyMatcher:
         texts = question.references
         self.references = [parser.parse(text) for text in texts]
         self._text, self._asked = "\n".join(texts), squeeze(question.text)
+        self._known = question.text + self._text
+        self._odd_reference = any(map(is_mostly_odd, texts))
         self._by_point = [
             sorted(filter(None, map(copy_key, point.references)), key=len, reverse=True)
             for point in question.points
@@ -56,6 +59,14 @@ class KeyMatcher:
         if rest == "不会" and re.search("会不会|是否会|会.*[吗么]|不会", self.own_words):
             return None
         return NoAttempt() if rest == squeezed else CopiesQuestion()
+
+    def may_be_garbled(self, text: str) -> bool:
+        """The answer, or a reference beside an answer that was not garbled with it."""
+        if text.isascii():
+            return False
+        if odd_characters(text, self._known):
+            return True
+        return self._odd_reference and not odd_characters(text)
 
     def beside_attachment(self, text: str) -> str | None:
         """What else an answer says that mentions a file or a picture. None if it mentions none."""

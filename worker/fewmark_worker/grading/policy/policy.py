@@ -83,7 +83,7 @@ class Policy:
             pending = PendingMark.of(
                 [p.max_score for p in points], _SURE, [facts.SameAsReference()]
             )
-        elif emptiness := self._key.emptiness(parsed):
+        elif (emptiness := self._key.emptiness(parsed)) and not self._key.may_be_garbled(text):
             pending = PendingMark.of([0.0] * len(points), _SURE, [emptiness])
         else:
             return None
@@ -98,6 +98,8 @@ class Policy:
         pending = self._checked(parsed, prediction, self.rule_marks(parsed, unseen=unseen))
         if beside is not None and not self._earns_all(parsed, beside, pending):
             return pending.doubted(facts.Attachment(), _SUSPECT)
+        if pending.mark.score < self._question.max_score and self._key.may_be_garbled(text):
+            return pending.doubted(facts.Garbled(), _SUSPECT)
         if unseen:
             return pending
         pending = self._unless_contradicted(text, pending)
