@@ -1,5 +1,6 @@
 """Mark exam answers and classify short texts from a handful of examples."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING
 
 from fewmark_shared.errors import (
@@ -13,6 +14,7 @@ from fewmark_shared.errors import (
 
 if TYPE_CHECKING:
     from fewmark.client import Client
+    from fewmark.files import TextFile
 
 __all__ = [
     "Client",
@@ -22,14 +24,14 @@ __all__ = [
     "ModelError",
     "NotFoundError",
     "ServerError",
+    "TextFile",
 ]
 
 if not TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
         """The client's libraries load on first use, so that `fewmark --help` need not wait."""
-        if name != "Client":
+        modules = {"Client": "fewmark.client", "TextFile": "fewmark.files"}
+        if name not in modules:
             raise AttributeError(f"module 'fewmark' has no attribute {name!r}")
-        from fewmark.client import Client
-
-        return Client
+        return getattr(import_module(modules[name]), name)

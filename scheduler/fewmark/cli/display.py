@@ -47,11 +47,11 @@ def keys(described: "Sequence[KeyDescription]") -> None:
 
 def outcome(job: "JobInfo", out: Path | None = None) -> None:
     """The closing summary of a finished job."""
+    print(escape_controls(_what_was_read(job)))
     if job.kind == "train":
         print(f"Job {job.id} made the model {job.model_version}.")
     elif job.counts:
         verb = "marked" if job.kind == "grade" else "labelled"
-        print(f"Job {job.id} read {job.total:,} rows from {job.input}, {job.layout}.")
         print(
             f"{job.counts.auto:,} {verb} automatically, {job.counts.review:,} to review, "
             f"{job.counts.human:,} {verb} by people. Model: {job.model_version}."
@@ -75,6 +75,7 @@ def submitted(job: "JobInfo", out: Path | None, detach: bool, is_local: bool) ->
     if not detach:
         return outcome(job, out)
     print(job.id)
+    note(_what_was_read(job))
     note(f"`fewmark jobs wait {job.id}` waits for the job.")
     if job.kind != "train":
         target = shlex.quote(str(out)) if out else "FILE"
@@ -151,6 +152,10 @@ def contradicted(marks: "Sequence[ContradictedMark]", shown_by: str, taken_by: s
         "change it if it is a slip, give a second copy the same mark if it holds for everyone, "
         f"or put yes under this_student_only. Then run `fewmark {taken_by} FILE`."
     )
+
+
+def _what_was_read(job: "JobInfo") -> str:
+    return f"Job {job.id} read {job.total:,} rows from {job.input}, {job.layout}."
 
 
 def _cell(value: object) -> str:

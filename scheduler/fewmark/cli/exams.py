@@ -29,12 +29,14 @@ from fewmark.cli.options import (
     mapping,
     submits,
 )
-from fewmark.cli.session import client
+from fewmark.cli.reading import reads_files
+from fewmark.cli.session import client, note
 
 app = Typer(help="Mark an exam over days, alone or as a team.", no_args_is_help=True)
 
 
 @app.command()
+@reads_files
 @submits(OF_GRADING | OF_CLASSIFYING)
 def create(
     name: ExamName,
@@ -89,6 +91,7 @@ def next_rows(
 
 
 @app.command()
+@reads_files
 def mark(
     name: ExamName,
     file: Annotated[Path, Argument(help="People's marks: answer_id and score are enough.")],
@@ -117,6 +120,7 @@ def withdraw(
 
 
 @app.command()
+@reads_files
 def add(
     name: ExamName,
     rows: Annotated[Path, Argument(metavar="ANSWERS|TEXTS", help="Late scripts, or more texts.")],
@@ -125,12 +129,14 @@ def add(
     """Add late scripts, and mark them."""
     with client() as fewmark:
         done = fewmark.exams.add(name, rows, columns=mapping(columns))
+        note(f"{rows} is {done.layout}.")
         print(f"Rows added: {done.added:,}. Already there: {done.known:,}.")
         display.recorded(done.marks)
         exam_display.progress(name, fewmark.jobs.show(fewmark.exams.learnt(name)))
 
 
 @app.command()
+@reads_files
 def questions(
     name: ExamName,
     file: Annotated[Path, Argument(metavar="QUESTIONS|LABELS", help="The corrected file.")],

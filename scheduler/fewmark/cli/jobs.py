@@ -24,6 +24,7 @@ from fewmark.cli.options import (
     Unreviewed,
     mapping,
 )
+from fewmark.cli.reading import reads_files
 from fewmark.cli.session import client, note
 
 app = Typer(help="Follow, fetch, correct and audit jobs.", no_args_is_help=True)
@@ -129,6 +130,7 @@ def delete(job: JobId) -> None:
 
 
 @app.command()
+@reads_files
 def correct(
     job: JobId,
     file: Annotated[Path, Argument(help="The job's results, with people's marks in them.")],
@@ -173,6 +175,7 @@ def changes(job: JobId) -> None:
 
 
 @app.command()
+@reads_files
 def audit(
     job: JobId,
     marks: Annotated[Path | None, Option(help="The drawn rows, now marked.")] = None,

@@ -23,6 +23,7 @@ from fewmark.cli.options import (
     require_out,
     submits,
 )
+from fewmark.cli.reading import reads_files
 from fewmark.cli.session import client
 
 app = Typer()
@@ -47,6 +48,7 @@ def demo(
 
 
 @app.command()
+@reads_files
 def init(
     export: Annotated[Path, Argument(help="A quiz export, or any sheet of answers.")],
     out: Annotated[Path, Option("--out", "-o", help="The file to write.")] = Path("questions.csv"),
@@ -60,6 +62,7 @@ def init(
 
 
 @app.command()
+@reads_files
 def check(questions: Questions, json: Json = False) -> None:
     """Show how each key is understood: its parts, their marks, and what they accept."""
     with client() as fewmark:
@@ -71,6 +74,7 @@ def check(questions: Questions, json: Json = False) -> None:
 
 
 @app.command()
+@reads_files
 @submits(OF_GRADING)
 def grade(
     questions: Questions,
@@ -91,6 +95,7 @@ def grade(
 
 
 @app.command()
+@reads_files
 @submits({})
 def suggest(
     questions: Questions,
@@ -113,6 +118,7 @@ def suggest(
 
 
 @app.command()
+@reads_files
 @submits(OF_CLASSIFYING)
 def classify(
     texts: Annotated[Path, Argument(help="The texts. A filled label is an example.")],
@@ -133,6 +139,7 @@ def classify(
 
 
 @app.command()
+@reads_files
 @submits(OF_GRADING | OF_CLASSIFYING)
 def train(
     source: Annotated[Path, Argument(metavar="QUESTIONS|TEXTS", help="Questions, or texts.")],

@@ -7,6 +7,7 @@ from typer import Argument, Option, Typer
 
 from fewmark.cli import display
 from fewmark.cli.options import Force, Json, ModelName
+from fewmark.cli.reading import reads_files
 from fewmark.cli.session import client
 
 if TYPE_CHECKING:
@@ -63,6 +64,7 @@ def show(model: ModelName, json: Json = False) -> None:
 
 
 @app.command()
+@reads_files
 def compare(first: ModelName, second: ModelName, marks: _Marks = None, json: Json = False) -> None:
     """Hold two versions against the same human marks."""
     with client() as fewmark:
@@ -71,6 +73,7 @@ def compare(first: ModelName, second: ModelName, marks: _Marks = None, json: Jso
 
 
 @app.command()
+@reads_files
 def promote(
     model: ModelName,
     alias: _Alias = "production",

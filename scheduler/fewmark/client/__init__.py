@@ -231,6 +231,8 @@ class Client:
         )
         sources = [subjects_file, rows, *marks, options.get("knowledge")]
         destination = self.jobs.destination(out, force, sources) if out else None
+        if destination and kind != "suggest":
+            files.check_room(destination.path, request.size)
         held = destination.human_marks(of_texts=kind == "classify") if destination else []
         self._connection.expect_work()
         with self._connection.transaction() as session:

@@ -55,6 +55,7 @@ def job_request(
     if "knowledge" in settings:
         settings["knowledge"] = files.read_knowledge(settings["knowledge"])
     fields |= {"source": files.name_of(source), "layout": sheet.layout, "columns": sheet.columns}
+    fields["size"] = sheet.size
     subject_ids: dict[str, str] = {}
 
     def rows() -> Iterator[Row]:
@@ -79,6 +80,7 @@ def late_rows(source: Source, subjects: Sequence[Subject], columns: Mapping[str,
     return LateRows(
         source=files.name_of(source),
         rows=rows,
+        layout=sheet.layout,
         columns=sheet.columns,
         numbered=sheet.numbered,
         further=[row for row, _ in sheet.notes.further],

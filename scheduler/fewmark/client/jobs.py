@@ -245,9 +245,11 @@ class JobsClient:
 
     def _write(self, job: int, destination: Destination) -> None:
         with self._connection.transaction() as session:
-            kind = info.find(session, job).kind
+            found = info.find(session, job)
+            kind, total = found.kind, session.get_one(Input, found.input_id).total
         if kind == "suggest":
             self.write_for_marking(job, self.suggestions(job), destination)
         else:
+            files.check_room(destination.path, total)
             with destination.replacing() as path:
                 files.write_results(path, self.results(job))

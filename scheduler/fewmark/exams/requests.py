@@ -27,6 +27,8 @@ class JobRequest(Struct, frozen=True, kw_only=True):
     rows: Iterable[Row]
     layout: str = ""
     columns: tuple[str, ...] = ()
+    size: int = 0
+    """About how many rows there are, if that is known before they are read."""
     marks: Iterable[MarkBatch] = ()
     settings: Mapping[str, Any] = {}
     model: str | None = None

@@ -22,6 +22,7 @@ class LateRows(Struct, frozen=True, kw_only=True):
 
     source: str
     rows: Sequence[Row]
+    layout: str = ""
     columns: tuple[str, ...] = ()
     numbered: bool = False
     further: Sequence[Row] = ()
@@ -34,6 +35,8 @@ class Addition(Struct, frozen=True):
     added: int
     known: int
     marks: Recorded
+    layout: str
+    """How the file was understood, with all that was left out of it."""
 
 
 def add(session: Session, exam_id: int, late: LateRows) -> Addition:
@@ -56,7 +59,7 @@ def add(session: Session, exam_id: int, late: LateRows) -> Addition:
         if row.human
     ]
     batch = MarkBatch(late.source, given, states_scope=False, with_rows=True)
-    return Addition(len(new), len(known), marks.record(session, exam_id, batch))
+    return Addition(len(new), len(known), marks.record(session, exam_id, batch), late.layout)
 
 
 def _renumbered(rows: Sequence[Row]) -> list[Row]:

@@ -1,7 +1,8 @@
 """Read and write users' files: CSV, TSV, xlsx and JSON Lines. See docs/reference/files.md."""
 
 from fewmark.files.answers import read_answers, read_rows
-from fewmark.files.formats import Source, check_format, name_of
+from fewmark.files.encodings import Guess, TextFile
+from fewmark.files.formats import Source, check_format, check_room, name_of
 from fewmark.files.marks import SubjectIds, read_marks, shown_marks
 from fewmark.files.platforms.gradebook import write_gradebook
 from fewmark.files.read.sheets import Sheet, read_texts
@@ -10,10 +11,13 @@ from fewmark.files.template import write_questions_template
 from fewmark.files.write.marking import write_for_marking, write_results
 
 __all__ = [
+    "Guess",
     "Sheet",
     "Source",
     "SubjectIds",
+    "TextFile",
     "check_format",
+    "check_room",
     "name_of",
     "read_answers",
     "read_knowledge",

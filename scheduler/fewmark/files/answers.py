@@ -6,7 +6,10 @@ from typing import cast
 
 from fewmark.files.formats import Source
 from fewmark.files.headers import ANSWERS, PERSONAL, TEXTS, Schema, key
-from fewmark.files.platforms.exports import Export, export_with
+from fewmark.files.platforms.canvas import CanvasClassic, CanvasNew
+from fewmark.files.platforms.exports import Export
+from fewmark.files.platforms.forms import GoogleForms, MicrosoftForms
+from fewmark.files.platforms.moodle import Moodle
 from fewmark.files.platforms.wide import read_wide
 from fewmark.files.read.sheets import Sheet, read_listed, read_texts
 from fewmark.files.read.tables import Table, only, tables_in
@@ -50,7 +53,7 @@ def layout_of(source: Source, schema: Schema) -> tuple[list[Table], Export | Non
         listed, known = schema.rate(header)
         if listed:
             return True, 2 * _TIER + known
-        if len(header) > 2 and type(export_with(header)) is not Export:
+        if len(header) > 2 and type(_export_with(header)) is not Export:
             return True, _TIER
         personal = sum(key(name) in PERSONAL for name in header)
         return 0 < personal < len(header), known + personal
@@ -61,4 +64,9 @@ def layout_of(source: Source, schema: Schema) -> tuple[list[Table], Export | Non
     mapped = not schema.chosen.keys().isdisjoint(("answer_id", "answer", "score"))
     if tier == 2 or mapped or schema.candidates(best.header)["question_id"]:
         return tables, None
-    return tables, export_with(best.header)
+    return tables, _export_with(best.header)
+
+
+def _export_with(header: Sequence[str]) -> Export:
+    kinds = (CanvasNew, CanvasClassic, Moodle, MicrosoftForms, GoogleForms, Export)
+    return next(export for kind in kinds if (export := kind(header)).fits())

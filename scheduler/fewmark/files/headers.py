@@ -159,7 +159,10 @@ GIVEN_NAME = keys("first name, 名, 名字")
 NAME = keys(
     "name, student, student name, full name, pupil, 考生, 考生姓名, 姓名, 学生, 学生姓名, 名称"
 )
-EMAIL = keys("email, email address, 邮箱, 电子邮件, 电子邮箱, 电子邮件地址")
+EMAIL = keys(
+    "email, email address, email地址, 邮箱, 邮箱地址, 电子邮件, 电子邮箱, 电子邮件地址, 電子郵件, "
+    "電子郵件地址, 電子郵件信箱"
+)
 SECTION = keys("section, class, group, 班级, 班級")
 STUDENT_ID = keys(f"student_id, {ANSWERS.aliases['student_id']}")
 COMMENT = keys(f"comment, {_COMMENT}")

@@ -2,14 +2,16 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from itertools import count
 from pathlib import Path
 
 from fewmark.files.answers import layout_of
-from fewmark.files.cells import folded, unguard
+from fewmark.files.cells import unguard
 from fewmark.files.formats import Source
 from fewmark.files.headers import ANSWERS, Schema, keys, place_of
 from fewmark.files.platforms.exports import Export
 from fewmark.files.platforms.matching import QuizQuestion, number_of, survey
+from fewmark.files.platforms.shuffling import unshuffled
 from fewmark.files.read.sheets import LISTED
 from fewmark.files.read.tables import Table, only
 from fewmark.files.write.plain import write_table
@@ -52,17 +54,23 @@ def _from_wide(table: Table, export: Export, schema: Schema) -> Iterator[list[st
     known = survey(table, export, items)
     sharing = Counter(asked.item.answer for asked in known)
     listed: set[tuple[str, int]] = set()
-    ids: Counter[str] = Counter()
+    names = {
+        asked: chosen.get(asked.item.answer) or _name(asked, items.index(asked.item) + 1)
+        for asked in known
+    }
+    reserved = set(names.values())
+    taken: set[str] = set()
     for asked, facts in known.items():
         # Moodle has no ids, and may show one question in several columns.
-        same = (asked.id if asked.id.isdecimal() else folded(asked.text) or asked.id, asked.twin)
-        if same in listed:
+        wording = "" if asked.id.isdecimal() else unshuffled(asked.text)
+        if (same := (wording or asked.id, asked.twin)) in listed:
             continue
         listed.add(same)
-        name = chosen.get(asked.item.answer) or _name(asked, items.index(asked.item) + 1)
-        ids[name] += 1
-        if ids[name] > 1 or (sharing[asked.item.answer] > 1 and name != asked.id):
-            name = f"{name}.{ids[name]}"
+        name = names[asked]
+        if name in taken or (sharing[asked.item.answer] > 1 and name != asked.id):
+            variants = (f"{names[asked]}.{number}" for number in count(1 + (name in taken)))
+            name = next(each for each in variants if each not in taken | reserved)
+        taken.add(name)
         reference, maximum = (_sole(found) for found in (facts.references, facts.maxima))
         yield [name, asked.text if asked.text != name else "", unguard(reference), maximum]
 
@@ -72,7 +80,7 @@ def _name(asked: QuizQuestion, position: int) -> str:
     number = number_of(asked.id)
     if asked.id.isdecimal() or (number and asked.id == asked.text and len(asked.id) <= _LONGEST_ID):
         return asked.id
-    return f"Q{number or position}"
+    return f"Q{number or position}" if number or asked.text else asked.id
 
 
 def _sole(values: set[str]) -> str:

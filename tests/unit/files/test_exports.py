@@ -138,7 +138,7 @@ def test_an_export_is_read_with_the_questions_file_made_from_it(
 def test_columns_are_matched_by_number_and_the_rest_pass_through(file):
     sheet = read_answers(file(WIDE), listed("Q1"))
     assert sheet.columns == ("姓名", "第2题")
-    assert "the questions file lacks them: 1; rows skipped as sums" in sheet.layout
+    assert "the questions file lacks them: '第2题'; rows skipped as sums" in sheet.layout
     assert [(row.id, row.cells) for row in sheet.rows] == [
         ("007_Q1_1", ("李娜", "1/2")),
         ("008_Q1_1", ("吴波", "None")),
@@ -204,3 +204,14 @@ def test_a_mark_on_another_scale_is_refused(file):
     path = file(GOOGLE.replace("1.00 / 2,\n", "1.00 / 5,\n"))
     with pytest.raises(InputError, match=r"row 4.*out of 5, but question 'Q1' has the maximum 2"):
         summary(read_answers(path, listed(Q1="Why blue?")))
+
+
+def test_a_question_with_no_column_is_named(file):
+    sheet = read_answers(file(WIDE), listed("Q1", "Q2", "Q3"))
+    assert "questions not marked, as they have no column: 'Q3'" in sheet.layout
+
+
+def test_an_equation_of_canvas_is_read_as_its_latex(file):
+    picture = "[LaTeX: \\left[3^2\\right]=9] (https://canvas.test/equation_images/3%255E2?scale=1)"
+    sheet = read_answers(file(f"id,1: Square 3,2.0\n7,so {picture} cm,0\n"), listed("1"))
+    assert next(sheet.rows).text.text == "so \\left[3^2\\right]=9 cm"

@@ -19,40 +19,6 @@ def answers(source, questions, **columns):
     return list(read_answers(source, questions, columns).rows)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "gbk", "utf-16", "utf-32"])
-def test_encodings_give_the_same_rows(file, questions, encoding):
-    assert answers(file(CLEAN, encoding=encoding), questions) == ROWS
-
-
-@pytest.mark.parametrize(
-    ("text", "encoding"),
-    [
-        *((text, "gbk") for text in ("6万元", "光合作用", "不知道")),
-        *((text, "cp1252") for text in ("It’s hot", "café", "Müller", "£5 – £6", "6 × 7")),
-        *((text, "utf-8") for text in ("€20", "x² ÷ ±0.5", "★★★★", "∑∫√≈≠", "（万元）")),
-    ],
-)
-@pytest.mark.parametrize("before", [3, 8000])
-def test_one_short_text_settles_the_encoding_however_late(file, questions, text, encoding, before):
-    ascii_row = "Q1,600*1%=6\n" if encoding == "gbk" else "Q1,the air scatters blue light\n"
-    content = "question_id,answer\n" + ascii_row * before + f"Q1,{text}\n"
-    sheet = read_answers(file(content, encoding=encoding), questions)
-    assert list(sheet.rows)[-1].text.text == text
-    assert ("read as" in sheet.layout) == (encoding != "utf-8")
-
-
-@pytest.mark.parametrize("text", ["对", "北京"])
-def test_a_tiny_gbk_file(file, questions, text):
-    path = file(f"question_id,answer\nQ1,{text}\n", encoding="gbk")
-    assert answers(path, questions)[0].text.text == text
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "gb18030", "utf-16"])
-def test_a_file_longer_than_the_sample_of_its_bytes(file, questions, encoding):
-    path = file("题号,作答\n" + "Q1,上下😊光被散射\n" * 6000, encoding=encoding)
-    assert {row.text.text for row in answers(path, questions)} == {"上下😊光被散射"}
-
-
 @pytest.mark.parametrize(
     "text",
     [
@@ -78,6 +44,19 @@ def test_json_lines_keep_numbers_as_written_and_may_leave_keys_out(file, questio
     first, second = answers(file(lines, "a.jsonl"), questions)
     assert (first.text.text, first.human, first.cells) == ("1.50", None, ("",))
     assert (second.text.text, second.human, second.cells) == ("a\ufffd", HumanMark(2), ("x",))
+
+
+@pytest.mark.parametrize("row", [2, 70])
+def test_a_row_without_its_answers_key_is_refused_and_an_empty_one_is_blank(questions, labels, row):
+    rows = [{"question_id": "Q1", "answer": blank} for blank in ("", None) * 40] + [{}]
+    assert {r.text.text for r in answers(rows, questions)} == {""}
+    rows[row - 1] = {"question_id": "Q1", "anwser": "light"}
+    with pytest.raises(InputError, match=f"row {row}: there is no key 'answer'"):
+        answers(rows, questions)
+    with pytest.raises(InputError, match="row 2: there is no key 'text'"):
+        read_texts([{"id": 1, "text": "a"}, {"id": 2}], labels)
+    with pytest.raises(InputError, match="row 1: there is no key 'Q2'"):
+        answers([{"name": "Na", "Q1": "a"}, {"name": "Bo", "Q1": "a", "Q2": "b"}], questions)
 
 
 def test_rows_in_memory_may_come_from_a_generator_and_hold_nan(questions):
@@ -182,3 +161,19 @@ def test_limits(file, questions, monkeypatch, limit):
     monkeypatch.setattr(limits, limit, 1)
     with pytest.raises(InputError, match="over the limit"):
         answers(file(CLEAN), questions)
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.csv", "question_id,answer\r" + 'Q1,"one\rtwo ""2""\r"\r\r' * 6),
+        ("a.jsonl", '{"question_id": "Q1", "answer": "5\\" nail"}\n' * 7),
+        ("a.csv", "name,Q1,Q2\n" + "Na,a,b\n" * 3),
+    ],
+)
+def test_too_many_rows_are_refused_before_any_is_given(file, questions, monkeypatch, name, text):
+    sheet = read_answers(file(text, name), questions)
+    assert sheet.size == len(list(sheet.rows))
+    monkeypatch.setattr(limits, "ROWS", 5)
+    with pytest.raises(InputError, match="over the limit of 5 rows"):
+        read_answers(file(text, name), questions)

@@ -9,11 +9,13 @@ from msgspec import Struct
 
 from fewmark.files.cells import folded, quoted
 from fewmark.files.platforms.exports import Export, ItemColumns
+from fewmark.files.platforms.shuffling import in_order, unshuffled
 from fewmark.files.read.tables import Record, Table
 from fewmark_shared.records import Question
 
 _NUMBERED = re.compile(
-    r"(?:q|question|response|answer|第|题目?|问题|作答|答案|回答)?_?(\d{1,4})题?(?:[.:、)](?!\d).*)?",
+    r"(?:q|question|response|answer|第|[题題]目?|问题|作答|答案|回答)?_?(\d{1,4})[题題]?"
+    r"((?:[._-]\d{1,3}|\((?:\d{1,2}|[a-z]|[ivx]{1,4})\)|(?<![a-z])[a-z]){0,3}?)(?:[.:、)](?!\d).*)?",
     re.DOTALL,
 )
 
@@ -34,6 +36,7 @@ class QuizKey:
 
     references: set[str] = field(default_factory=set)
     maxima: set[str] = field(default_factory=set)
+    answers: int = 0
 
 
 def asked_in(
@@ -42,7 +45,7 @@ def asked_in(
     texts: Counter[str] = Counter()
     for item in items:
         if question := export.question(record, item):
-            text = folded(question[1])
+            text = unshuffled(question[1])
             yield QuizQuestion(item, *question, texts[text])
             texts[text] += 1
 
@@ -52,21 +55,26 @@ def survey(
 ) -> dict[QuizQuestion, QuizKey]:
     """Everything asked, in the order of the columns."""
     found: dict[QuizQuestion, QuizKey] = {}
-    for record in filter(export.is_attempt, table):
+    for record in export.attempts(table):
         for asked in asked_in(record, export, items):
             known = found.get(asked) or found.setdefault(asked, QuizKey())
             known.references.add(record.cells[asked.item.reference])
             known.maxima.add(export.mark(record, asked.item)[1])
+            known.answers += 1
     for known in found.values():
-        known.references -= {"", "-"}
+        # Several right options are listed in the order in which each student saw them.
+        given = sorted(known.references - {"", "-"}, reverse=True)
+        known.references = set({in_order(text): text for text in given}.values())
         known.maxima -= {""}
     return dict(sorted(found.items(), key=lambda entry: entry[0].item.answer))
 
 
-def number_of(name: str) -> int | None:
-    """3 for `3`, `Q3`, `Response 3`, `第3题` or `3. Why…`."""
-    found = _NUMBERED.fullmatch(folded(name))
-    return int(found[1]) if found else None
+def number_of(name: str) -> str | None:
+    """`3` for `Q3`, `Response 3`, `第3题` or `3. Why…`; `3a` for `3(a)`; `3.1` for `3(1)`."""
+    if not (found := _NUMBERED.fullmatch(folded(name))):
+        return None
+    parts = re.findall(r"\d+|[a-z]+", found[2])
+    return str(int(found[1])) + "".join(f".{p}" if p.isdecimal() else p for p in parts)
 
 
 def match(
@@ -103,12 +111,12 @@ def _by_text(
     """Questions with one text go in order, unless some of them are missing."""
     listed: dict[str, list[Question]] = {}
     for question in questions:
-        listed.setdefault(folded(question.text), []).append(question)
-    twins = Counter(text for text, _ in {(folded(a.text), a.twin) for a in asked})
+        listed.setdefault(unshuffled(question.text), []).append(question)
+    twins = Counter(text for text, _ in {(unshuffled(a.text), a.twin) for a in asked})
     return {
         a: listed[text][a.twin]
         for a in asked
-        if (text := folded(a.text)) and a.twin < len(listed.get(text, ())) == twins[text]
+        if (text := unshuffled(a.text)) and a.twin < len(listed.get(text, ())) == twins[text]
     }
 
 

@@ -8,6 +8,7 @@ from fewmark.files.cells import number_in, quoted
 from fewmark.files.headers import ABSENT, Schema, place_of
 from fewmark.files.platforms.exports import Export, ItemColumns
 from fewmark.files.platforms.matching import QuizKey, QuizQuestion, asked_in, match, survey
+from fewmark.files.read.grids import check_size
 from fewmark.files.read.ids import Ids, answer_id
 from fewmark.files.read.sheets import Sheet
 from fewmark.files.read.students import Students, best_column
@@ -15,6 +16,8 @@ from fewmark.files.read.tables import Record, Table
 from fewmark.results import EXPORT_SCORE
 from fewmark_shared.explanations import plain
 from fewmark_shared.records import HumanMark, Question, Row, Text, within
+
+_MOST_NAMED = 10
 
 
 def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[Question]) -> Sheet:
@@ -29,20 +32,26 @@ def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[
     items = [item for item in items if item.answer not in (student, at["attempt"], alone)]
     known = survey(table, export, items)
     matched = match(table, list(known), questions, chosen)
-    spare = {a.text or a.id for a in known if not (a in matched or export.is_general(a.item))}
-    _check(table, export, known, matched, questions, len(spare))
+    for asked in matched:
+        table.require(asked.item.answer)
+    spare = [a.text or a.id for a in known if not (a in matched or export.is_general(a.item))]
+    found = {question.id for question in matched.values()}
+    missing = [question.id for question in questions if question.id not in found]
+    _check(table, export, known, matched, missing, spare)
+    size = sum(known[asked].answers for asked in matched)
+    check_size(table.grid.name, size)
 
     used = {student, at["attempt"], at["marker"], alone, *(asked.item.answer for asked in matched)}
     used.update(column for item in export.items() for column in export.attached(item))
     used -= _comments_without_marks(table, export, {asked.item for asked in matched})
     others = table.others(used, [*schema.aliases, EXPORT_SCORE])
-    students = Students(table.header, student, filter(export.is_attempt, table))
+    students = Students(table.header, student, export.attempts(table))
     attempts, skipped = _attempt_numbers(table, export, students)
     being_marked = _being_marked(table, export, items, matched)
 
     def rows() -> Iterator[Row]:
         ids = Ids()
-        for position, record in enumerate(filter(export.is_attempt, table), 1):
+        for position, record in enumerate(export.attempts(table), 1):
             cells, who, answered = record.cells, students.of(record), set()
             attempt = cells[at["attempt"]] or str(attempts[record.row])
             marker, this_student_only = cells[at["marker"]], record.says_yes(alone)
@@ -66,9 +75,9 @@ def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[
                 shown = ("0" if zero else "",) if being_marked else ()
                 yield Row(row_id, question.id, text, human, who, attempt, passed + shown, zero)
 
-    layout = _described(export, matched, len(spare), skipped)
+    layout = _described(export, matched, missing, spare, skipped)
     columns = (*others, EXPORT_SCORE) if being_marked else tuple(others)
-    return Sheet(table.grid.described(layout), columns, rows(), alone != ABSENT)
+    return Sheet(table.grid.described(layout), columns, rows(), alone != ABSENT, size=size)
 
 
 def _comments_without_marks(table: Table, export: Export, items: set[ItemColumns]) -> set[int]:
@@ -76,7 +85,7 @@ def _comments_without_marks(table: Table, export: Export, items: set[ItemColumns
     items = {item for item in items if item.feedback != ABSENT}
     return {
         item.feedback
-        for record in (filter(export.is_attempt, table) if items else ())
+        for record in (export.attempts(table) if items else ())
         for item in items
         if export.comment(record, item) and not _shows_mark(record, export, item)
     }
@@ -91,7 +100,7 @@ def _being_marked(
     """The questions with both a person's mark and a 0 that may or may not be one."""
     marked: set[str] = set()
     with_zero: set[str] = set()
-    for record in filter(export.is_attempt, table) if export.placeholder_zeros else ():
+    for record in export.attempts(table) if export.placeholder_zeros else ():
         for asked in filter(matched.__contains__, asked_in(record, export, items)):
             question = matched[asked]
             if _human_score(record, export, asked.item, question) is not None:
@@ -105,11 +114,19 @@ def _shows_mark(record: Record, export: Export, item: ItemColumns) -> bool:
     return bool(export.mark(record, item)[0].strip("-–—"))
 
 
-def _described(export: Export, matched: Iterable[QuizQuestion], spare: int, skipped: int) -> str:
+def _described(
+    export: Export,
+    matched: Iterable[QuizQuestion],
+    missing: Sequence[str],
+    spare: Sequence[str],
+    skipped: int,
+) -> str:
     """The layout's name, and all that is left out."""
     notes = []
+    if missing:
+        notes.append(f"questions not marked, as they have no column: {_listed(missing)}")
     if spare:
-        notes.append(f"questions not marked, as the questions file lacks them: {spare}")
+        notes.append(f"columns not marked, as the questions file lacks them: {_listed(spare)}")
     if skipped:
         notes.append(f"rows skipped as sums or unfinished attempts: {skipped}")
     if export.placeholder_zeros and any(asked.item.score != ABSENT for asked in matched):
@@ -117,25 +134,29 @@ def _described(export: Export, matched: Iterable[QuizQuestion], spare: int, skip
     return f"{export.name} ({'; '.join(notes)})" if notes else export.name
 
 
+def _listed(names: Sequence[str]) -> str:
+    names = list(dict.fromkeys(names))
+    more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
+    return ", ".join(map(quoted, names[:_MOST_NAMED])) + more
+
+
 def _check(
     table: Table,
     export: Export,
     known: Mapping[QuizQuestion, QuizKey],
     matched: Mapping[QuizQuestion, Question],
-    questions: Sequence[Question],
-    spare: int,
+    missing: Sequence[str],
+    spare: Sequence[str],
 ) -> None:
     """Either side may have more questions than the other. If both have, one was not recognised."""
-    found = {question.id for question in matched.values()}
-    missing = [question for question in questions if question.id not in found]
     if not known:
         raise table.error("there are no finished attempts")
     if not matched and type(export) is Export:
         cause = "no column 'question_id', nor one for any question"
-        raise table.lacks(cause, "name_column", name=missing[0].id)
+        raise table.lacks(cause, "name_column", name=missing[0])
     if missing and (spare or not matched):
-        cause = f"no column for question {quoted(missing[0].id)}"
-        raise table.lacks(cause, "name_column", name=missing[0].id)
+        cause = f"no column for question {quoted(missing[0])}"
+        raise table.lacks(cause, "name_column", name=missing[0])
     for asked in matched:
         if len(known[asked].references) > 1:
             raise table.error(
@@ -145,7 +166,7 @@ def _check(
 
 
 def _student_column(table: Table, export: Export) -> int:
-    records = list(filter(export.is_attempt, table.preview()))
+    records = list(export.attempts(table.preview()))
     return best_column(records, [place_of(headers, table.header) for headers in export.students])
 
 
@@ -155,7 +176,7 @@ def _attempt_numbers(
     """Each row's place among its student's attempts, and how many rows are no attempt."""
     rows: defaultdict[str, list[tuple[datetime | None, int]]] = defaultdict(list)
     skipped = 0
-    for record in table:
+    for record in export.joined(table):
         if not export.is_attempt(record):
             skipped += 1
         else:

@@ -4,19 +4,17 @@ import csv
 import json
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
 from fewmark.files import limits
 from fewmark.files.cells import text_of, tidy, unguard
-from fewmark.files.formats import Lines, Source, check_format, name_of
+from fewmark.files.encodings import Guess, TextFile
+from fewmark.files.formats import Lines, Source, check_readable, is_workbook, name_of
 from fewmark_shared.errors import InputError
 
-_ENCODINGS = ["utf_8", "utf_16", "utf_32", "gb18030", "cp1252"]
-_GUESSES = {"gb18030": "GBK", "cp1252": "Windows-1252"}
-_OPENING_BYTES = 200
-_SAMPLE_BYTES = 2**16
+_BLOCK_CHARACTERS = 2**20
 
 
 @dataclass(frozen=True)
@@ -25,87 +23,65 @@ class Grid:
 
     name: str
     lines: Callable[[], Lines]
+    size: int = 0
+    """About how many lines it has, if that can be told without parsing them."""
+    guess: Guess | None = None
     keyed: bool = False
     """Its first line is certainly the header."""
-    guess: str = ""
-    """Its encoding, if that had to be guessed."""
+    first_without: Mapping[int, int] = field(default_factory=dict)
+    """By column, the first row that leaves its key out."""
 
     def described(self, layout: str) -> str:
-        return f"{layout}, read as {self.guess} text" if self.guess else layout
+        return f"{layout}, read as {self.guess.encoding} text" if self.guess else layout
 
 
 def grids_of(source: Source) -> list[Grid]:
     if not isinstance(source, str | os.PathLike):
         rows = list(enumerate(source, 1))
-        return [_keyed(name_of(source), lambda: rows)]
+        return [_keyed(name_of(source), lambda: rows, len(rows))]
     path = Path(source)
-    try:
-        return _file_grids(path)
-    except OSError as error:
-        raise InputError(f"{path}: {error.strerror}") from error
-
-
-def _file_grids(path: Path) -> list[Grid]:
-    size = path.stat().st_size
-    check_format(path)
-    if not 0 < size <= limits.FILE_BYTES:
-        cause = f"is over the limit of {limits.FILE_BYTES >> 30} GiB" if size else "is empty"
-        raise InputError(f"{path}: the file {cause}")
-    suffix = path.suffix.lower()
-    if suffix == ".xlsx":
+    check_readable(path)
+    if is_workbook(path):
         from fewmark.files.read.xlsx import sheets_of  # openpyxl is slow to import.
 
         return [Grid(f"{path}, sheet {title!r}", lines) for title, lines in sheets_of(path)]
-    encoding = _encoding(path)
-    guess = _GUESSES.get(encoding, "")
-    if suffix in (".csv", ".tsv"):
-        separators = ",;\t" if suffix == ".csv" else "\t,;"
-        readings = (partial(_separated, path, encoding, separator) for separator in separators)
-        return [Grid(str(path), lines, guess=guess) for lines in readings]
-    return [_keyed(str(path), partial(_json_lines, path, encoding), guess)]
+    file = source if isinstance(source, TextFile) else TextFile(path)
+    separators = {".csv": ",;\t", ".tsv": "\t,;"}.get(path.suffix.lower())
+    size = _count_lines(file, has_quoting=bool(separators))
+    if not separators:
+        return [_keyed(str(path), partial(_json_lines, file), size, file.guess)]
+    readings = (partial(_separated, file, separator) for separator in separators)
+    return [Grid(str(path), lines, size, file.guess) for lines in readings]
 
 
-def _encoding(path: Path) -> str:
-    from charset_normalizer import from_bytes
-
-    # A whole file may not fit in memory, and past its opening, ASCII lines say nothing new.
-    sample = bytearray()
-    with path.open("rb") as file:
-        for line in file:
-            if len(sample) < _OPENING_BYTES or not line.isascii() or b"\0" in line:
-                sample += line
-                if len(sample) > _SAMPLE_BYTES and len(sample) % 4 == 0:  # Whole UTF-16/32 units.
-                    break
-    # Working such as `x² ÷ €20` is a mess by the library's measure, so that may neither rule an
-    # encoding out nor rank another above UTF-8.
-    matches = from_bytes(sample, threshold=99, cp_isolation=_ENCODINGS, preemptive_behaviour=False)
-    if not matches:
-        raise _undecodable(path)
-    return min(matches, key=lambda match: match.encoding != "utf_8").encoding
+def check_size(name: str, rows: int) -> None:
+    if rows > limits.ROWS:
+        raise InputError(f"{name}: over the limit of {limits.ROWS:,} rows")
 
 
-def _undecodable(path: Path) -> InputError:
-    return InputError(f"{path}: not text in one known encoding. Save it as CSV UTF-8 or as xlsx")
+def _count_lines(file: TextFile, *, has_quoting: bool) -> int:
+    """A hundred times as fast as parsing, so that a file with too many is refused at once."""
+    lines = quotes = 0
+    with file.open() as text:
+        while block := text.read(_BLOCK_CHARACTERS):
+            pieces = block.split('"') if has_quoting else [block]
+            unquoted = '"'.join(pieces[quotes % 2 :: 2])
+            quotes += len(pieces) - 1
+            lines += unquoted.count("\n") - unquoted.count("\n\n")
+            check_size(str(file), lines - 1)
+    return lines
 
 
-def _text_lines(path: Path, encoding: str) -> Iterator[str]:
-    try:
-        with path.open(encoding=encoding) as file:
-            first = file.readline()
-            if "\0" in first:
-                raise _undecodable(path)
-            yield first.lstrip("\ufeff")
-            yield from file
-    except UnicodeError as error:
-        raise _undecodable(path) from error
+def _text_lines(file: TextFile) -> Iterator[str]:
+    lines = file.lines()
+    yield next(lines).lstrip("\ufeff")
+    yield from lines
 
 
-def _separated(path: Path, encoding: str, separator: str) -> Lines:
+def _separated(file: TextFile, separator: str) -> Lines:
     csv.field_size_limit(max(csv.field_size_limit(), limits.CELL_CHARACTERS + 1))
     # Were it not strict, one unclosed quotation mark would swallow the rows after it.
-    reader = csv.reader(
-        _text_lines(path, encoding), delimiter=separator, skipinitialspace=True, strict=True
-    )
+    reader = csv.reader(_text_lines(file), delimiter=separator, skipinitialspace=True, strict=True)
     number = 0
     try:
         for number, cells in enumerate(reader, 1):
@@ -115,20 +91,25 @@ def _separated(path: Path, encoding: str, separator: str) -> Lines:
         cause = "a quotation mark is not closed, or is not doubled inside a quoted cell"
         if "limit" in str(error):
             cause = f"a cell is over the limit of {limits.CELL_CHARACTERS:,} characters, or {cause}"
-        raise InputError(f"{path}, row {number + 1}: {cause}") from error
+        raise InputError(f"{file}, row {number + 1}: {cause}") from error
 
 
-def _json_lines(path: Path, encoding: str) -> Iterator[tuple[int, object]]:
+def _json_lines(file: TextFile) -> Iterator[tuple[int, object]]:
     decoder = json.JSONDecoder(parse_float=str, parse_int=str)  # `1.50` stays as it was written.
-    for number, line in enumerate(_text_lines(path, encoding), 1):
+    for number, line in enumerate(_text_lines(file), 1):
         try:
             if line.strip():
                 yield number, decoder.decode(line)
         except (ValueError, RecursionError) as error:
-            raise InputError(f"{path}, row {number}: not one JSON object on one line") from error
+            raise InputError(f"{file}, row {number}: not one JSON object on one line") from error
 
 
-def _keyed(name: str, rows: Callable[[], Iterable[tuple[int, object]]], guess: str = "") -> Grid:
+def _keyed(
+    name: str,
+    rows: Callable[[], Iterable[tuple[int, object]]],
+    size: int,
+    guess: Guess | None = None,
+) -> Grid:
     """Rows may leave keys out, so the header takes a pass of its own."""
 
     def mappings() -> Iterator[tuple[int, Mapping[object, object]]]:
@@ -137,11 +118,18 @@ def _keyed(name: str, rows: Callable[[], Iterable[tuple[int, object]]], guess: s
                 raise InputError(f"{name}, row {number}: not a mapping of column names to values")
             yield number, row
 
-    keys = list({key: None for _, row in mappings() for key in row})
+    first_with: dict[tuple[object, ...], int] = {}
+    for number, row in mappings():
+        first_with.setdefault(tuple(row), number)
+    keys = list({key: None for given in first_with for key in given})
+    first_without: dict[int, int] = {}
+    for given, number in first_with.items():
+        present = set(given) or set(keys)  # An empty row is skipped.
+        first_without = {i: number for i, k in enumerate(keys) if k not in present} | first_without
 
     def lines() -> Lines:
         yield 0, [text_of(key) for key in keys]
         for number, row in mappings():
             yield number, [text_of(row.get(key)) for key in keys]
 
-    return Grid(name, lines, keyed=True, guess=guess)
+    return Grid(name, lines, size, guess, keyed=True, first_without=first_without)

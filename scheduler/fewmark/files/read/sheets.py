@@ -63,6 +63,8 @@ class Sheet:
     """It is a result file of fewmark's."""
     numbered: bool = False
     """Its rows' ids are only their places in it."""
+    size: int = 0
+    """About how many rows it will give, or 0 if only reading them would tell."""
 
 
 @dataclass(frozen=True)
@@ -93,6 +95,7 @@ def read_listed(tables: Sequence[Table], schema: Schema, questions: Sequence[Que
 def _answers(table: Table, schema: Schema, questions: Sequence[Question]) -> _TableRows:
     decided = HumanColumn(table, schema, "score")
     at, marks = decided.at, MarkReader(table, decided)
+    table.require(at["answer"])
     others = table.others({*at.values(), *marks.columns}, schema.aliases)
     by_id = {question.id: question for question in questions}
     inputs = [at[name] for name in ("answer_id", "question_id", "answer", "student_id", "attempt")]
@@ -152,6 +155,7 @@ def _students(table: Table, at: Mapping[str, int], returned: bool) -> Callable[[
 def _texts(table: Table, schema: Schema, labels: LabelSet) -> _TableRows:
     decided = HumanColumn(table, schema, "label")
     at = decided.at
+    table.require(at["text"])
     others = table.others(set(at.values()), schema.aliases)
     # In a result file `entity` and `concept` are the machine's findings.
     entity, concept = (at["input_" * decided.returned + name] for name in ("entity", "concept"))
@@ -194,6 +198,7 @@ def _sheet(tables: Sequence[Table], read: Callable[[Table], _TableRows], layout:
         whole.notes,
         whole.returned,
         whole.numbered,
+        tables[0].size,
     )
 
 

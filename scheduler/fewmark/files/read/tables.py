@@ -12,7 +12,7 @@ from fewmark.files import limits
 from fewmark.files.cells import is_yes, number_in, quoted
 from fewmark.files.formats import Source
 from fewmark.files.headers import ABSENT, BY_POINT, CHECKSUM, Schema, key
-from fewmark.files.read.grids import Grid, grids_of
+from fewmark.files.read.grids import Grid, check_size, grids_of
 from fewmark_shared.errors import InputError
 
 Value = TypeVar("Value")
@@ -44,13 +44,23 @@ class Table:
                     "there are more cells than headers. Does a text with a separator lack quotes?"
                 )
                 raise record.error(ABSENT, cause)
-            if number > limits.ROWS:
-                raise self.error(f"over the limit of {limits.ROWS:,} rows")
+            check_size(self.grid.name, number - self.header_row)
             if len(max(cells, key=len)) > limits.CELL_CHARACTERS:
                 cause = f"over the limit of {limits.CELL_CHARACTERS:,} characters"
                 raise record.error(cells.index(max(cells, key=len)), cause)
             cells += [""] * max(1, width + 1 - len(cells))
             yield record
+
+    @property
+    def size(self) -> int:
+        """About how many rows it has, or 0 if only reading them would tell."""
+        return max(0, self.grid.size - self.header_row)
+
+    def require(self, column: int) -> None:
+        """Refuse a row that lacks this column's key, which would be taken for a blank."""
+        if row := self.grid.first_without.get(column):
+            cause = f'there is no key {quoted(self.header[column])}. If it is blank, give it as ""'
+            raise Record(self, row, []).error(ABSENT, cause)
 
     def preview(self) -> list["Record"]:
         return list(islice(self, _PREVIEW_ROWS))

@@ -8,16 +8,12 @@ from pathlib import Path
 import msgspec
 
 from fewmark.files.cells import FORMULA
-from fewmark.files.formats import Cell, check_format
+from fewmark.files.formats import Cell, check_format, is_workbook
 from fewmark.files.write.workbook import workbook
 from fewmark_shared.explanations import plain
 
 _IDS = {"answer_id", "question_id", "student_id", "id", "label", "machine_label", "human_label"}
 _HARMLESS_ID = re.compile(r"[+-][\w.-]*")
-
-
-def is_workbook(path: Path) -> bool:
-    return path.suffix.lower() == ".xlsx"
 
 
 def write_table(path: Path, header: Sequence[str], rows: Iterable[Sequence[Cell]]) -> None:

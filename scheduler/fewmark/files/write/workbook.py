@@ -11,14 +11,13 @@ import xlsxwriter
 from xlsxwriter.exceptions import FileCreateError
 from xlsxwriter.utility import xl_rowcol_to_cell
 
-from fewmark.files import long_cells
+from fewmark.files import limits, long_cells
 from fewmark.files.checksums import checksum
 from fewmark.files.formats import Cell
 from fewmark.files.headers import CHECKSUM, STAMP
 from fewmark_shared.errors import InputError
 from fewmark_shared.records import NO_LABEL, LabelSet
 
-_EXCEL_ROWS = 1_048_576
 _EXCEL_COLUMNS = 16_384
 _PROSE = {
     "question": 30,
@@ -45,7 +44,7 @@ class Worksheet:
         if len(header) > _EXCEL_COLUMNS:
             raise InputError(f"a sheet holds at most {_EXCEL_COLUMNS:,} columns: write CSV instead")
         self._sheet, self._header, self._entry = book.add_worksheet(title), list(header), entry
-        self._rows, self._styles = 0, []
+        self.rows, self._styles = 0, []
         self.continued: dict[str, list[tuple[str, str]]] = {}
         """The rest of each text that was too long for its cell."""
         for i, name in enumerate(header):
@@ -67,16 +66,19 @@ class Worksheet:
         self._warning = book.add_format({"bg_color": "#FAD7C8"})
 
     def append(self, cells: Sequence[Cell]) -> None:
-        self._rows += 1
-        if self._rows >= _EXCEL_ROWS:
-            raise InputError(f"a sheet holds at most {_EXCEL_ROWS - 1:,} rows: write CSV instead")
+        self.rows += 1
+        if self.rows > limits.XLSX_ROWS:
+            raise InputError(f"a sheet holds at most {limits.XLSX_ROWS:,} rows: write CSV instead")
         if self._checked:
             cells = [*cells, checksum(self._header[:-1], cells, typed=True)]
         lines = max(map(_lines, self._header, cells))
         if lines > 1:  # LibreOffice does not fit rows to their text by itself.
-            self._sheet.set_row(self._rows, min(_LINE_POINTS * lines, _TALLEST_POINTS))
+            self._sheet.set_row(self.rows, min(_LINE_POINTS * lines, _TALLEST_POINTS))
         for i, cell in enumerate(cells):
-            self._write(self._rows, i, cell, self._styles[i])
+            self._write(self.rows, i, cell, self._styles[i])
+        # Even in constant memory, XlsxWriter keeps the height of each row that it has written out.
+        self._sheet.row_info.pop(self.rows - 1, None)
+        self._sheet.row_sizes.pop(self.rows - 1, None)
 
     def extend(self, rows: Iterable[Sequence[Cell]]) -> None:
         for cells in rows:
@@ -86,7 +88,7 @@ class Worksheet:
         self._sheet.activate()
 
     def finish(self, labels: LabelSet | None) -> None:
-        sheet, last = self._sheet, max(self._rows, 1)
+        sheet, last = self._sheet, max(self.rows, 1)
         sheet.autofilter(0, 0, last, len(self._header) - 1)
         sheet.ignore_errors({"number_stored_as_text": "A1:XFD1048576"})
         for name, criteria, value in (("status", "==", '"review"'), ("unreviewed", ">", 0)):

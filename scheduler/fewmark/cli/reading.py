@@ -1,0 +1,50 @@
+"""`--encoding`, for every command that reads a user's files."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import Annotated, Any
+
+from typer import Option
+
+import fewmark
+from fewmark.cli.session import note
+
+_Encoding = Annotated[
+    str | None, Option(help="Of any file that is not UTF-8: gbk, big5, shift_jis, cp1252, utf-16…")
+]
+
+
+def reads_files(command: Callable[..., None]) -> Callable[..., None]:
+    """Each path but `out` reaches the command with its encoding, and a guess is shown first."""
+
+    @wraps(command)
+    def reading(*, encoding: str | None, **arguments: Any) -> None:
+        inputs = {name: value for name, value in arguments.items() if name != "out"}
+        command(**arguments | {name: _file(value, encoding) for name, value in inputs.items()})
+
+    signature = inspect.signature(command)
+    added = inspect.Parameter(
+        "encoding", inspect.Parameter.KEYWORD_ONLY, default=None, annotation=_Encoding
+    )
+    parameters = [*signature.parameters.values(), added]
+    vars(reading)["__signature__"] = signature.replace(parameters=parameters)
+    reading.__annotations__ = command.__annotations__ | {"encoding": _Encoding}
+    return reading
+
+
+def _file(argument: object, encoding: str | None) -> object:
+    if isinstance(argument, list):
+        return [_file(each, encoding) for each in argument]
+    if not isinstance(argument, Path):
+        return argument
+    file, named = fewmark.TextFile(argument), fewmark.TextFile(argument, encoding)
+    # A command reads several files, and the name is for those that would be a guess.
+    if encoding and not file.is_utf8:
+        return named
+    if guess := file.guess:
+        note(f"{file} is read as {guess.encoding}, which is a guess. From line {guess.line}:")
+        note(f"    {guess.text}")
+        note("If that is garbled, pass --encoding, such as gbk, big5, shift_jis or cp1252.")
+    return file

@@ -1,0 +1,92 @@
+"""Turn a CSV, TSV or JSON Lines file into text."""
+
+import io
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import filterfalse, islice
+from pathlib import Path
+from typing import TextIO
+
+from chardetng_py import detect
+
+from fewmark.files.formats import check_readable, is_workbook
+from fewmark_shared.errors import InputError
+
+_SAMPLE_LINES = 1_000
+_SHOWN_BEFORE, _SHOWN = 40, 100
+
+
+@dataclass(frozen=True)
+class Guess:
+    """An encoding that may be wrong, and part of a line as it reads in it, for a person to see."""
+
+    encoding: str
+    line: int
+    text: str
+
+
+@dataclass(frozen=True)
+class TextFile(os.PathLike[str]):
+    """A path, with the `encoding` to read it in. Without one, that is guessed."""
+
+    path: str | os.PathLike[str]
+    encoding: str | None = None
+
+    def __post_init__(self) -> None:
+        try:
+            io.TextIOWrapper(io.BytesIO(), self.encoding or "utf-8")
+        except (LookupError, ValueError):
+            cause = f"{self.encoding!r} is not an encoding, such as gbk, cp950, cp932 or utf-16"
+            raise InputError(cause) from None
+
+    def __fspath__(self) -> str:
+        return os.fspath(self.path)
+
+    __str__ = __fspath__
+
+    @property
+    def is_utf8(self) -> bool:
+        """Text in any other encoding is next to never valid UTF-8, so this is no guess."""
+        return is_workbook(Path(self)) or self._codec == "UTF-8"
+
+    @cached_property
+    def guess(self) -> Guess | None:
+        """None where the encoding is known."""
+        if self.encoding or self.is_utf8:
+            return None
+        number, line = next((n, s) for n, s in enumerate(self.lines(), 1) if not s.isascii())
+        first = next(i for i, character in enumerate(line) if not character.isascii())
+        return Guess(self._codec, number, line[max(0, first - _SHOWN_BEFORE) :][:_SHOWN].strip())
+
+    @contextmanager
+    def open(self) -> Iterator[TextIO]:
+        try:
+            with Path(self).open(encoding=self._codec) as file:
+                yield file
+        except UnicodeError as error:
+            raise self._undecodable() from error
+
+    def lines(self) -> Iterator[str]:
+        with self.open() as file:
+            first = file.readline()
+            if "\0" in first:
+                raise self._undecodable()
+            yield first
+            yield from file
+
+    def _undecodable(self) -> InputError:
+        what = f"{self.encoding} text" if self.encoding else "text in one known encoding"
+        return InputError(f"{self}: not {what}. Save it as CSV UTF-8 or as xlsx", "name_encoding")
+
+    @cached_property
+    def _codec(self) -> str:
+        check_readable(Path(self))
+        return self.encoding or detect(self._sample(), allow_utf8=True)
+
+    def _sample(self) -> bytes:
+        """A whole file may not fit in memory, and its ASCII lines say nothing."""
+        with Path(self).open("rb") as file:
+            return b"".join(islice(filterfalse(bytes.isascii, file), _SAMPLE_LINES))
