@@ -2,10 +2,11 @@ import csv
 
 import pytest
 
-from fewmark.files import write_gradebook
+from fewmark.files import read_answers, write_gradebook
 from fewmark_shared.errors import InputError
 from fewmark_shared.evidence.general import Cut, Unprocessable
 from fewmark_shared.records import HumanMark, Mark, Row, Text
+from tests.support.csv_files import read
 
 COLUMNS = ("name", "section", "Email address")
 
@@ -55,12 +56,40 @@ def test_canvas_leaves_out_unreviewed_totals_unless_asked(export):
     pairs = [answer("1", "", 2), answer("1", "", 1, "Q2"), answer("2", "", 1, review=True)]
     rows = [
         ["Student", "ID", "SIS User ID", "SIS Login ID", "Section", "Quiz"],
-        ["Points Possible", "", "", "", "", "5"],
-        ["N1", "1", "", "", "A", "3"],
+        ["N1", "", "1", "", "A", "3"],
     ]
     assert export(pairs, "canvas") == (rows, 1)
-    rows.append(["N2", "2", "", "", "A", "1"])
+    rows.append(["N2", "", "2", "", "A", "1"])
     assert export(pairs, "canvas", unreviewed=True) == (rows, 0)
+
+
+@pytest.mark.parametrize(
+    ("text", "columns", "ids"),
+    [
+        ("学号,Q1\n2031,x", {}, ["", "2031", ""]),
+        ("id,section_id,Q1\n2031,9,x", {}, ["", "2031", ""]),
+        ("student_id,id,Q1\n2031,1,x", {}, ["", "2031", ""]),
+        ("email,Q1\nna@x.test,x", {}, ["", "", "na@x.test"]),
+        ("student_id,canvas_id,Q1\n2031,501,x", {}, ["501", "2031", ""]),
+        ("id,1: Why?,2.0,n correct\n501,x,0,0", {}, ["501", "", ""]),
+        (
+            "id,sis_id,1: Why?,2,n correct\n501,S1,x,0,0",
+            {"student_id": "sis_id"},
+            ["501", "S1", ""],
+        ),
+        (
+            "ID,SISID,ItemID,ItemType,Why?,EarnedPoints,Status\n501,S1,1,essay,x,0,-",
+            {},
+            ["501", "S1", ""],
+        ),
+    ],
+)
+def test_only_canvas_own_ids_stand_under_id(file, questions, results_of, text, columns, ids):
+    sheet = read_answers(file(text), questions[:1], columns)
+    pairs = [(row, Mark(1, 1, False, ())) for row in sheet.rows]
+    path, results = file("", "grades.csv"), results_of(questions, pairs, sheet.columns)
+    write_gradebook(path, results, "canvas", item="Quiz", attempt=None, unreviewed=False)
+    assert [list(row.values())[1:4] for row in read(path)] == [ids]
 
 
 @pytest.mark.parametrize(("which", "total"), [("first", "1"), ("best", "2"), ("last", "0")])

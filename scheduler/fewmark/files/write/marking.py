@@ -5,11 +5,12 @@ from pathlib import Path
 
 from fewmark.files import stamps
 from fewmark.files.checksums import checksum
-from fewmark.files.formats import Cell
+from fewmark.files.formats import Cell, is_workbook
 from fewmark.files.headers import CHECKSUM, REVIEW, STAMP
 from fewmark.files.write.columns import filled, label_set, layout_for, questions_in
-from fewmark.files.write.plain import is_workbook, write_table
-from fewmark.files.write.review_order import doubtful_first
+from fewmark.files.write.plain import write_table
+from fewmark.files.write.review_order import ReviewOrder
+from fewmark.files.write.scratch import scratch_database
 from fewmark.files.write.totals import Totals
 from fewmark.files.write.workbook import workbook
 from fewmark.results import Results, Stamp
@@ -56,19 +57,19 @@ def _write_workbook(path: Path, results: Results) -> None:
     layout = layout_for(results.subjects)
     columns, beside = layout.results(results), layout.review(results)
     entry = f"human_{layout.entry}"
-    doubtful, totals = [], Totals(questions_in(results.subjects))
-    with workbook(path, label_set(results.subjects)) as book:
+    with scratch_database() as scratch, workbook(path, label_set(results.subjects)) as book:
+        doubtful, totals = ReviewOrder(scratch), Totals(scratch)
         review = book.sheet(REVIEW, list(beside), entry, checked=True)
         everything = book.sheet(layout.title, list(columns), entry, checked=True)
         for outcome in results:
             everything.append(filled(columns, outcome))
             if outcome.status == "review":
-                doubtful.append(outcome)
+                doubtful.add(outcome, filled(beside, outcome))
             if outcome.row.student_id or outcome.row.attempt:
                 totals.add(outcome)
-        review.extend(filled(beside, outcome) for outcome in doubtful_first(doubtful))
-        if not doubtful:
+        review.extend(doubtful.rows())
+        if not review.rows:
             everything.open_first()
-        if totals.attempts:
-            header, rows = totals.table(results.columns)
+        if not totals.is_empty:
+            header, rows = totals.table(questions_in(results.subjects), results.columns)
             book.sheet("Totals", header, checked=True).extend(rows)
