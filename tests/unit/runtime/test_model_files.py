@@ -144,3 +144,7 @@ def test_an_encoder_without_one_of_its_layers_is_refused(bert, tmp_path, models)
     (tmp_path / "config.json").write_text(json.dumps(config | {"num_hidden_layers": 3}))
     with pytest.raises(ModelError, match=r"such as encoder\.layer\.2"):
         Encoder.warm(models, bert)
+
+
+def test_a_network_takes_no_code_from_the_hub(models, bert):
+    assert not models.network(AutoModel, bert, optional="pooler.").use_kernels

@@ -1,6 +1,7 @@
 """Find pretrained models, and keep the loaded ones warm."""
 
 import copy
+import os
 from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from functools import partial
@@ -25,6 +26,8 @@ _MAX_TOKENS = 512
 
 transformers.logging.set_verbosity_error()
 transformers.logging.disable_progress_bar()
+# Or on a GPU, transformers fetches compiled code from the hub and runs it, and fails when offline.
+os.environ["USE_HUB_KERNELS"] = "NO"
 
 Waiting = Callable[[], AbstractContextManager[hub.Progress]]
 
