@@ -95,6 +95,14 @@ services:
     deploy:
       replicas: ${WORKERS:-2}
 
+  # It waits on judges' servers, and is the only part that is given their keys.
+  judge-worker:
+    <<: *part
+    command: [worker, --name, judges, --queues, judging, --threads, "1"]
+    environment:
+      <<: *urls
+      FEWMARK_JUDGE_KEYS: ${JUDGE_KEYS:-}
+
   # One worker a device. For a third GPU, copy a service and change its number.
   worker-gpu0:
     <<: *gpu-worker

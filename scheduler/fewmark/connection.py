@@ -4,13 +4,16 @@ import atexit
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from fewmark.local.stack import Stack
 from fewmark_shared.errors import ServerError
 from fewmark_shared.queues import celery_app
 from fewmark_shared.settings import Settings
+from fewmark_shared.store import tasks
 from fewmark_shared.store.database import REVISION, Database
+from fewmark_shared.tables import Job, Task
 
 
 class Connection:
@@ -29,10 +32,13 @@ class Connection:
             yield session
 
     def expect_work(self) -> None:
-        """See to it that a job submitted now can run."""
+        """See to it that a job submitted now can run, and any that is waiting for a judge."""
         self._open()
         if self.stack:
-            self.stack.serve()
+            asking = select(Task.id).join(Job).where(tasks.ACTIVE, Task.queue == "judging")
+            with self.transaction() as session:
+                judging = session.scalar(asking.limit(1)) is not None
+            self.stack.serve(judging=judging)
             return
         with celery_app(self.settings.urls()[1]).connection_for_write() as broker:
             try:

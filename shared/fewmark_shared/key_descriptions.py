@@ -36,3 +36,12 @@ class KeyDescription(Struct, frozen=True, kw_only=True):
     marks_shared: bool
     """The key does not print the marks of all its points."""
     points: tuple[PointDescription, ...]
+    proposal: str = ""
+    """A judge's rewording of a loose key as points. It counts once a person makes it the key."""
+
+    @property
+    def is_loose(self) -> bool:
+        """One piece of prose for several marks, or parts whose marks had to be guessed."""
+        point, *others = self.points
+        is_prose = not others and point.kinds == ("prose",) and bool(point.accepted)
+        return self.marks_shared or (is_prose and self.max_score > 1)

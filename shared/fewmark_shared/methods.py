@@ -30,7 +30,7 @@ _PROMPTS = (*_TUNING, "template", "concept_template", "knowledge")
 
 METHODS: dict[ModelKind, dict[str, MethodSpec]] = {
     "grading": {
-        "default": MethodSpec("grading.gaussian", ("encoder",), 400_000, suggests=True),
+        "default": MethodSpec("grading.gaussian", ("encoder", "judge"), 400_000, suggests=True),
         "demonstrations": MethodSpec(
             "grading.demonstrations",
             (*_TUNING, "encoder", "markup"),

@@ -23,6 +23,13 @@ class Pretrained(Struct, frozen=True):
     Without it, it only pools by mean or first token. A version keeps the way that it learnt in."""
 
 
+class JudgeId(Struct, frozen=True):
+    """A judge by name, and the model that the name stood for."""
+
+    name: str
+    fingerprint: str
+
+
 class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
     """None leaves a choice to the method."""
 
@@ -46,3 +53,5 @@ class Options(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     knowledge: str | None = None
     """The content hash of the stored knowledge base."""
+    judge: JudgeId | None = None
+    """Whose stored replies it reads. That alone sends nothing: a job must name the judge."""

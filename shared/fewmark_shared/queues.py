@@ -5,10 +5,12 @@ from typing import TYPE_CHECKING, Any, Literal, get_args
 if TYPE_CHECKING:
     from celery import Celery
 
-Queue = Literal["grading", "classification", "training"]
-Action = Literal["fit", "apply", "suggest"]
+Queue = Literal["grading", "classification", "training", "judging"]
+Action = Literal["fit", "apply", "suggest", "screen", "judge"]
 
 QUEUES: tuple[Queue, ...] = get_args(Queue)
+MODEL_QUEUES = tuple(queue for queue in QUEUES if queue != "judging")
+"""A worker that waits on a judge's server would keep its models idle, so it serves no other."""
 ACTIONS: tuple[Action, ...] = get_args(Action)
 
 

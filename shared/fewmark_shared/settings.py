@@ -17,6 +17,7 @@ class Settings(BaseSettings):
     broker_url: SecretStr | None = None
     home: Path = Field(default_factory=lambda: user_data_path("fewmark"))
     flower_password: SecretStr | None = None
+    judge_keys: SecretStr | None = None
 
     warm_megabytes: int = Field(2048, gt=0)
     chunk_scale: float = Field(1, gt=0)

@@ -1,13 +1,14 @@
 """The contract between the worker and a way of grading or classifying.
 
 A method's package offers `fit` and `load`. `fit` is seeded, and `Model.apply` is a pure
-function of the artifact and one text.
+function of the artifact, one text, and what a judge has said of that text.
 """
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
+from fewmark_shared.judging import Prompt
 from fewmark_shared.options import Options, Pretrained
 from fewmark_shared.records import Human, Result, Subject, Text
 from fewmark_worker.artifacts import Artifact, Checkpoints
@@ -74,10 +75,15 @@ class Context:
     """Takes the share done, from 0 to 1. It raises once the job is cancelled."""
     checkpoints: Checkpoints | None = None
     knowledge: "Knowledge | None" = None
+    replies: "Replies | None" = None
 
 
 Knowledge = Callable[[], Iterator[tuple[str, str]]]
 """Streams the (entity, concept) pairs of the knowledge base that `Options.knowledge` names."""
+
+
+Replies = Callable[[Sequence[Prompt]], Sequence[str | None]]
+"""Looks up what the judge that `Options.judge` names has said to each prompt. It asks nothing."""
 
 
 def carried(earlier: Iterable[T], newer: Iterable[T], key: Callable[[T], Hashable]) -> list[T]:
@@ -96,3 +102,19 @@ class Method(Protocol[S, H, R]):
     ) -> Sequence[Fitted[R]]: ...
 
     def load(self, artifact: Artifact, context: Context) -> Model[S, R]: ...
+
+
+class JudgedMethod(Protocol):
+    """A method that takes the setting `judge` offers this too."""
+
+    def screen(
+        self,
+        training_set: TrainingSet[Any, Any],
+        pages: Iterable[Sequence[Text]],
+        learnt: Artifact | None,
+        context: Context,
+    ) -> Iterable[Prompt]:
+        """What to ask, the most useful first, before the texts in `pages` are marked or labelled.
+
+        They will be by what is already `learnt` or, without that, by a new fit.
+        """

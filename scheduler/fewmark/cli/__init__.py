@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from fewmark.cli import exams, jobs, marking, models, remedies, reports, stack, web
+from fewmark.cli import exams, jobs, judges, marking, models, remedies, reports, stack, web
 from fewmark.cli.interrupts import interrupt_once
 from fewmark_shared.errors import FewmarkError
 
@@ -24,6 +24,7 @@ app.add_typer(reports.app)
 app.add_typer(stack.app)
 app.add_typer(exams.app, name="exams")
 app.add_typer(jobs.app, name="jobs")
+app.add_typer(judges.app, name="judges")
 app.add_typer(models.app, name="models")
 
 

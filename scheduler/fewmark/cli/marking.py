@@ -63,10 +63,14 @@ def init(
 
 @app.command()
 @reads_files
-def check(questions: Questions, json: Json = False) -> None:
+def check(
+    questions: Questions,
+    judge: Annotated[str | None, Option(help="A judge, to propose points for loose keys.")] = None,
+    json: Json = False,
+) -> None:
     """Show how each key is understood: its parts, their marks, and what they accept."""
     with client() as fewmark:
-        described = fewmark.check(questions)
+        described = fewmark.check(questions, judge=judge)
     if json:
         display.as_json(described)
     else:

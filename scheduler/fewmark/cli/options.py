@@ -54,6 +54,8 @@ _SHARED: dict[str, Any] = {
     "seed": Annotated[int | None, _learning("The seed of every random choice.")],
 }
 _OF_FITS: dict[str, Any] = {
+    "judge": Annotated[str | None, _learning("A judge that was added, to read the rows too.")],
+    "judge_limit": Annotated[int | None, _learning("The most requests to it, regrades included.")],
     "method": Annotated[str | None, _learning("default, or one of the papers' methods.")],
     "max_error": Annotated[
         float | None, _learning("The share of automatic results that may be wrong: 0.05.")

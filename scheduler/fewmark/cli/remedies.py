@@ -15,11 +15,13 @@ REMEDIES = {
     "force": "--force does it all the same.",
     "give_labels": "Give them with --labels FILE.",
     "give_marks": "Give them with --marks FILE.",
+    "judge_exists": "`fewmark judges delete {judge}` frees the name.",
     "keep_marks": "To correct the key and keep them, run `fewmark exams questions {exam} FILE`. "
     "Or give a copy of {file} as --marks, choose another --out, or pass --force.",
     "keep_text": "If a spreadsheet rewrote the cell, use xlsx instead of CSV.",
     "list_exams": "`fewmark exams list` shows them all.",
     "list_jobs": "`fewmark jobs list` shows them all.",
+    "list_judges": "`fewmark judges list` shows them all.",
     "list_models": "`fewmark models list` shows them all.",
     "multi_label": "If a text may have several, start with --multi-label.",
     "name_column": 'Name its column with --column "{name}=HEADER"',

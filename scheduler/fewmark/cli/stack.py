@@ -9,7 +9,7 @@ from fewmark.cli import display
 from fewmark.cli.options import Force, Json
 from fewmark.cli.session import client
 from fewmark.dispatch import launch
-from fewmark_shared.queues import QUEUES
+from fewmark_shared.queues import MODEL_QUEUES, QUEUES
 
 app = Typer()
 
@@ -117,7 +117,7 @@ def scheduler(
 @app.command(rich_help_panel="Deployment")
 def worker(
     name: _Name = None,
-    queues: Annotated[str, Option(help="The queues to serve.")] = ",".join(QUEUES),
+    queues: Annotated[str, Option(help="The queues to serve.")] = ",".join(MODEL_QUEUES),
     threads: Annotated[
         int | None,
         Option(min=1, help="CPU threads. By default, the machine's busy workers share its cores."),

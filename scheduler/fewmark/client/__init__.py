@@ -1,6 +1,6 @@
 """All that the command line does, from Python."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from pathlib import Path
 from typing import Any, Self, Unpack, cast
@@ -14,6 +14,7 @@ from fewmark.client.destination import Destination
 from fewmark.client.exams import ExamsClient
 from fewmark.client.inputs import JobOptions
 from fewmark.client.jobs import JobsClient
+from fewmark.client.judges import JudgesClient
 from fewmark.client.models import ModelsClient
 from fewmark.connection import Connection
 from fewmark.dispatch import status
@@ -22,6 +23,8 @@ from fewmark.exams import creation, replacing
 from fewmark.files import Source
 from fewmark.jobs.info import JobInfo
 from fewmark.jobs.waiting import Progress
+from fewmark.judges import notices
+from fewmark.judges.notices import JudgeNotice
 from fewmark.local.flower import Login
 from fewmark.local.stack import Stack
 from fewmark.reports import keys
@@ -41,7 +44,8 @@ class Client:
     With no URLs it joins the private stack under `home`, or starts one that lasts until the
     client is closed. Files can also be given as rows: an iterable of mappings by column name.
     A method that submits a job waits for it, unless `detach` is set, and calls `progress` with
-    the job's state as it goes.
+    the job's state as it goes. One that names a judge first calls `notify`, which can raise to
+    keep the job from being made.
     """
 
     def __init__(
@@ -51,12 +55,14 @@ class Client:
         broker_url: str | None = None,
         home: PathLike | None = None,
         progress: Progress = lambda _job: None,
+        notify: Callable[[JudgeNotice], object] = lambda _notice: None,
     ) -> None:
         settings = Settings.read(database_url=database_url, broker_url=broker_url, home=home)
         self._connection = Connection(settings)
         self.jobs = JobsClient(self._connection, progress)
         self.exams = ExamsClient(self._connection, self.jobs, self._run, self._labels)
         self.models = ModelsClient(self._connection, self.jobs)
+        self.judges, self._notify = JudgesClient(self._connection, self.jobs), notify
 
     def __enter__(self) -> Self:
         return self
@@ -75,9 +81,14 @@ class Client:
     def is_local(self) -> bool:
         return self._connection.stack is not None
 
-    def check(self, questions: Source) -> list[KeyDescription]:
-        """How each key is understood. It starts no stack, and stores nothing."""
-        return keys.describe(files.read_questions(questions))
+    def check(self, questions: Source, *, judge: str | None = None) -> list[KeyDescription]:
+        """How each key is understood. It stores nothing, and without a `judge` starts no stack.
+
+        A judge is sent the keys that are too loose, and proposes their points.
+        """
+        asked = files.read_questions(questions)
+        found = keys.describe(asked)
+        return found if judge is None else [*self.judges.with_proposals(judge, asked, found)]
 
     def grade(
         self,
@@ -238,6 +249,8 @@ class Client:
         with self._connection.transaction() as session:
             job = creation.create(session, request, self._connection.settings.chunk_scale)
             replacing.check_kept(session, job, held, str(out))
+            if notice := notices.before_job(session, job):
+                self._notify(notice)
         return self.jobs.follow(job, detach, destination)
 
     def _labels(

@@ -26,6 +26,8 @@ class JobOptions(TypedDict, total=False):
     key: str | None
     detach: bool
     multi_label: bool | None
+    judge: str | None
+    judge_limit: int | None
     method: str | None
     encoder: str | os.PathLike[str] | None
     lm: str | os.PathLike[str] | None
@@ -47,7 +49,8 @@ def job_request(
 ) -> JobRequest:
     """`options["marks"]` is a list of sheets. Their rows, and the source's, are read on demand."""
     settings = {name: value for name, value in options.items() if value is not None}
-    fields |= {name: settings.pop(name) for name in ("base", "priority", "key") if name in settings}
+    of_job = settings.keys() & {"base", "priority", "key", "judge_limit"}
+    fields |= {name: settings.pop(name) for name in of_job}
     columns, further = settings.pop("columns", {}), settings.pop("marks", ())
     if settings.pop("multi_label", False) and not isinstance(subjects[0], LabelSet):
         raise InputError("the setting multi_label is for texts, not for answers")

@@ -175,6 +175,7 @@ class JobsClient:
         """See a job that was just queued through to its file. Ctrl-C cancels it."""
         if detach:
             if self._connection.stack:
+                self._connection.expect_work()
                 self._connection.stack.pin()
             return self.show(job)
         try:

@@ -11,12 +11,13 @@ from fewmark.exams import marks
 from fewmark.exams.requests import JobRequest
 from fewmark.jobs import submit
 from fewmark.jobs.chunking import Stage
+from fewmark.judges import registry
 from fewmark.models import settings
 from fewmark_shared.digests import stable_json
 from fewmark_shared.errors import InputError
 from fewmark_shared.records import LabelSet, Row
 from fewmark_shared.store import decisions, inputs, versions
-from fewmark_shared.tables import Exam, Input, Job, Version
+from fewmark_shared.tables import Exam, Input, Job, JudgeUse, Version
 
 
 def create(session: Session, request: JobRequest, chunk_scale: float) -> int:
@@ -48,7 +49,9 @@ def create(session: Session, request: JobRequest, chunk_scale: float) -> int:
     else:
         stages = [Stage("fit", version), *stages]
     name = request.exam and _free_name(session, request.exam)
-    submit.queue(session, job, stored, stages, chunk_scale)
+    judge = request.settings.get("judge")
+    use = JudgeUse(judge=judge, limit=request.judge_limit) if judge else None
+    submit.queue(session, job, stored, stages, chunk_scale, use)
     exam.name = name or f"job-{job.id}"
     attempt.commit()
     return job.id
@@ -83,6 +86,9 @@ def _stored_version(session: Session, request: JobRequest) -> Version:
     version = versions.find(session, request.model or "", request.subjects[0].kind)
     if request.settings.get("method") == version.options.method:
         extra.remove("method")
+    judge = request.settings.get("judge")
+    if judge is not None and registry.find(session, judge).identity == version.options.judge:
+        extra.remove("judge")
     if extra:
         cause = f"a stored version is applied as it is, so it cannot go with {extra[0]}"
         raise InputError(cause, "use_as_base", version=version.label)

@@ -35,6 +35,7 @@ class JobRequest(Struct, frozen=True, kw_only=True):
     name: str | None = None
     picks: int | None = None
     base: str | None = None
+    judge_limit: int | None = None
     priority: int = 0
     key: str | None = None
     exam: str | None = None
@@ -50,6 +51,10 @@ class JobRequest(Struct, frozen=True, kw_only=True):
             raise InputError("the threshold is a number of marks, from 0 up")
         if not 0 <= self.double_marking <= 1:
             raise InputError("the share to double mark is from 0 to 1")
+        if self.judge_limit is not None and "judge" not in self.settings:
+            raise InputError("a limit on requests needs a judge")
+        if not 0 <= (self.judge_limit or 0) < 2**31:
+            raise InputError("a limit on requests is a whole number, from 0 up")
         if self.priority not in _PRIORITIES:
             raise InputError(f"a priority is from {_PRIORITIES[0]} to {_PRIORITIES[-1]}")
         if self.picks is not None and not 0 < self.picks <= _MOST_PICKS:

@@ -10,7 +10,7 @@ from sqlalchemy.orm import Session
 
 from fewmark_shared.queues import Action, Queue
 from fewmark_shared.store import inputs
-from fewmark_shared.tables import InputSubject, Item, Job, Task, Version
+from fewmark_shared.tables import InputSubject, Item, Job, Judge, Task, Version
 
 
 class Stage(NamedTuple):
@@ -42,10 +42,12 @@ def add_tasks(session: Session, job: Job, stages: Sequence[Stage], scale: float)
     planned: list[dict[str, Any]] = []
     subjects = inputs.subjects(session, job.input_id)
     for stage, (action, version, among) in enumerate(stages):
-        trains = action == "fit" and (version.method.fine_tunes or job.kind == "train")
-        queue: Queue = "training" if trains else version.kind
+        queue = _queue(session, job, action, version)
         budget = version.method.chunk_cost * scale
         common = {"stage": stage, "action": action, "queue": queue, "version_id": version.id}
+        if action == "judge":  # One task, so that its judge's limits hold for the whole job.
+            planned.append(common | {"start": 0, "stop": 1, "rows": sum(s.rows for s in subjects)})
+            continue
         for run in _runs(subjects, among):
             if action == "apply":
                 chunks = _packed(_of_items(session, run, budget), budget)
@@ -54,6 +56,14 @@ def add_tasks(session: Session, job: Job, stages: Sequence[Stage], scale: float)
                 chunks = _packed(_of_subjects(run), math.inf if joint else budget)
             planned += [common | {"start": a, "stop": b, "rows": rows} for a, b, rows, _ in chunks]
     session.execute(insert(Task).values(job_id=job.id), planned)
+
+
+def _queue(session: Session, job: Job, action: Action, version: Version) -> Queue:
+    if action == "judge" and version.options.judge:
+        judge = session.get(Judge, version.options.judge.name)
+        return "judging" if judge and judge.settings.url else version.kind
+    trains = action == "fit" and (version.method.fine_tunes or job.kind == "train")
+    return "training" if trains else version.kind
 
 
 def _runs(

@@ -14,6 +14,8 @@ from fewmark.jobs.audit import AuditInfo
 from fewmark.jobs.contradictions import ContradictedMark
 from fewmark.jobs.key_doubts import KeyDoubt
 from fewmark.jobs.trust import Trust
+from fewmark.judges import notices
+from fewmark.judges.notices import JudgeReport
 from fewmark.results import EXPORT_SCORE
 from fewmark_shared.errors import JobError, NotFoundError
 from fewmark_shared.queues import Action
@@ -68,6 +70,7 @@ class JobInfo(Struct, frozen=True, kw_only=True):
     audit: AuditInfo | None = None
     contradicted: tuple[ContradictedMark, ...] = ()
     key_doubts: tuple[KeyDoubt, ...] = ()
+    judge: JudgeReport | None = None
 
     @property
     def active(self) -> bool:
@@ -126,6 +129,7 @@ def describe(session: Session, job: Job, *, count: bool = False) -> JobInfo:
         waiting_for=obstacles.find(session, job, queue) if active else None,
         counts=total_of(counts.values()) if counted else None,
         trust=trust.describe(session, job, automatic) if counted else None,
+        judge=notices.after(session, job.id),
         audit=audit.describe(session, job) if counted else None,
         contradicted=contradictions.find(session, job) if counted else (),
         key_doubts=key_doubts.find(session, job) if counted and job.kind == "grade" else (),

@@ -7,8 +7,9 @@ from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from fewmark.jobs.chunking import Stage, add_tasks
+from fewmark.jobs.judging import with_judge
 from fewmark_shared.store import blobs, decisions, tasks, versions
-from fewmark_shared.tables import Exam, Input, Job
+from fewmark_shared.tables import Exam, Input, Job, JudgeUse
 
 
 def new_exam(session: Session, threshold: float = 0, double_marking: float = 0) -> Exam:
@@ -20,7 +21,12 @@ def new_exam(session: Session, threshold: float = 0, double_marking: float = 0) 
 
 
 def queue(
-    session: Session, job: Job, stored: Input, stages: Sequence[Stage], chunk_scale: float
+    session: Session,
+    job: Job,
+    stored: Input,
+    stages: Sequence[Stage],
+    chunk_scale: float,
+    judge: JudgeUse | None = None,
 ) -> None:
     """Add a job, and its last stage's version if that is new."""
     version = stages[-1].version
@@ -35,5 +41,5 @@ def queue(
     job.last_decision = decisions.latest_id(session, stored.exam_id)
     session.add(job)
     session.flush()
-    add_tasks(session, job, stages, chunk_scale)
+    add_tasks(session, job, with_judge(session, job, stages, judge), chunk_scale)
     tasks.wake_schedulers(session)

@@ -42,7 +42,8 @@ def wait(connection: Connection, job_id: int, progress: Progress, timeout: float
             has_advanced = (job.stage, job.share) != reached
             if has_advanced:
                 restarts, reached = 0, (job.stage, job.share)
-            if connection.stack and (restarted := connection.stack.serve()):
+            stack, judging = connection.stack, job.judge is not None
+            if stack and (restarted := stack.serve(judging=judging)):
                 restarts += 1
                 if restarts > _MOST_RESTARTS:
                     raise restarted[0].error("keeps stopping")

@@ -24,6 +24,7 @@ _COMMANDS = {
     "worker": "worker --name local",
     # It keeps short jobs going during a training, and gives a large job's Python a second core.
     "worker-2": "worker --name local-2 --queues grading,classification",
+    "judge-worker": "worker --name local-judges --queues judging",
     "scheduler": "scheduler --name local",
 }
 
@@ -55,10 +56,11 @@ class Stack:
                 self._make_socket_folder()
                 postgres.start(self._parts["postgres"], self.home, self._sockets)
 
-    def serve(self) -> list[Daemon]:
+    def serve(self, *, judging: bool = False) -> list[Daemon]:
         """Start whichever of the parts that run jobs are not running, and return those."""
         with self._control():
-            started = [p for n in ("valkey", *_COMMANDS) if not (p := self._parts[n]).pid]
+            wanted = [name for name in ("valkey", *_COMMANDS) if judging or name != "judge-worker"]
+            started = [part for name in wanted if not (part := self._parts[name]).pid]
             for part in started:
                 self._start(part)
             return started

@@ -9,6 +9,7 @@ from typing import Any
 import msgspec
 from sqlalchemy.orm import Session
 
+from fewmark.judges import registry
 from fewmark_shared import knowledge, methods
 from fewmark_shared.errors import InputError
 from fewmark_shared.methods import COMMON_SETTINGS, ModelKind
@@ -28,13 +29,13 @@ def check_known(settings: Mapping[str, Any]) -> None:
 def options(
     session: Session, kind: ModelKind, settings: Mapping[str, Any], base: Version | None
 ) -> Options:
-    """What is not given is the base's, except how long and how fast to train.
+    """What is not given is the base's, except its judge, and how long and how fast to train.
 
     `knowledge` is given as pairs of an entity and a concept.
     """
     chosen = dict(settings)
     inherited = msgspec.structs.asdict(base.options if base else Options())
-    inherited |= {"epochs": None, "learning_rate": None}
+    inherited |= {"epochs": None, "learning_rate": None, "judge": None}
     _check_method(kind, chosen.get("method", inherited["method"]), chosen, base)
     trust = chosen.pop("trust_remote_code", False)
     named = chosen.keys() & {"encoder", "lm"}
@@ -44,6 +45,8 @@ def options(
         chosen[name] = _pretrained(session, chosen[name], trust)
     if "encoder" in named:
         chosen["encoder"] = msgspec.structs.replace(chosen["encoder"], whole_pipeline=True)
+    if "judge" in chosen:
+        chosen["judge"] = registry.find(session, chosen["judge"]).identity
     if "knowledge" in chosen:
         packed = knowledge.pack(chosen["knowledge"])
         chosen["knowledge"] = blobs.put(session, BytesIO(packed))

@@ -36,6 +36,9 @@ def lines(key: KeyDescription) -> Iterator[str]:
         heading = words("key_point", kinds=kinds, marks=plain(point.max_score))
         yield f"  {point.name}: {heading}" if point.name else f"  {heading}"
         yield from (f"    {'; '.join(line.splitlines())}" for line in _details(point, words))
+    if key.proposal:
+        yield f"  {words('key_proposal')}"
+        yield from (f"    {line}" for line in key.proposal.splitlines())
 
 
 def _details(point: PointDescription, words: Words) -> Iterator[str]:

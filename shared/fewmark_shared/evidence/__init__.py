@@ -12,13 +12,24 @@ from fewmark_shared.evidence import (
     demonstrations,
     general,
     grading,
+    judges,
     keys,
 )
 from fewmark_shared.evidence.base import Evidence, Span
 
 __all__ = ["KINDS", "AnyEvidence", "Evidence", "Span"]
 
-_MODULES = general, arithmetic, algebra, checks, keys, grading, demonstrations, classification
+_MODULES = (
+    general,
+    arithmetic,
+    algebra,
+    checks,
+    keys,
+    grading,
+    demonstrations,
+    classification,
+    judges,
+)
 KINDS: tuple[type[Evidence], ...] = tuple(
     kind
     for module in _MODULES

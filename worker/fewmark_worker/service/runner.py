@@ -86,7 +86,8 @@ class Runner:
         start, report = time.monotonic(), self._reporter(task, show)
         try:
             with self._heartbeat.excused():
-                method_of(version)
+                if task.action != "judge":
+                    method_of(version)
             write = STAGES[task.action](ClaimedTask(task, job, version, self._store, report))
             with self._database.transaction() as session:
                 fenced = tasks.fence(session, task)

@@ -3,11 +3,13 @@
 from collections.abc import Callable
 
 from fewmark_shared.queues import Action
-from fewmark_worker.stages import apply, fit, suggest
+from fewmark_worker.stages import apply, fit, judge, screen, suggest
 from fewmark_worker.stages.claimed import ClaimedTask, Write
 
 STAGES: dict[Action, Callable[[ClaimedTask], Write]] = {
     "fit": fit.run,
     "apply": apply.run,
     "suggest": suggest.run,
+    "screen": screen.run,
+    "judge": judge.run,
 }

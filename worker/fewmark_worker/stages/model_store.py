@@ -3,17 +3,19 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
+from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
 
 from fewmark_shared import knowledge
 from fewmark_shared.errors import ModelError
-from fewmark_shared.options import Pretrained
+from fewmark_shared.judging import Prompt
+from fewmark_shared.options import JudgeId, Pretrained
 from fewmark_shared.settings import Settings
-from fewmark_shared.store import blobs
+from fewmark_shared.store import blobs, replies
 from fewmark_shared.store.database import Database
 from fewmark_shared.tables import Part, Version
 from fewmark_worker.artifacts import Artifact
@@ -33,7 +35,7 @@ class ModelStore:
     """`waiting` is entered around each download, which may rightly take a long time."""
 
     def __init__(self, database: Database, settings: Settings, waiting: Waiting) -> None:
-        self.database = database
+        self.database, self.settings = database, settings
         budget = settings.warm_megabytes * 2**20
         self.models = Models(budget, self._unpack, waiting, int(budget * _SHARE_FOR_ENCODINGS))
         self._uploads = settings.home / "uploads"
@@ -47,7 +49,8 @@ class ModelStore:
 
         known = pairs if version.options.knowledge else None
         models = self.models.without_int8() if version.options.full else self.models
-        return Context(version.options, models, knowledge=known)
+        stored = partial(self._replies, judge) if (judge := version.options.judge) else None
+        return Context(version.options, models, knowledge=known, replies=stored)
 
     def model(self, version: Version, part: Part) -> Model[Any, Any]:
         def load() -> tuple[Model[Any, Any], int]:
@@ -57,6 +60,10 @@ class ModelStore:
 
         key = (part.artifact, version.options)
         return self.models.warm.get(key, load, lambda loaded: loaded[1])[0]
+
+    def _replies(self, judge: JudgeId, prompts: Sequence[Prompt]) -> list[str | None]:
+        with self.database.transaction() as session:
+            return replies.find(session, judge, prompts)
 
     def _read(self, blob: str) -> bytes:
         with self.database.transaction() as session:

@@ -1,0 +1,71 @@
+"""What users are told before a judge is sent their texts, and after."""
+
+from collections.abc import Iterable
+
+from msgspec import Struct
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session
+
+from fewmark.judges.registry import JudgeInfo
+from fewmark_shared.judging.labelling import MOST_LABELLED
+from fewmark_shared.records import Question, Subject
+from fewmark_shared.store import inputs
+from fewmark_shared.tables import Job, Judge, JudgeUse
+
+
+class JudgeNotice(Struct, frozen=True):
+    """`requests` is about the most that a job takes. `is_first` says that none has been sent."""
+
+    judge: JudgeInfo
+    requests: int
+    is_first: bool
+
+    def __str__(self) -> str:
+        return (
+            f"The judge {self.judge.name} ({self.judge.model}) will be sent students' texts at "
+            f"{self.judge.destination}: up to about {self.requests:,} requests. No name or id "
+            "goes with them, but a text may hold one."
+        )
+
+
+class JudgeReport(Struct, frozen=True):
+    """One job's `requests` that were sent, and how many that it wanted got no reply to use."""
+
+    name: str
+    requests: int
+    unanswered: int
+    problem: str | None
+
+
+def before_job(session: Session, job_id: int) -> JudgeNotice | None:
+    if not (use := session.get(JudgeUse, job_id)) or not (judge := session.get(Judge, use.judge)):
+        return None
+    subjects = inputs.subjects(session, session.get_one(Job, job_id).input_id)
+    return before(session, judge, ((each.subject, each.items) for each in subjects), use.limit)
+
+
+def before(
+    session: Session, judge: Judge, texts: Iterable[tuple[Subject, int]], limit: int | None
+) -> JudgeNotice:
+    """`texts` has each subject with its number of distinct texts."""
+    requests = sum(
+        # One for each point, and the control.
+        count * (len(subject.points) + 1)
+        if isinstance(subject, Question)
+        else min(count, MOST_LABELLED)
+        for subject, count in texts
+    )
+    used = exists().where(JudgeUse.judge == judge.name, JudgeUse.requests > 0)
+    most = requests if limit is None else min(requests, limit)
+    return JudgeNotice(JudgeInfo.of(judge), most, not session.scalar(select(used)))
+
+
+def after(session: Session, job_id: int) -> JudgeReport | None:
+    if not (use := session.get(JudgeUse, job_id)):
+        return None
+    problem = (
+        f"The judge {use.judge} left {use.unanswered:,} requests without a usable reply: "
+        f"{use.problem}. Those rows were decided without it, so more may be in review."
+    )
+    shown = problem if use.unanswered and use.problem else None
+    return JudgeReport(use.judge, use.requests, use.unanswered, shown)

@@ -1,0 +1,96 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fewmark_shared.judging import LabelPrompt, MarkPrompt, PointsPrompt
+from fewmark_shared.records import Label, LabelSet
+from fewmark_worker.judges.messages import without_thinking
+
+PROMPT = MarkPrompt("Why?", "", ("Because.",), 3, 1, "an answer")
+LABELS = (Label("Sport"), Label("world news"), Label("财经"))
+
+
+@pytest.mark.parametrize(
+    ("reply", "mark", "reason"),
+    [
+        ("2", 2, ""),
+        (" 1.5 marks.", 1.5, ""),
+        ("It names 2 of the 4 causes.\nMark: 1", 1, "It names 2 of the 4 causes."),
+        ("It is right. **Mark:** 3/3", 3, "It is right."),
+        ("0\nIt does not say why.", 0, "It does not say why."),
+        ("只答对了一半。\n得分：2分", 2, "只答对了一半。"),
+        ('```json\n{"reason": "Close.", "mark": 2}\n```', 2, "Close."),
+    ],
+)
+def test_a_plain_mark_is_found_with_its_reason(reply, mark, reason):
+    assert PROMPT.read(reply) == (mark, reason)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "",
+        "Correct!",
+        "There are 3 reasons why this matters.",
+        "Mark: 4",
+        "Mark: -1",
+        "Mark: 2/10",
+        "Mark: 1-2",
+        "Mark: 1 or 2",
+        "Mark: 1,5",
+        "Mark: 2%",
+        "The student wrote “Mark: 3”, which earns nothing.\nMark: 0",
+        "1\n2\n3",
+    ],
+)
+def test_a_reply_without_one_plain_mark_gives_none(reply):
+    assert PROMPT.read(reply) is None
+
+
+@given(st.text("0123456789 ./:-\nMark分"))
+def test_no_reply_gives_a_mark_out_of_range(reply):
+    judged = PROMPT.read(reply)
+    assert judged is None or 0 <= judged.mark <= PROMPT.max_score
+
+
+@given(st.sampled_from([0.25, 0.5, 1, 2]), st.integers(1, 12))
+def test_each_choice_reads_as_itself(step, steps):
+    prompt = MarkPrompt("Why?", "", (), step * steps, step, "")
+    assert [prompt.read(c).mark for c in prompt.choices] == [step * n for n in range(steps + 1)]
+
+
+def test_only_an_answer_that_gets_marks_is_asked_about_again_and_only_once():
+    control = PROMPT.follow_up("1")
+    assert control.text == PROMPT.text and PROMPT.question not in control.instructions
+    assert [PROMPT.follow_up("0"), PROMPT.follow_up("?"), control.follow_up("1")] == [None] * 3
+
+
+def test_thinking_and_rambling_are_not_kept():
+    assert without_thinking("<think>Mark: 0</think> Mark: 1") == "Mark: 1"
+    assert without_thinking("<think>Mark: 0") == without_thinking("Mark: 1 " * 1000) == ""
+
+
+@pytest.mark.parametrize(
+    ("reply", "several", "label"),
+    [
+        ("sport", False, "Sport"),
+        ("It is about a war.\nLabel: **World News**.", False, "world news"),
+        ("“财经”。", False, "财经"),
+        ("(none)", False, ""),
+        ("Sport\nworld news", False, None),
+        ("Not sport", False, None),
+        ("world news | sport", True, "Sport|world news"),
+        ("sport | cooking", True, None),
+        ("", True, None),
+    ],
+)
+def test_a_label_counts_only_on_a_line_of_its_own(reply, several, label):
+    assert LabelPrompt(LabelSet(LABELS, multi_label=several), "a text").read(reply) == label
+
+
+def test_proposed_points_must_make_the_maximum():
+    prompt = PointsPrompt("Why?", 3, "a key")
+    points = prompt.read("Here they are:\n2 | the axis is tilted\n- 1 mark | days are longer")
+    assert points == "the axis is tilted [2]\ndays are longer [1]"
+    assert prompt.read("2 | the axis is tilted") is None
+    assert prompt.read("3 | the axis is tilted\n0 | days are longer") is None

@@ -1,0 +1,161 @@
+"""A judge on an OpenAI-compatible server.
+
+Servers differ in what they refuse or ignore, so a request holds no schema, token limit or wish for
+log-probabilities: only the messages and, where the server takes one, a temperature of 0.
+"""
+
+import asyncio
+import time
+from collections import Counter, deque
+from collections.abc import Generator, Iterator, Mapping, Sequence
+
+import openai
+
+from fewmark_shared.judging import Prompt
+from fewmark_shared.judging.settings import JudgeSettings
+from fewmark_worker.judges.errors import JudgeError
+from fewmark_worker.judges.messages import messages_of, without_thinking
+from fewmark_worker.judges.pacing import Window
+
+_TRIES = 3
+"""Of one prompt. Within each, the client itself retries twice, and obeys `Retry-After`."""
+_TIMEOUTS_OF_SILENCE = 2
+_SECONDS_BETWEEN_YIELDS = 0.5
+_NO_KEY = "none"
+"""Given no key at all, the client would send `OPENAI_API_KEY` to whatever server this is."""
+_REFUSALS = {
+    401: "it refuses the API key, or has been given none",
+    402: "its quota is spent",
+    403: "it denies access to this model",
+    404: "it has no such model, or the URL is wrong (most end in /v1)",
+}
+
+
+class _BusyError(Exception):
+    """Fewer requests at a time, or a later one, may succeed."""
+
+
+class _FullError(_BusyError):
+    """It turned the request away, which is no fault of the prompt's."""
+
+
+class Server:
+    def __init__(self, settings: JudgeSettings, key: str) -> None:
+        if not (key.isascii() and key.isprintable()):
+            raise JudgeError("its API key has characters that no key can have")
+        self._settings, self._key = settings, key
+        self._window = Window(settings.concurrency)
+        self._takes_temperature, self._has_replied = True, False
+
+    def ask(self, prompts: Sequence[Prompt]) -> Generator[Mapping[Prompt, str | None], None, None]:
+        """It yields at least twice a second, even with nothing new."""
+        client = openai.AsyncOpenAI(
+            base_url=self._settings.url,
+            api_key=self._key or _NO_KEY,
+            # A redirect would take answers to a place that the user was never told of.
+            http_client=openai.DefaultAsyncHttpxClient(follow_redirects=False),
+        )
+        with asyncio.Runner() as runner:
+            sent: dict[asyncio.Task[str | None], tuple[Prompt, int]] = {}
+            try:
+                yield from self._exchange(runner, client, deque(prompts), sent)
+            finally:
+                runner.run(_close(client, list(sent)))
+
+    def _exchange(
+        self,
+        runner: asyncio.Runner,
+        client: openai.AsyncOpenAI,
+        waiting: deque[Prompt],
+        sent: dict[asyncio.Task[str | None], tuple[Prompt, int]],
+    ) -> Iterator[Mapping[Prompt, str | None]]:
+        window, tries, heard = self._window, Counter[Prompt](), time.monotonic()
+        while waiting or sent:
+            while waiting and len(sent) < window.room:
+                prompt = waiting.popleft()
+                call = runner.get_loop().create_task(self._reply(client, prompt))
+                sent[call] = prompt, window.halvings
+            soon = asyncio.wait(
+                sent, timeout=_SECONDS_BETWEEN_YIELDS, return_when="FIRST_COMPLETED"
+            )
+            replies: dict[Prompt, str | None] = {}
+            fatal = None
+            for call in runner.run(soon)[0]:
+                prompt, halvings = sent.pop(call)
+                try:
+                    replies[prompt], heard = call.result(), time.monotonic()
+                    window.widen()
+                except _BusyError as busy:
+                    window.narrow(halvings)
+                    tries[prompt] += not isinstance(busy, _FullError)
+                    if tries[prompt] < _TRIES:
+                        waiting.append(prompt)
+                    else:
+                        replies[prompt] = None
+                    silence = (time.monotonic() - heard) / self._settings.timeout
+                    if window.closed or silence >= _TIMEOUTS_OF_SILENCE:
+                        fatal = JudgeError(str(busy), costly=True)
+                except JudgeError as error:
+                    fatal = error
+            yield replies
+            if fatal:
+                raise fatal
+
+    async def _reply(self, client: openai.AsyncOpenAI, prompt: Prompt) -> str | None:
+        """None where the server refuses this one prompt, as a content filter may."""
+        try:
+            async with asyncio.timeout(self._settings.timeout):
+                return await self._completion(client, prompt)
+        except (TimeoutError, openai.APITimeoutError):
+            raise _BusyError(f"it does not reply within {self._settings.timeout:g} s") from None
+        except openai.APIConnectionError:
+            if self._has_replied:
+                raise _BusyError("the connection to it keeps breaking") from None
+            raise JudgeError("it cannot be reached") from None
+        except openai.APIStatusError as error:
+            if error.status_code in (400, 413, 422):
+                return None
+            raise _failure(error) from None
+        except (AttributeError, LookupError, TypeError, ValueError):
+            # The client does not check the shape of what it is sent.
+            raise JudgeError("what it sends is no chat completion: check the URL") from None
+
+    async def _completion(self, client: openai.AsyncOpenAI, prompt: Prompt) -> str:
+        async def create(temperature: float | openai.Omit) -> str:
+            completion = await client.chat.completions.create(
+                model=self._settings.model,
+                messages=messages_of(prompt.instructions, prompt.text),
+                temperature=temperature,
+                extra_body=self._settings.extra,
+                timeout=self._settings.timeout,
+            )
+            choice, self._has_replied = completion.choices[0], True
+            # A reply that was cut short may end in the first digit of its mark.
+            reply = "" if choice.finish_reason == "length" else choice.message.content or ""
+            return without_thinking(reply.replace(self._key, "…") if self._key else reply)
+
+        if self._takes_temperature:
+            try:
+                return await create(0)
+            except openai.BadRequestError as error:
+                if "temperature" not in error.message:
+                    raise
+                self._takes_temperature = False  # Reasoning models refuse one.
+        return await create(openai.omit)
+
+
+def _failure(error: openai.APIStatusError) -> Exception:
+    status = 402 if error.code == "insufficient_quota" else error.status_code
+    if status == 429:
+        return _FullError("it keeps saying that there are too many requests")
+    if status in (408, 409) or status >= 500:
+        kind = _FullError if status == 503 else _BusyError
+        return kind(f"it keeps failing, with HTTP status {status}")
+    return JudgeError(_REFUSALS.get(status, f"it answers with HTTP status {status}"))
+
+
+async def _close(client: openai.AsyncOpenAI, calls: Sequence[asyncio.Task[str | None]]) -> None:
+    for call in calls:
+        call.cancel()
+    await asyncio.gather(*calls, return_exceptions=True)
+    await client.close()
