@@ -34,6 +34,8 @@ JobState = Literal["queued", "running", "done", "failed", "cancelled"]
 TaskState = Literal["pending", "queued", "running", "done", "failed"]
 Role = Literal["admin", "lead", "marker"]
 ExamRole = Literal["lead", "marker"]
+Purpose = Literal["third", "second", "review", "check", "seed", "group"]
+"""Why a row was handed out: for the queue's reasons, to measure its marker, or with a like one."""
 CredentialKind = Literal["session", "token", "link", "invitation"]
 
 
@@ -511,7 +513,7 @@ class Claim(Base):
     marker: Mapped[str] = mapped_column(primary_key=True)
     position: Mapped[int] = mapped_column(primary_key=True)
     subject: Mapped[int]
-    purpose: Mapped[str]
+    purpose: Mapped[Purpose]
     skipped: Mapped[bool] = mapped_column(default=False)
     turn: Mapped[int] = mapped_column(BigInteger)
     """Its place among the marker's claims."""

@@ -6,12 +6,12 @@ from itertools import chain, islice
 from typing import Literal, NamedTuple
 from unicodedata import normalize
 
-from sqlalchemy import Float, cast, func, select
+from sqlalchemy import ColumnElement, Float, cast, func, select
 from sqlalchemy.orm import Session
 
 from fewmark.exams.settling import is_same_person
 from fewmark.jobs import info, reading, trust
-from fewmark.results import RowOutcome
+from fewmark.results import RowOutcome, Status
 from fewmark_shared.errors import InputError
 from fewmark_shared.records import Awaited, Row
 from fewmark_shared.store import decisions, inputs, results
@@ -55,6 +55,16 @@ def progress(session: Session, job: Job) -> dict[str, Progress]:
         name: Progress(counts.review + checks[position], counts.auto)
         for position, (name, counts) in enumerate(info.counts_by_subject(session, job).items())
     }
+
+
+def progress_of(session: Session, job: Job, subject: int) -> Progress:
+    """Of the subject at this position, with no pass over the others."""
+
+    def count(status: Status, *only: ColumnElement[bool]) -> int:
+        counted = reading.with_status(session, job, status, func.count())
+        return int(session.scalars(counted.where(InputRow.subject == subject, *only)).one())
+
+    return Progress(count("review") + count("auto", trust.to_check(session, job)), count("auto"))
 
 
 def queue(

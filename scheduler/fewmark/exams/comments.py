@@ -5,7 +5,7 @@ from functools import cached_property
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import Text, func, select
+from sqlalchemy import ColumnElement, Text, func, select
 from sqlalchemy.orm import Session
 
 from fewmark_shared.errors import InputError
@@ -24,16 +24,16 @@ class Comment(Struct, frozen=True):
 
 
 class Bank:
-    """The comments that an exam had when they were first asked for."""
+    """The comments that an exam had when they were first asked for, or some of them."""
 
-    def __init__(self, session: Session, exam_id: int) -> None:
-        self._session, self._exam_id = session, exam_id
+    def __init__(self, session: Session, exam_id: int, *only: ColumnElement[bool]) -> None:
+        self._session, self._given = session, (Decision.exam_id == exam_id, *only)
 
     @cached_property
     def comments(self) -> tuple[Comment, ...]:
         text = func.json_extract_path_text(Decision.given, "comment", type_=Text).label("text")
         used = select(text, func.count(Decision.position.distinct()))
-        used = used.where(Decision.exam_id == self._exam_id, text != "").group_by("text")
+        used = used.where(*self._given, text != "").group_by("text")
         found = self._session.execute(used.order_by(func.min(Decision.id)))
         return tuple(Comment(number, *each) for number, each in enumerate(found, 1))
 

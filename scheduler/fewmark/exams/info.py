@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from fewmark.exams import learning, markers, marks
 from fewmark.exams.comments import Bank, Comment
 from fewmark.exams.markers import MarkerInfo
+from fewmark.exams.settling import counting
 from fewmark.jobs import contradictions, info, trust
 from fewmark.jobs.contradictions import ContradictedMark
 from fewmark.jobs.info import MARKING_KINDS, Counts
@@ -48,6 +49,7 @@ class Dispute(Struct, frozen=True):
     id: str
     question_id: str
     marks: tuple[tuple[str, float | str], ...]
+    position: int
 
 
 class PossibleCopies(Struct, frozen=True):
@@ -124,12 +126,12 @@ def details(session: Session, exam: Exam) -> ExamDetails:
         questions=questions,
         trust=trust.describe(session, job, automatic) if job else None,
         awaiting_second=session.scalars(awaiting).one(),
-        disputes=tuple(_disputes(session, stored)),
+        disputes=tuple(disputes(session, stored)),
         contradicted=contradictions.find(session, job) if job else (),
         markers=tuple(each_marker),
         people=people,
         machine=session.get_one(Version, job.version_id).agreement if job else None,
-        second_marker=_second_marker(session, job, people) if job and people else None,
+        second_marker=second_marker(session, job, people) if job and people else None,
         comments=Bank(session, exam.id).comments,
         possible_copies=tuple(_possible_copies(session, stored)),
     )
@@ -146,7 +148,7 @@ def subject_ids(session: Session, exam_id: int) -> dict[str, str]:
     return {row_id: names[subject] for row_id, subject in session.execute(found)}
 
 
-def _second_marker(session: Session, job: Job, people: Agreement) -> SecondMarker | None:
+def second_marker(session: Session, job: Job, people: Agreement) -> SecondMarker | None:
     differ = round(1 - people.accuracy, 2)
     allowed = session.get_one(Version, job.version_id).options.max_error
     if people.count < _FEWEST_PAIRS or not allowed < differ < 1:
@@ -170,14 +172,11 @@ def _possible_copies(session: Session, stored: Input) -> Iterator[PossibleCopies
             yield PossibleCopies(question.id, tuple(ids))
 
 
-def _disputes(session: Session, stored: Input) -> Iterator[Dispute]:
+def disputes(session: Session, stored: Input) -> Iterator[Dispute]:
     latest = decisions.of_rows(stored)
     found = select(latest.c.position, inputs.row_at(stored.exam_id, latest.c.position))
     rows = dict(session.execute(found.where(latest.c.awaits == "third")).all())
     past = marks.histories(session, stored.exam_id, rows)
     for position, row in sorted(rows.items()):
-        steps = past[position][1]
-        counted = (steps[number - 1] for number in steps[-1].counting)
-        yield Dispute(
-            row.id, row.subject_id, tuple((s.marker, s.given.value) for s in counted if s.given)
-        )
+        counted = tuple((s.marker, s.given.value) for s in counting(past[position][1]) if s.given)
+        yield Dispute(row.id, row.subject_id, counted, position)

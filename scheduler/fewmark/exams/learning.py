@@ -45,6 +45,17 @@ def current(session: Session, exam_id: int) -> Job | None:
     return session.scalar(marking_jobs(exam_id).where(Job.state == "done").limit(1))
 
 
+def has_learnt(session: Session, job: Job, subject: int) -> bool:
+    """Whether the job takes in all that has happened to the subject at this position."""
+    later = exists().where(
+        Decision.exam_id == job.exam_id,
+        Decision.subject == subject,
+        Decision.id > job.last_decision,
+    )
+    is_latest = inputs.latest(session, job.exam_id).id == job.input_id
+    return is_latest and not session.scalar(select(later))
+
+
 def catch_up(
     session: Session, exam_id: int, wanted: Changes, chunk_scale: float, *, share: bool = True
 ) -> Job:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import asdict
-from sqlalchemy import insert, select
+from sqlalchemy import delete, insert, select
 from sqlalchemy.orm import Session
 
 from fewmark.exams import comments, settling
@@ -15,7 +15,7 @@ from fewmark.results import Stamp
 from fewmark_shared.errors import InputError
 from fewmark_shared.records import Human, Question, Row, Subject
 from fewmark_shared.store import inputs
-from fewmark_shared.tables import Decision, Exam, Input, InputRow, InputSubject
+from fewmark_shared.tables import Claim, Decision, Exam, Flag, Input, InputRow, InputSubject
 
 
 class GivenMark(Struct, frozen=True):
@@ -25,6 +25,8 @@ class GivenMark(Struct, frozen=True):
     human: Human | None
     seen: tuple[str, str] | None = None
     stamp: Stamp | None = None
+    position: int | None = None
+    """Where its row is, if that is known. Ids have no index, so they take a pass over the exam."""
 
 
 class MarkBatch(Struct, frozen=True):
@@ -41,6 +43,8 @@ class MarkBatch(Struct, frozen=True):
     """Each of its marks is final, whatever others have given."""
     with_rows: bool = False
     """It came in a file of rows, such as an export, whose marks may name no one."""
+    live: bool = False
+    """It was given just now, so it is meant even if it repeats a mark that was since changed."""
     digest: str = ""
     keys_shown: Mapping[str, str] = {}
     """By row id, the key that stood beside the answer."""
@@ -105,6 +109,7 @@ def record(session: Session, exam_id: int, batch: MarkBatch, since: int = 0) -> 
             seen=sum(each <= since for each in ids) if times[row.id] == 1 else 0,
             old_copy=batch.returned and mark.stamp is None,
             by_lead=batch.by_lead,
+            live=batch.live,
             states_scope=batch.states_scope,
         )
         step = settling.settle(steps, entry, Rules(exam.threshold_for(row.subject_id), needs_two))
@@ -120,6 +125,7 @@ def record(session: Session, exam_id: int, batch: MarkBatch, since: int = 0) -> 
             outdated.append(row.id)
         disputed[row.id] = bool(steps) and steps[-1].awaits == "third"
     save(session, stored, batch.source, added)
+    _release(session, exam_id, [place.position for place, step in added if step.given], batch)
     withdrawn = sum(step.given is None for _, step in added)
     in_dispute = tuple(row_id for row_id, is_disputed in disputed.items() if is_disputed)
     old_key = _under_old_key(session, exam_id, subjects, counted, batch.keys_shown)
@@ -157,9 +163,24 @@ def save(session: Session, stored: Input, source: str, steps: Sequence[tuple[Pla
         session.execute(insert(Decision).execution_options(render_nulls=True), decided)
 
 
+def _release(session: Session, exam_id: int, positions: Sequence[int], batch: MarkBatch) -> None:
+    """A mark ends the claim on its row, and the lead's ends a flag."""
+    if positions:
+        marked = (Claim.exam_id == exam_id, inputs.at_positions(positions, Claim.position))
+        session.execute(delete(Claim).where(*marked, Claim.purpose != "seed"))
+    if positions and batch.by_lead:
+        flagged = (Flag.exam_id == exam_id, inputs.at_positions(positions, Flag.position))
+        session.execute(delete(Flag).where(*flagged))
+
+
 def _targets(session: Session, exam: Exam, batch: MarkBatch) -> dict[str, _Target]:
     found = select(InputRow.position, InputRow.subject, InputRow.row, inputs.double_marked(exam))
-    named = inputs.with_ids(exam.id, (mark.row_id for mark in batch.marks))
+    positions = [mark.position for mark in batch.marks if mark.position is not None]
+    named = (
+        (InputRow.exam_id == exam.id) & inputs.at_positions(positions)
+        if len(positions) == len(batch.marks)
+        else inputs.with_ids(exam.id, (mark.row_id for mark in batch.marks))
+    )
     return {
         row.id: _Target(Place(position, subject), row, needs_two)
         for position, subject, row, needs_two in session.execute(found.where(named))

@@ -47,6 +47,7 @@ class Entry(Struct, frozen=True, kw_only=True):
 
     `stamp` is what their sheet showed. Where it does not say, or shows a mark from another exam,
     they are taken to have seen the first `seen` steps. `old_copy` is a result file with no stamp.
+    A `live` entry was given just now, on a screen, so it is no old copy of anything.
     """
 
     human: Human | None
@@ -56,6 +57,7 @@ class Entry(Struct, frozen=True, kw_only=True):
     seen: int = 0
     old_copy: bool = False
     by_lead: bool = False
+    live: bool = False
     states_scope: bool = True
 
 
@@ -103,6 +105,11 @@ def convert(history: Sequence[Step], marks: Sequence[Human | None], rules: Rules
     # They take effect together: what stood midway would compare marks on two scales.
     human, awaits = steps[-1].human, steps[-1].awaits
     return [replace(step, human=human, awaits=awaits) for step in steps[len(history) :]]
+
+
+def counting(history: Sequence[Step]) -> list[Step]:
+    """The steps whose marks count."""
+    return [history[number - 1] for number in _after(history, len(history)).counting]
 
 
 def agree(one: Human, other: Human, threshold: float) -> bool:
@@ -172,7 +179,7 @@ def _author(entry: Entry, shown: Step) -> str:
 def _says_nothing_new(
     history: Sequence[Step], entry: Entry, shown: Step, marker: str
 ) -> Unchanged | None:
-    if (given := entry.human) is None:
+    if (given := entry.human) is None or entry.live:
         return None
     last = _after(history, len(history))
     standing: Unchanged = "repeated" if _equal(_value(last.human), given.value) else "outdated"

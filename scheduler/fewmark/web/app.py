@@ -11,7 +11,7 @@ from fastapi.staticfiles import StaticFiles
 from starlette.middleware.trustedhost import TrustedHostMiddleware
 
 from fewmark.client import Client
-from fewmark.web import api, failures, pages
+from fewmark.web import api, failures, pages, sweeping
 from fewmark.web.api.description import describe
 from fewmark.web.guards import Guards
 from fewmark.web.learner import Learner
@@ -28,7 +28,9 @@ def create(client: Client, hosts: Sequence[str] = (), upload_megabytes: int = 20
     @asynccontextmanager
     async def lifespan(_: FastAPI) -> AsyncIterator[None]:
         learner.start()
+        sweeper = asyncio.create_task(sweeping.forever(client.connection.database))
         yield
+        sweeper.cancel()
         learner.stop()
 
     app = FastAPI(

@@ -8,8 +8,8 @@ from sqlalchemy import event
 from sqlalchemy.orm import Session
 
 from fewmark.accounts import access
-from fewmark.accounts.access import Access
 from fewmark.client import Client
+from fewmark.exams.team.marker import Marker
 from fewmark_shared.errors import ForbiddenError
 from fewmark_shared.tables import Exam, User
 
@@ -62,11 +62,11 @@ Creator = Annotated[User, Depends(_creator)]
 Admin = Annotated[User, Depends(_admin)]
 
 
-def _access(exam: Annotated[str, Path(description="Its name.")], session: Db, user: Me) -> Access:
+def _access(exam: Annotated[str, Path(description="Its name.")], session: Db, user: Me) -> Marker:
     return access.to_exam(session, user, exam)
 
 
-MyExam = Annotated[Access, Depends(_access)]
+MyExam = Annotated[Marker, Depends(_access)]
 """The exam in the path, for any of its team."""
 
 

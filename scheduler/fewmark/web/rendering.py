@@ -6,6 +6,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from fewmark.web.wording import Wording
 from fewmark_shared.explanations import plain
+from fewmark_shared.records import as_text
 
 templates = Environment(
     loader=PackageLoader("fewmark.web"),
@@ -17,6 +18,7 @@ templates = Environment(
 )
 templates.filters |= {
     "plain": plain,
+    "as_text": as_text,
     "thousands": "{:,}".format,
     "percent": "{:.0%}".format,
 }

@@ -1,5 +1,6 @@
 """Read what rows are judged against: questions, labels and knowledge."""
 
+import dataclasses
 import re
 from collections.abc import Iterator, Mapping
 
@@ -28,12 +29,7 @@ _BETWEEN_WORDS = re.compile(rf"[,;|，；、\n]|(?<=[{HAN}])\s+(?=[{HAN}])")
 
 def read_questions(source: Source) -> tuple[Question, ...]:
     table, at = _open(source, QUESTIONS)
-    numbered = {
-        i: int(found[1])
-        for i, name in enumerate(table.header)
-        if i != at["reference"] and (found := _OTHER_REFERENCE.fullmatch(key(name)))
-    }
-    references = [at["reference"], *sorted(numbered, key=numbered.__getitem__)]
+    references = _reference_columns(table, at)
     rows: dict[str, list[Record]] = {}
     for record in table:
         is_sum = key(record.filled(at["question_id"])) in SUMMARY
@@ -73,6 +69,25 @@ def read_knowledge(source: Source) -> Iterator[tuple[str, str]]:
     """Each entity with a concept of it. The header is checked now, the rows as they stream."""
     table, at = _open(source, KNOWLEDGE)
     return ((record.filled(at["entity"]), record.filled(at["concept"])) for record in table)
+
+
+def read_unchecked(source: Source, schema: Schema) -> list[dict[str, str]]:
+    """A file of questions or labels under our own headers, for a person to complete or mend."""
+    table = only(tables_in(source, schema.rate))
+    at = table.locate(dataclasses.replace(schema, required=schema.required[:1]))
+    if "reference" in at:
+        others = _reference_columns(table, at)[1:]
+        at |= {f"reference_{number}": place for number, place in enumerate(others, 2)}
+    return [{name: record.cells[place] for name, place in at.items()} for record in table]
+
+
+def _reference_columns(table: Table, at: Mapping[str, int]) -> list[int]:
+    numbered = {
+        i: int(found[1])
+        for i, name in enumerate(table.header)
+        if i != at["reference"] and (found := _OTHER_REFERENCE.fullmatch(key(name)))
+    }
+    return [at["reference"], *sorted(numbered, key=numbered.__getitem__)]
 
 
 def _open(source: Source, schema: Schema) -> tuple[Table, dict[str, int]]:

@@ -10,7 +10,7 @@ import msgspec
 from fastapi import APIRouter, Depends, Header, Query, Request, Response
 from fastapi.security import HTTPBearer
 from msgspec import Struct
-from pydantic import BaseModel, ConfigDict, StringConstraints
+from pydantic import BaseModel, ConfigDict, Field, StringConstraints
 from sqlalchemy import func, select
 from starlette.datastructures import UploadFile
 
@@ -23,6 +23,8 @@ T = TypeVar("T")
 
 Line = Annotated[str, StringConstraints(max_length=500, pattern=r"^[^\x00]*$")]
 Prose = Annotated[str, StringConstraints(max_length=20_000, pattern=r"^[^\x00]*$")]
+Number = Annotated[int, Field(ge=0, lt=2**31 - 1)]
+"""The position of a question or an answer in its exam."""
 
 
 class Body(BaseModel):

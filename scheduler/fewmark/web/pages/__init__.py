@@ -1,9 +1,11 @@
 """The pages."""
 
-from fewmark.web.pages import accounts, exams, login
+from fewmark.web.pages import accounts, exams, login, marking, setup
 
 ROUTERS = (
     login.router,
     accounts.router,
     exams.router,
+    marking.router,
+    setup.router,
 )

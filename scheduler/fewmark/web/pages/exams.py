@@ -2,12 +2,18 @@
 
 from fastapi import APIRouter, Request, Response
 
-from fewmark.web.api.exams import list_exams
+from fewmark.exams import advice, learning, missing_labels
+from fewmark.jobs import info
+from fewmark.web.api.exams import list_exams, show_progress
 from fewmark.web.api.routing import Paging
-from fewmark.web.context import Db, Me, MyExam
+from fewmark.web.context import Db, Learn, Me, MyExam
 from fewmark.web.rendering import page
+from fewmark_shared.store import inputs
 
 router = APIRouter()
+
+_ROWS_A_SECOND = 5000
+"""An overview takes passes over its exam, so a large one is fetched again less often."""
 
 
 @router.get("/")
@@ -16,5 +22,21 @@ def home(request: Request, session: Db, user: Me, paging: Paging) -> Response:
 
 
 @router.get("/exams/{exam}")
-def overview(request: Request, mine: MyExam) -> Response:
-    return page(request, "exam.html", exam=mine.exam, leads=mine.leads, tab="overview")
+def overview(request: Request, session: Db, mine: MyExam, learn: Learn) -> Response:
+    progress = show_progress(session, mine, learn)
+    job = learning.current(session, mine.exam.id) if mine.leads and progress.questions else None
+    stored = inputs.latest(session, mine.exam.id)
+    is_marks = inputs.subjects(session, stored.id, range(1))[0].subject.kind == "grading"
+    return page(
+        request,
+        "overview.html",
+        exam=mine.exam,
+        leads=mine.leads,
+        tab="overview",
+        is_marks=is_marks,
+        progress=progress,
+        counts=info.total_of(q.counts for q in progress.questions) if progress.questions else None,
+        advice=job and advice.on(session, job, progress),
+        missing=missing_labels.find(session, job) if job and not is_marks else (),
+        poll_seconds=1 + stored.total // _ROWS_A_SECOND if progress.questions else 1,
+    )

@@ -23,12 +23,13 @@ export class ApiError extends Error {
   }
 }
 
-export async function api(method, address, body, headers = {}) {
+export async function api(method, address, body, headers = {}, signal = null) {
   const isJson = body !== undefined && !(body instanceof FormData);
   let response, reply;
   try {
     response = await fetch(address, {
       method,
+      signal,
       headers: isJson ? { ...headers, "Content-Type": "application/json" } : headers,
       body: isJson ? JSON.stringify(body) : body,
     });
@@ -79,14 +80,17 @@ function bodyOf(source) {
   return files;
 }
 
-export async function send(source, body = bodyOf(source)) {
+/** `before` is work that must succeed first. */
+export async function send(source, body = bodyOf(source), before = () => {}) {
   if (source.ariaBusy === "true" || (source.dataset.confirm && !confirm(source.dataset.confirm))) return;
   source.querySelector(".failure")?.remove();
   source.ariaBusy = "true";
   try {
+    await before();
     const [method, address] = source.dataset.api.split(" ");
     await follow(source.dataset.then, await api(method, address, body));
   } catch (error) {
+    source.dataset.failed = error.code;
     if (!source.matches("form.stack")) toast(error.message);
     else source.append(element("p", { className: "notice bad sentence failure", role: "alert" }, error.message));
     source.querySelector(".failure")?.scrollIntoView({ block: "nearest" });

@@ -1,0 +1,44 @@
+"""Hand an uploaded file to the readers, which take a path. No request chooses where it lies."""
+
+import re
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import BinaryIO
+
+from fastapi import UploadFile
+
+from fewmark import files
+from fewmark.files import TextFile
+from fewmark_shared.errors import InputError
+
+_LONGEST_NAME = 60
+"""In characters, of which a file system takes at least this many."""
+
+
+def name_of(upload: UploadFile) -> str:
+    name = re.sub(r"[^\w .()（）-]", "_", re.split(r"[/\\]", upload.filename or "")[-1])
+    files.check_format(Path(name))
+    return name[-_LONGEST_NAME:]
+
+
+@contextmanager
+def saved(upload: UploadFile, encoding: str = "") -> Iterator[TextFile]:
+    with on_disk(name_of(upload), upload.file, encoding) as path:
+        yield path
+
+
+@contextmanager
+def on_disk(name: str, content: BinaryIO, encoding: str = "") -> Iterator[TextFile]:
+    """An error that is raised meanwhile names the file as its sender knows it."""
+    with TemporaryDirectory(prefix="fewmark-") as folder:
+        path = Path(folder, name)
+        with path.open("wb") as file:
+            shutil.copyfileobj(content, file)
+        try:
+            yield TextFile(path, encoding or None)
+        except InputError as error:
+            cause = str(error).replace(f"{folder}/", "")
+            raise InputError(cause, error.remedy, **error.details) from None
