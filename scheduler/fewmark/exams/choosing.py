@@ -4,12 +4,12 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, islice
 from typing import Literal, NamedTuple
-from unicodedata import normalize
 
 from sqlalchemy import ColumnElement, Float, cast, func, select
 from sqlalchemy.orm import Session
 
 from fewmark.exams.settling import is_same_person
+from fewmark.folding import folded
 from fewmark.jobs import info, reading, trust
 from fewmark.results import RowOutcome, Status
 from fewmark_shared.errors import InputError
@@ -175,5 +175,4 @@ def _mixed(in_review: Iterator[Wanted], checks: Iterator[Wanted]) -> Iterator[Wa
 
 def _copy(row: Row) -> Copy:
     """Rows that differ only in width, case or spacing are copies."""
-    text = "".join(normalize("NFKC", row.text.text).casefold().split())
-    return text, row.text.entity, row.text.concept
+    return folded(row.text.text), row.text.entity, row.text.concept

@@ -3,8 +3,9 @@
 import json
 import math
 import re
-from functools import lru_cache
 from unicodedata import normalize
+
+from fewmark.folding import folded
 
 FORMULA = re.compile(r"'*[=+\-@]")
 """Text that a spreadsheet would run, with any apostrophes that already guard it."""
@@ -19,12 +20,6 @@ _NO = ("", "no", "n", "false", "0", "否")
 def tidy(text: str) -> str:
     """Remove differences that no one can see, and NUL, which Postgres refuses."""
     return normalize("NFC", text.replace("\0", "").replace("\xa0", " ")).strip()
-
-
-@lru_cache(maxsize=4096)
-def folded(text: str) -> str:
-    """Without differences of width, case or spacing."""
-    return "".join(normalize("NFKC", text).casefold().split())
 
 
 def unguard(text: str) -> str:

@@ -7,10 +7,11 @@ from dataclasses import dataclass, field
 
 from msgspec import Struct
 
-from fewmark.files.cells import folded, quoted
+from fewmark.files.cells import quoted
 from fewmark.files.platforms.exports import Export, ItemColumns
 from fewmark.files.platforms.shuffling import in_order, unshuffled
 from fewmark.files.read.tables import Record, Table
+from fewmark.folding import folded
 from fewmark_shared.records import Question
 
 _NUMBERED = re.compile(

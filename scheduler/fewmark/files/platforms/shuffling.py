@@ -3,7 +3,7 @@
 import re
 from functools import lru_cache
 
-from fewmark.files.cells import folded
+from fewmark.folding import folded
 
 _BRACED = re.compile(r"\{([^{}]*)\}")
 """`{one; two} -> {three; four}` to match, or `[[1]] -> {one / two}` to fill a gap."""

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from fewmark.files.cells import folded
 from fewmark.files.headers import ABSENT, FAMILY_NAME, GIVEN_NAME, NAME, SECTION, place_of
 from fewmark.files.read.ids import checked_id, shortened
 from fewmark.files.read.tables import Record
+from fewmark.folding import folded
 
 _NOBODY = ("", "anonymous", "匿名")
 
