@@ -29,6 +29,27 @@ class PointDescription(Struct, frozen=True, kw_only=True):
     """What a check says of the key's own answer, if that would not get full marks automatically."""
 
 
+class CommonAnswer(Struct, frozen=True):
+    text: str
+    count: int
+    undecided: bool
+    evidence: tuple[AnyEvidence, ...]
+
+
+class Trial(Struct, frozen=True, kw_only=True):
+    """What a key's checks alone make of a class's answers, in numbers of rows."""
+
+    full_marks: int
+    fewer_marks: int
+    undecided: int
+    """For the learnt model or a person."""
+    blank: int
+    untried: int
+    """The rarest answers of a large class."""
+    commonest: tuple[CommonAnswer, ...]
+    """Of those that do not get full marks, where an answer that the key lacks will show."""
+
+
 class KeyDescription(Struct, frozen=True, kw_only=True):
     question_id: str
     language: Language
@@ -36,6 +57,7 @@ class KeyDescription(Struct, frozen=True, kw_only=True):
     marks_shared: bool
     """The key does not print the marks of all its points."""
     points: tuple[PointDescription, ...]
+    trial: Trial | None = None
     proposal: str = ""
     """A judge's rewording of a loose key as points. It counts once a person makes it the key."""
 

@@ -24,6 +24,24 @@ def test_check_shows_each_part_and_refuses_a_bad_file(run, tmp_path):
     assert "max_score" in run("check", questions, fails=True).stderr
 
 
+def test_check_tries_the_keys_on_answers_in_a_guessed_or_named_encoding(run, tmp_path):
+    prose = {"question_id": "why", "question": "", "reference": "光被空氣散射", "max_score": 1}
+    questions = write(tmp_path / "questions.csv", [PARTS, prose])
+    texts = ["(a) 42 (b) 14"] * 2 + ["(a) 42 (b) 13", ""]
+    answers = tmp_path / "answers.csv"
+    rows = "".join(f"s{i},{text},藍光的波長比較短,x\n" for i, text in enumerate(texts))
+    answers.write_text(f"name,parts,why,extra\n{rows}", "big5")
+    done = run("check", questions, answers)
+    assert "Big5, which is a guess. From line 2:\n    s0,(a) 42 (b) 14,藍光的波長" in done.stderr
+    assert "the questions file lacks them: 'extra'" in done.stderr
+    assert "full marks 1 | fewer marks 2 | blank 1\n    2 × “(a) 42 (b) 14”" in done.stdout
+    named = run("check", questions, answers, "--encoding", "cp950", "--json")
+    assert "guess" not in named.stderr
+    key = json.loads(named.stdout)[1]
+    assert key["points"][0]["accepted"] == ["光被空氣散射"]
+    assert (key["trial"]["undecided"], key["trial"]["commonest"][0]["count"]) == (4, 4)
+
+
 def test_grade_prints_the_doubts_about_its_keys(run, tmp_path):
     plain = PARTS | {"question_id": "plain", "question": "What is 6 × 7?", "reference": "42"}
     odd = plain | {"question_id": "odd", "reference": "42 ⊕"}

@@ -24,7 +24,7 @@ from fewmark.cli.options import (
     submits,
 )
 from fewmark.cli.reading import reads_files
-from fewmark.cli.session import client
+from fewmark.cli.session import client, note
 
 app = Typer()
 
@@ -65,12 +65,16 @@ def init(
 @reads_files
 def check(
     questions: Questions,
+    answers: Annotated[Path | None, Argument(help="Answers to try the keys on.")] = None,
+    columns: Columns = None,
     judge: Annotated[str | None, Option(help="A judge, to propose points for loose keys.")] = None,
     json: Json = False,
 ) -> None:
     """Show how each key is understood: its parts, their marks, and what they accept."""
     with client() as fewmark:
-        described = fewmark.check(questions, judge=judge)
+        described = fewmark.check(questions, answers, columns=mapping(columns), judge=judge)
+    if answers:
+        note(f"{answers} is {described.layout}.")
     if json:
         display.as_json(described)
     else:

@@ -30,7 +30,6 @@ from fewmark.local.stack import Stack
 from fewmark.reports import keys
 from fewmark.reports.appeal import Appeal
 from fewmark_shared.errors import InputError
-from fewmark_shared.key_descriptions import KeyDescription
 from fewmark_shared.language import Language
 from fewmark_shared.records import LabelSet, Subject
 from fewmark_shared.settings import Settings
@@ -81,14 +80,27 @@ class Client:
     def is_local(self) -> bool:
         return self._connection.stack is not None
 
-    def check(self, questions: Source, *, judge: str | None = None) -> list[KeyDescription]:
-        """How each key is understood. It stores nothing, and without a `judge` starts no stack.
+    def check(
+        self,
+        questions: Source,
+        answers: Source | None = None,
+        *,
+        columns: Mapping[str, str] = {},
+        judge: str | None = None,
+    ) -> keys.CheckedKeys:
+        """How each key is understood, and what it makes of any `answers`.
 
-        A judge is sent the keys that are too loose, and proposes their points.
+        It stores nothing, and without a `judge` starts no stack. A judge is sent the keys that are
+        too loose, and no answer, and proposes their points.
         """
         asked = files.read_questions(questions)
-        found = keys.describe(asked)
-        return found if judge is None else [*self.judges.with_proposals(judge, asked, found)]
+        sheet = None if answers is None else files.read_answers(answers, asked, columns)
+        found = keys.describe(asked, sheet.rows if sheet else None)
+        checked = keys.CheckedKeys(
+            found if judge is None else self.judges.with_proposals(judge, asked, found)
+        )
+        checked.layout = sheet.layout if sheet else ""
+        return checked
 
     def grade(
         self,

@@ -2,7 +2,8 @@
 
 import subprocess
 import sys
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
 
 from msgspec import json
 
@@ -11,14 +12,27 @@ from fewmark_shared.errors import ModelError
 from fewmark_shared.evidence.arithmetic import KeyUnread
 from fewmark_shared.evidence.keys import MarksShared
 from fewmark_shared.explanations import explain, plain
-from fewmark_shared.key_descriptions import KeyDescription, PointDescription
-from fewmark_shared.records import Question
+from fewmark_shared.key_descriptions import KeyDescription, PointDescription, Trial
+from fewmark_shared.records import Question, Row
+
+_SHOWN_CHARACTERS = 80
 
 
-def describe(questions: Sequence[Question]) -> list[KeyDescription]:
+class CheckedKeys(list[KeyDescription]):
+    layout = ""
+    """How the file of answers was understood, if there was one."""
+
+
+def describe(
+    questions: Sequence[Question], rows: Iterable[Row] | None = None
+) -> list[KeyDescription]:
     """The worker's code reads them, in a process of its own: it needs no store, queue or model."""
+    answers = {} if rows is None else {question.id: Counter[str]() for question in questions}
+    for row in rows or ():
+        answers[row.subject_id][row.text.text] += 1
+    asked = [(question, answers.get(question.id)) for question in questions]
     command = [sys.executable, "-P", "-m", "fewmark_worker.keys"]
-    done = subprocess.run(command, input=json.encode(questions), capture_output=True)
+    done = subprocess.run(command, input=json.encode(asked), capture_output=True)
     if done.returncode:
         cause = done.stderr.decode(errors="replace").strip().rpartition("\n")[2]
         raise ModelError(f"cannot read the keys: {cause or f'exit status {done.returncode}'}")
@@ -39,6 +53,28 @@ def lines(key: KeyDescription) -> Iterator[str]:
     if key.proposal:
         yield f"  {words('key_proposal')}"
         yield from (f"    {line}" for line in key.proposal.splitlines())
+    if key.trial:
+        yield from (f"  {line}" for line in _trial(key.trial, words))
+
+
+def _trial(trial: Trial, words: Words) -> Iterator[str]:
+    counts = {
+        "key_full_marks": trial.full_marks,
+        "key_fewer_marks": trial.fewer_marks,
+        "key_undecided": trial.undecided,
+        "key_blank": trial.blank,
+        "key_untried": trial.untried,
+    }
+    listed = [f"{words(name)} {count:,}" for name, count in counts.items() if count]
+    yield (
+        words("key_trial", counts=" | ".join(listed)) if listed else f"! {words('key_no_answers')}"
+    )
+    for answer in trial.commonest:
+        text = " ".join(answer.text.split())
+        text = text[:_SHOWN_CHARACTERS] + "…" * (len(text) > _SHOWN_CHARACTERS)
+        verdict = words("key_undecided" if answer.undecided else "key_fewer_marks")
+        why = explain(answer.evidence, words.language)
+        yield f"  {answer.count:,} × “{text}” [{verdict}] {' '.join(why.split())}".rstrip()
 
 
 def _details(point: PointDescription, words: Words) -> Iterator[str]:
