@@ -5,10 +5,11 @@ import statistics
 import sys
 import tempfile
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 from fewmark_shared.settings import Settings
-from tests.support import servers
+from tests.support import network, servers
 from tests.support.deployment import Deployment
 from tests.support.faults import workload
 from tests.support.faults.harness import Harness
@@ -23,12 +24,18 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--lease", type=float, default=Settings.read().lease_seconds)
     parser.add_argument("--keep", type=Path, help="a new folder in which to keep the logs")
+    parser.add_argument("--network", action="store_true", help="over TCP, with a link to cut")
+    parser.add_argument("--broker", type=Path, help="a program for Valkey's part, as redis-server")
     given, start = parser.parse_args(), time.monotonic()
     with tempfile.TemporaryDirectory() as scratch:
         folder = (given.keep or Path(scratch)).resolve()
         works = workload.build(folder / "inputs", given.seed)
         settings = {"lease_seconds": given.lease, "chunk_scale": _CHUNK_SCALE}
-        with servers.running(folder) as own, Deployment(own, folder, **settings) as deployment:
+        with (
+            network.linked() if given.network else nullcontext() as link,
+            servers.running(folder, link, given.broker) as own,
+            Deployment(own, folder, **settings) as deployment,
+        ):
             report = Harness(deployment, works, given.lease).run(given.faults, given.seed)
     print(f"\n{report.faults.total()} faults in {time.monotonic() - start:.0f} s")
     for name, count in sorted((report.faults + report.jobs).items()):

@@ -37,10 +37,12 @@ def until(found: Callable[[], T | None]) -> T:
 class Command:
     """One `fewmark` command in the background, on a machine of its own as far as it can tell."""
 
-    def __init__(self, home: Path, words: Sequence[object], settings: Mapping[str, str]) -> None:
+    def __init__(
+        self, home: Path, words: Sequence[object], settings: Mapping[str, str], via: Sequence[str]
+    ) -> None:
         home.mkdir(parents=True)
         self.home, self.log = home, home / "log"
-        self._line = [sys.executable, "-m", "fewmark", *map(str, words)]
+        self._line = [*via, sys.executable, "-m", "fewmark", *map(str, words)]
         self._environment = {k: v for k, v in os.environ.items() if not k.startswith("FEWMARK_")}
         self._environment |= {"FEWMARK_HOME": str(home), "HF_HOME": str(home / "hub")}
         self._environment |= {"HF_HUB_OFFLINE": "1", "OMP_NUM_THREADS": "1", **settings}
@@ -93,9 +95,10 @@ class Deployment:
         self.client.close()
         self.database.close()
 
-    def start(self, *words: object, **environment: str) -> Command:
+    def start(self, *words: object, via: Sequence[str] = (), **environment: str) -> Command:
+        """`via` is a command that runs it, such as a link's `enter`."""
         home = self.folder / f"{len(self.commands)}-{words[0]}"
-        self.commands.append(Command(home, words, self._settings | environment))
+        self.commands.append(Command(home, words, self._settings | environment, via))
         return self.commands[-1]
 
     def run(self, *words: object) -> str:

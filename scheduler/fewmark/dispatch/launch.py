@@ -21,6 +21,10 @@ def process_name(role: str, name: str | None) -> str:
 def become_worker(name: str | None, queues: Sequence[str], threads: int | None) -> NoReturn:
     if threads:
         os.environ["OMP_NUM_THREADS"] = os.environ["RAYON_NUM_THREADS"] = str(threads)
+    # Or glibc returns each layer's output to the kernel, and faults it in again for the next batch,
+    # which takes a quarter of an encoder's time.
+    os.environ.setdefault("MALLOC_MMAP_THRESHOLD_", str(2**25))
+    os.environ.setdefault("MALLOC_TRIM_THRESHOLD_", str(2**28))
     _become("fewmark_worker", process_name("worker", name), *queues)
 
 

@@ -30,7 +30,8 @@ def url(sockets: Path) -> str:
     return f"postgresql://fewmark@/postgres?host={quote(str(sockets / 'postgres'))}&port=5432"
 
 
-def start(daemon: Daemon, home: Path, sockets: Path) -> None:
+def start(daemon: Daemon, home: Path, sockets: Path, **settings: str) -> None:
+    """`settings` are Postgres's own, and win over the usual ones."""
     data = home / "postgres"
     account = _account(data)
     major = int((data / "PG_VERSION").read_text()) if data.exists() else None
@@ -42,7 +43,7 @@ def start(daemon: Daemon, home: Path, sockets: Path) -> None:
     shutil.rmtree(sockets / "postgres", ignore_errors=True)
     (data / "postmaster.pid").unlink(missing_ok=True)
     _private_folder(sockets / "postgres", account)
-    flags = [f"--{name}={value}" for name, value in _SETTINGS.items()]
+    flags = [f"--{name}={value}" for name, value in (_SETTINGS | settings).items()]
     with _reachable(data, account) as (path, access):
         where = ["-D", path, "-k", str(sockets / "postgres"), "-p", "5432"]
         daemon.start([folder / "postgres", *where, *flags], **access)

@@ -43,7 +43,9 @@ class Harness:
         self._deployment, self._works, self._lease = deployment, works, lease
         deployment.run("migrate")
         self._scheduler = deployment.start("scheduler")
-        self._parts = [self._scheduler, deployment.start("worker"), deployment.start("worker")]
+        link = deployment.servers.link
+        self._far_worker = deployment.start("worker", via=link.enter if link else ())
+        self._parts = [self._scheduler, deployment.start("worker"), self._far_worker]
         self._submitted: list[tuple[str, Submission]] = []
         self._latest: dict[str, Submission] = {}
 
@@ -59,9 +61,13 @@ class Harness:
             task, worker = until(partial(self._at_work, queue, action))
             possible = injector.faults(task, worker, self._latest[queue].command)
             names = names or rng.sample(sorted(possible), len(possible))
-            show(f"{number}: {names[-1]}, during {task.action} of {queue} job {task.job_id}")
+            if names[-1] in injector.faults_on_link():
+                task = until(self._far_worker_at_work)
+            show(f"{number}: {names[-1]}, during {task.action} of {task.queue} job {task.job_id}")
             struck[names[-1]] += 1
             possible[names.pop()]()
+        if self._deployment.servers.link:
+            until(self._far_worker_at_work)  # The other could have done all since the last cut.
         until(self._settled)
 
         disturbed, tasks = self._submitted[len(undisturbed) :], self._deployment.tasks()[calm:]
@@ -103,6 +109,12 @@ class Harness:
             if worker := self._deployment.worker_of(task):
                 return task, worker
         return None
+
+    def _far_worker_at_work(self) -> Task | None:
+        self._check_parts()
+        self._top_up("grading", "classification")
+        running = self._deployment.tasks(Task.state == "running")
+        return next((t for t in running if self._deployment.worker_of(t) is self._far_worker), None)
 
     def _settled(self) -> bool:
         self._check_parts()

@@ -13,9 +13,12 @@ from fewmark.local.daemon import Daemon
 from fewmark_shared.queues import celery_app, task_name
 from fewmark_shared.tables import Task
 from tests.support.deployment import Command, Deployment, family, send, until
+from tests.support.network import Link
 
 _LONGEST_OUTAGE = 1.3
 """In leases: some outages end before a lease does, and some after."""
+_LONGEST_CUT = 5
+"""In leases. With the default one, some cuts outlast the timeouts of every connection."""
 
 
 class Injector:
@@ -51,6 +54,18 @@ class Injector:
             "freeze Postgres": lambda: self._freeze(_processes(servers.postgres)),
             "deliver messages twice": partial(self._deliver_again, task),
             "kill the submitting command": submitter.kill,
+            **self.faults_on_link(),
+        }
+
+    def faults_on_link(self) -> dict[str, Callable[[], None]]:
+        """By name, if a worker is behind one. It should be running a task."""
+        servers = self._deployment.servers
+        if not (link := servers.link):
+            return {}
+        return {
+            "cut a worker's link": partial(self._cut, link),
+            "cut a worker's link, and kill the broker": partial(self._cut, link, servers.broker),
+            "cut a worker's link, and kill Postgres": partial(self._cut, link, servers.postgres),
         }
 
     def faults_on_marking(self) -> dict[str, Callable[[Command], None]]:
@@ -88,6 +103,12 @@ class Injector:
         until(lambda: not server.pid)
         self._outage()
         self._deployment.servers.start()
+
+    def _cut(self, link: Link, *killed_meanwhile: Daemon) -> None:
+        with link.cut():
+            for server in killed_meanwhile:
+                self._kill_server(server)
+            time.sleep(self._rng.random() * _LONGEST_CUT * self._lease)
 
     def _freeze(self, processes: Sequence[psutil.Process]) -> None:
         send(signal.SIGSTOP, processes)
