@@ -76,7 +76,7 @@ class Checker:
             return [wrong(NoAttempt()) if w else r for w, r in zip(worded, results, strict=True)]
         return results
 
-    def _algebraic(self, point: Point, question: str) -> Check | None:
+    def _algebraic(self, point: Point, question: str) -> algebra.AlgebraCheck | None:
         one = self._alone and len(point.references) == 1 and not point.tolerance
         return algebra.read_number(point.references[0], question) if one else None
 
@@ -111,7 +111,8 @@ class Checker:
     def _computed(self, text: str, place: int, result: CheckResult) -> CheckResult:
         if result.prose or result.unreadable:
             return result
-        if result.needs_review and (check := self._in_algebra[place]):
+        check = self._in_algebra[place]
+        if result.needs_review and check and not check.has_unknown_words(text):
             second = check.judge(text)
             agreed_wrong = not (second.share or result.share or result.findings.slip_carried)
             if not second.doubt and (agreed_wrong or not (result.doubt or result.share)):
@@ -119,7 +120,6 @@ class Checker:
         if result.share < 1 or not _is_unchecked(text, result):
             return result
         # Unless the key names the unknown, the answer's `x` may stand for something else.
-        check = self._in_algebra[place]
         lines = check.judge(text).evidence if check and "=" in check.accepts[0] else ()
         doubts: list[Evidence] = [fact for fact in lines if isinstance(fact, FalseLine)]
         doubts += [facts.WorkingUnmarked()] * self._marks_working[place]

@@ -11,6 +11,7 @@ from fewmark_worker.checks.algebra.question import Question
 from fewmark_worker.checks.algebra.reading.lines import Parsed, parse
 from fewmark_worker.checks.algebra.reading.notation import Ambiguity, Notation
 from fewmark_worker.checks.algebra.reading.outline import outlines
+from fewmark_worker.checks.algebra.reading.tokens import Kind, tokenize
 from fewmark_worker.checks.base import cannot_tell, right, wrong
 from fewmark_worker.checks.result import CheckResult
 
@@ -67,6 +68,10 @@ class AlgebraCheck:
     def demands(self) -> tuple[str, ...]:
         values = self.targets[0].values
         return tuple(dict.fromkeys(f for value in values for f in demanded(value, self.question)))
+
+    def has_unknown_words(self, answer: str) -> bool:
+        """If so, `judge` cannot tell. This stops at the first, so it is far quicker on prose."""
+        return any(token.kind is Kind.UNREAD for token in tokenize(answer, self.notation))
 
     def judge(self, answer: str) -> CheckResult:
         try:

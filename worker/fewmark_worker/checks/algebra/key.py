@@ -37,7 +37,7 @@ def read(key: str, question: str) -> Check | None:
     return None
 
 
-def read_number(key: str, question: str) -> Check | None:
+def read_number(key: str, question: str) -> AlgebraCheck | None:
     """A check for a key that is one number, such as `5` or `x = 5`, and answers in algebra."""
     with suppress(OverflowError):
         check = _read(key, question)
