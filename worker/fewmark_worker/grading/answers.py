@@ -57,11 +57,20 @@ class AnswerParser:
 
     def vectors(self, texts: Sequence[str], encoder: Pretrained) -> Floats:
         """A row for each of at least one text, in the half precision that artifacts keep."""
-        if new := [text for text in dict.fromkeys(texts) if text not in self._vectors]:
-            encoded = Encoder.warm(self.models, encoder).encode([*map(self._prose, new)])
-            self._vectors.update(zip(new, encoded.vectors.astype(np.float16), strict=True))
-            self._cut.update(text for text, cut in zip(new, encoded.cut, strict=True) if cut)
+        if new := [(self, text) for text in dict.fromkeys(texts) if text not in self._vectors]:
+            self.encode(new, encoder)
         return np.stack([self._vectors[text] for text in texts])
+
+    @staticmethod
+    def encode(requests: Sequence[tuple["AnswerParser", str]], encoder: Pretrained) -> None:
+        """At least one text, each for a parser to keep, in one call of the encoder."""
+        prose = [parser._prose(text) for parser, text in requests]
+        encoded = Encoder.warm(requests[0][0].models, encoder).encode(prose)
+        vectors = encoded.vectors.astype(np.float16)
+        for (parser, text), vector, cut in zip(requests, vectors, encoded.cut, strict=True):
+            parser._vectors[text] = vector
+            if cut:
+                parser._cut.add(text)
 
     def _prose(self, text: str) -> str:
         """Less the parts that checks settle."""

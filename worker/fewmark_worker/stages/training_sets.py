@@ -109,7 +109,7 @@ def _subject_data(
         [Sample(row.id, row.text, row.human) for row in judged if row.human],
         {text: rows for text, _, rows in batch},
         max(len(batch), stored.items - len(seen)),
-        _copies(session, stored, judged),
+        _copies(session, stored, judged) if judged else Counter(),
     )
     return SubjectData(training_set, judged, {text: position for text, position, _ in batch})
 

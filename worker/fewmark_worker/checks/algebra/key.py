@@ -7,7 +7,7 @@ from functools import lru_cache
 from fewmark_worker.checks.algebra.check import AlgebraCheck, find, other_readings
 from fewmark_worker.checks.algebra.compare.values import value
 from fewmark_worker.checks.algebra.kinds.base import Match
-from fewmark_worker.checks.algebra.question import Question, read_question
+from fewmark_worker.checks.algebra.question import read_question
 from fewmark_worker.checks.algebra.reading.lines import MAX_CHARACTERS, parse
 from fewmark_worker.checks.algebra.reading.notation import WORDS, Notation, any_of, plain
 from fewmark_worker.checks.algebra.scope import has_form, is_algebra, is_lookalike, is_number
@@ -50,13 +50,14 @@ def read_number(key: str, question: str) -> AlgebraCheck | None:
 def _read(key: str, question_text: str) -> AlgebraCheck | None:
     if len(key) > MAX_CHARACTERS:
         return None
-    question = read_question(question_text)
     # In a key, `1,500` is one number unless it stands in brackets.
     has_pair = bool(re.search(r"[(\[{][^)\]}]*,", plain(key)))
     context = plain(f"{question_text} {key}").lower()
-    notation = Notation(None, context, _unit(key, question), several=has_pair)
+    notation = Notation(None, context, _unit(key, question_text), several=has_pair)
     parsed = parse(key, notation)
-    if parsed.unread or not parsed.statements or is_lookalike(key, question):
+    if parsed.unread or not parsed.statements:
+        return None
+    if is_lookalike(key, question := read_question(question_text)):
         return None
     found = targets(parsed.statements, question)
     # All of a key is understood when, as an answer to itself, it is right and its working is true.
@@ -85,10 +86,13 @@ def _read(key: str, question_text: str) -> AlgebraCheck | None:
     )
 
 
-def _unit(key: str, question: Question) -> str:
+def _unit(key: str, question_text: str) -> str:
     """A pattern for the unit on which the key ends, however its power is typed."""
     match = _UNIT.search(re.sub(r"\\(?:text|mathrm) *\{[ ~]*|\\,", " ", plain(key)))
-    if match is None or (match["short"] in question.letters and "algebra" in question.cues):
+    if match is None:
+        return ""
+    question = read_question(question_text)
+    if match["short"] in question.letters and "algebra" in question.cues:
         return ""
     power = _POWERS[(match["power"] or "").replace("²", "2").replace("³", "3")]
     return rf" *{re.escape(match['long'] or match['short'])}(?![A-Za-z/]){power}"

@@ -117,8 +117,7 @@ class LetterCheck:
 
 
 def read_letters(key: str, question: str) -> LetterCheck | None:
-    credit = read_partial_credit(f"{question}\n{key}")
-    key = key.strip()
+    both, key = f"{question}\n{key}", key.strip()
     if (note := _NOTE.search(key)) and _SCORING.search(fold(note[1])):
         key = key[: note.start()].strip()
     labels = NUMERALS if re.fullmatch(rf"[{NUMERALS}\s、,，和.。]+", key) else LETTERS
@@ -127,8 +126,11 @@ def read_letters(key: str, question: str) -> LetterCheck | None:
     own = None if printed or asks_for_reasons(question) else _LABEL_AND_TEXT.fullmatch(key)
     if own and not own[2].isupper():
         texts = {own[1]: own[2]}
-    finder, words = OptionFinder(texts, labels), QuestionWords(stem)
-    said = read_statement(key, finder.find(key), words)
+    finder = OptionFinder(texts, labels)
+    if not (mentions := finder.find(key)):
+        return None
+    words = QuestionWords(stem)
+    said = read_statement(key, mentions, words)
     chosen = _labels(said)
     letters = "".join(m.value.labels for m in said.given if not m.value.by_text)
     if not chosen or said.unread or said.denied or said.reason or "or" in said.joints:
@@ -141,6 +143,7 @@ def read_letters(key: str, question: str) -> LetterCheck | None:
     # A wrong option as a rule loses everything. But English papers give a mark for each box of
     # `Tick two`, and with five options some Chinese ones only take marks off.
     is_tick_two = count_asked(question) and language_of([question]) == "en"
+    credit = read_partial_credit(both)
     if not credit.stated and (is_tick_two or len(texts) > 4):
         credit = credit._replace(by_option=True)
     return LetterCheck(chosen, texts, finder, words, credit, ordered)

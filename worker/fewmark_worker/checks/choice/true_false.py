@@ -83,7 +83,9 @@ class VerdictCheck:
 
 
 def read_true_false(key: str, question: str) -> VerdictCheck | None:
-    verdicts, words = find_verdicts(key), QuestionWords(question)
+    if not (verdicts := find_verdicts(key)):
+        return None
+    words = QuestionWords(question)
     mentions = [Mention(verdict.positive, verdict.span) for verdict in verdicts]
     said = read_statement(key, mentions, words)
     if len({m.value for m in mentions}) != 1 or said.unread_with_reason or said.denied:

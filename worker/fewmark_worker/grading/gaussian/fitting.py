@@ -15,7 +15,7 @@ from fewmark_worker.grading.gaussian.grader import GaussianGrader
 from fewmark_worker.grading.gaussian.parts import finished
 from fewmark_worker.grading.gaussian.picking import candidates, pick
 from fewmark_worker.grading.gaussian.rounding import MarkDistribution
-from fewmark_worker.grading.gaussian.semantic import SemanticFeatures
+from fewmark_worker.grading.gaussian.semantic import SemanticFeatures, encode_ahead, encoder_for
 from fewmark_worker.grading.gaussian.state import (
     GraderState,
     PointState,
@@ -32,7 +32,6 @@ from fewmark_worker.grading.policy.suspected import common_results
 from fewmark_worker.grading.screening import screen
 from fewmark_worker.keys import Division, divide
 from fewmark_worker.method import Context, Fitted, TrainingSet
-from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS
 from fewmark_worker.text.forms import copy_key
 
 
@@ -40,8 +39,10 @@ def fit(
     training_sets: Sequence[TrainingSet[Question, HumanMark]], context: Context
 ) -> list[Fitted[Mark]]:
     base, fitted = BaseVersion(context.base), []
-    for training_set in training_sets:
-        fitted.append(_fit(training_set, base, context))
+    divided = [by_points(training_set, base, context) for training_set in training_sets]
+    encode_ahead([trainer for trainer, _ in divided], context.options)
+    for training_set, (trainer, division) in zip(training_sets, divided, strict=True):
+        fitted.append(_fit(training_set, trainer, division, base, context))
         context.progress(len(fitted) / len(training_sets))
     return fitted
 
@@ -73,9 +74,13 @@ def by_points(
 
 
 def _fit(
-    given: TrainingSet[Question, HumanMark], base: BaseVersion, context: Context
+    given: TrainingSet[Question, HumanMark],
+    trainer: Trainer,
+    division: Division,
+    base: BaseVersion,
+    context: Context,
 ) -> Fitted[Mark]:
-    (trainer, division), options = by_points(given, base, context), context.options
+    options = context.options
     trainer, contradicted = screen(trainer)
     training_set, parser, count = trainer.training_set, trainer.parser, len(trainer.marked)
     lexical = None if trainer.rules_suffice else base.fit(trainer)
@@ -124,8 +129,7 @@ def _picks(trainer: Trainer, grader: GaussianGrader, results: Mapping[Text, Mark
 def _fit_processes(trainer: Trainer, fits: Sequence[PointFit], options: Options) -> ProcessState:
     """Learn again what the lexical processes learnt, now with the encoder."""
     parser, features = trainer.parser, trainer.features
-    encoder = parser.models.pin(options.encoder or DEFAULT_ENCODERS[parser.language])
-    semantic = SemanticFeatures.fit(trainer, encoder)
+    semantic = SemanticFeatures.fit(trainer, encoder_for(parser, options))
     samples = semantic.added_to([fit.process.samples for fit in fits], semantic.samples)
     batch = features.inputs(trainer.answers, parser, [fit.weights for fit in fits])
     rows = np.array([trainer.training_set.batch.get(Text(a), 1) for a in trainer.answers], float)

@@ -1,17 +1,20 @@
 """Add what the encoder makes of answers to the inputs of each point's process."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 from msgspec import Struct
 
-from fewmark_shared.options import Pretrained
+from fewmark_shared.options import Options, Pretrained
 from fewmark_worker.arrays import Floats
 from fewmark_worker.grading import constants
+from fewmark_worker.grading.answers import AnswerParser
 from fewmark_worker.grading.lexical import prior
 from fewmark_worker.grading.lexical.prior import Standardiser
 from fewmark_worker.grading.lexical.process import ProcessInputs
 from fewmark_worker.grading.lexical.trainer import Trainer
+from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS
 
 
 class SemanticFeatures(Struct, frozen=True):
@@ -27,9 +30,7 @@ class SemanticFeatures(Struct, frozen=True):
 
     @classmethod
     def fit(cls, trainer: Trainer, encoder: Pretrained) -> "SemanticFeatures":
-        question, answers = trainer.question, trainer.answers[: constants.ENCODED_FOR_PROFILE]
-        by_point = (point.references for point in question.points)
-        groups = [answers, trainer.samples, [question.text], *by_point]
+        question, groups = trainer.question, _groups(trainer)
         vectors = trainer.parser.vectors([text for group in groups for text in group], encoder)
         usual, marked, asked, *references = np.split(vectors, np.cumsum([*map(len, groups)])[:-1])
         centre, names = usual.mean(0, dtype=np.float64), tuple(prior.MEANING)
@@ -56,6 +57,28 @@ class SemanticFeatures(Struct, frozen=True):
         kept = prior.TERMS_BESIDE_MEANING
         terms = inputs.sparse * np.sqrt(kept), inputs.shift * kept, inputs.unseen * kept
         return ProcessInputs(mean, np.hstack(dense), *terms)
+
+
+def encoder_for(parser: AnswerParser, options: Options) -> Pretrained:
+    return parser.models.pin(options.encoder or DEFAULT_ENCODERS[parser.language])
+
+
+def encode_ahead(trainers: Iterable[Trainer], options: Options) -> None:
+    """Encode what the prose questions' fits will need. A small one could not fill a batch alone."""
+    wanted: dict[Pretrained, list[tuple[AnswerParser, str]]] = defaultdict(list)
+    for trainer in trainers:
+        if any((parser := trainer.parser).key.prose):
+            texts = dict.fromkeys(text for group in _groups(trainer) for text in group)
+            wanted[encoder_for(parser, options)] += [(parser, text) for text in texts]
+    for encoder, requests in wanted.items():
+        AnswerParser.encode(requests, encoder)
+
+
+def _groups(trainer: Trainer) -> list[Sequence[str]]:
+    """Some usual answers, the samples, the question, and each point's references."""
+    question, answers = trainer.question, trainer.answers[: constants.ENCODED_FOR_PROFILE]
+    by_point = (point.references for point in question.points)
+    return [answers, trainer.samples, [question.text], *by_point]
 
 
 def _cosines(

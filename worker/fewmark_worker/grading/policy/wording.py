@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections import defaultdict
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import product
 
@@ -32,7 +32,8 @@ def is_near_copy(one: ParsedAnswer, other: ParsedAnswer) -> bool:
     return len(ours & theirs) >= constants.NEAR_COPY * len(ours | theirs)
 
 
-def opposites(word: str) -> set[str]:
+@lru_cache(maxsize=2**14)
+def opposites(word: str) -> frozenset[str]:
     """Of a stem: those listed, and those made by changing a part of it, which may be no words."""
     listed, parts = _tables()
     found = set(listed.get(word, ()))
@@ -43,7 +44,7 @@ def opposites(word: str) -> set[str]:
             found.update(other + word.removeprefix(part) for other in others)
     if denial := _DENYING_PREFIX.match(word):
         found.add(word[denial.end() :])
-    return found
+    return frozenset(found)
 
 
 def _is_filler(word: str) -> bool:
