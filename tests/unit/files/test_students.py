@@ -27,6 +27,7 @@ def test_a_row_inserted_above_one_with_the_same_text_takes_no_other_id(questions
             ["Li@X.test,A", "li@x.test,B", "wu@x.test,B"],
             ["li@x.test"] * 2 + ["wu@x.test"],
         ),
+        ("student_id", ["120", "120.0", "012.00", "1.10"], ["120", "120", "012", "1.10"]),
         ("student_id", ["Li@X.test", "li@x.test", "A1", "a1"], ["li@x.test"] * 2 + ["A1", "a1"]),
     ],
 )

@@ -1,5 +1,6 @@
 """Say whose a row is, so that one student has one id, and no two share it."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
@@ -9,6 +10,8 @@ from fewmark.files.read.tables import Record
 from fewmark.folding import folded
 
 _NOBODY = ("", "anonymous", "匿名")
+_AS_DECIMAL = re.compile(r"(\d+)\.0+")
+"""A student's number, once a spreadsheet or pandas has taken it for an amount."""
 
 
 def best_column(records: Sequence[Record], columns: Iterable[int]) -> int:
@@ -45,6 +48,8 @@ class Students:
         if self._column == ABSENT:
             return shortened(self._full_name(record))
         student = checked_id(record, self._column)
+        if student.endswith("0") and (found := _AS_DECIMAL.fullmatch(student)):
+            return found[1]
         return "" if student in _NOBODY else student.lower() if "@" in student else student
 
     def _full_name(self, record: Record) -> str:
