@@ -39,4 +39,4 @@ def joined(cell: str, rest: Callable[[], Mapping[str, str]]) -> str:
 
 
 def _pointer(text: str) -> re.Match[str] | None:
-    return _POINTER.fullmatch(text[-_POINTER_LENGTH:])
+    return _POINTER.fullmatch(text[-_POINTER_LENGTH:]) if text.endswith("]") else None

@@ -1,15 +1,17 @@
 """Read a workbook's cells as the spreadsheet shows them."""
 
 import warnings
+import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cache, partial
+from functools import cache, lru_cache, partial
 from io import BytesIO
 from itertools import islice
 from pathlib import Path
 from typing import Any
 from zipfile import ZipFile
 
+from msgspec import msgpack
 from openpyxl import load_workbook
 from openpyxl.utils.escape import unescape
 
@@ -29,6 +31,7 @@ _CHINESE_FORMATS = {
     31: 'yyyy"年"m"月"d"日"',
 }
 _ROWS_AT_ONCE = 50
+_BATCH = msgpack.Decoder(list[tuple[int, list[str]]])
 
 
 def sheets_of(path: Path) -> list[tuple[str, Callable[[], Lines]]]:
@@ -56,14 +59,24 @@ def sheets_of(path: Path) -> list[tuple[str, Callable[[], Lines]]]:
             cause = f"the sheet {long_cells.SHEET!r} has lost the rest of {quoted(text)}"
             raise InputError(f"{path}: {cause}. Restore that sheet") from None
 
+    # An export takes several passes, and parsing is most of each. Packed, a sheet's rows take
+    # about the memory of its file.
+    parsed: dict[str, list[bytes]] = {}
+
     def lines(title: str) -> Lines:
-        rows = _lines(lambda values: book(values)[title], whole)
+        if title in parsed:
+            for packed in parsed[title]:
+                yield from _BATCH.decode(zlib.decompress(packed))
+            return
+        rows, kept = _lines(lambda values: book(values)[title], whole), []
         while True:
             with _reading(path):
                 batch = list(islice(rows, _ROWS_AT_ONCE))
             if not batch:
-                return
+                break
+            kept.append(zlib.compress(msgpack.encode(batch), 1))
             yield from batch
+        parsed[title] = kept
 
     with _reading(path):
         titles = [sheet.title for sheet in book(False).worksheets]
@@ -107,6 +120,11 @@ def _text(cell: Any, whole: Callable[[str], str]) -> str:
     if value is None:
         return ""
     if isinstance(value, str):
-        return text_of(whole(unescape(value)))
+        return text_of(whole(unescape(value) if "_x" in value else value))
     code = _CHINESE_FORMATS.get(cell.style_array.numFmtId) or cell.number_format
+    return _shown(value, code)
+
+
+@lru_cache(maxsize=4096, typed=True)
+def _shown(value: Any, code: str) -> str:
     return text_of(formatted(value, code))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -45,6 +46,7 @@ class Worksheet:
             raise InputError(f"a sheet holds at most {_EXCEL_COLUMNS:,} columns: write CSV instead")
         self._sheet, self._header, self._entry = book.add_worksheet(title), list(header), entry
         self.rows, self._styles = 0, []
+        self._wrapped = [(i, name) for i, name in enumerate(header) if name in _PROSE]
         self.continued: dict[str, list[tuple[str, str]]] = {}
         """The rest of each text that was too long for its cell."""
         for i, name in enumerate(header):
@@ -58,7 +60,9 @@ class Worksheet:
             if name in _PROSE or name.endswith(("id", "label")):
                 look["num_format"] = "@"  # Or editing the cell would make a number or a formula.
             self._styles.append(book.add_format(look))
-            self._sheet.set_column(i, i, _PROSE.get(name, min(max(len(name) + 4, 10), 30)))
+            # An empty cell takes its column's look. Only the yellow must end with the rows.
+            width = _PROSE.get(name, min(max(len(name) + 4, 10), 30))
+            self._sheet.set_column(i, i, width, None if name == entry else self._styles[i])
             self._write(0, i, name, heading)
         self._sheet.freeze_panes(1, 0)
         self._sheet.set_landscape()
@@ -71,11 +75,14 @@ class Worksheet:
             raise InputError(f"a sheet holds at most {limits.XLSX_ROWS:,} rows: write CSV instead")
         if self._checked:
             cells = [*cells, checksum(self._header[:-1], cells, typed=True)]
-        lines = max(map(_lines, self._header, cells))
+        lines = max((_lines(name, cells[i]) for i, name in self._wrapped), default=1)
         if lines > 1:  # LibreOffice does not fit rows to their text by itself.
             self._sheet.set_row(self.rows, min(_LINE_POINTS * lines, _TALLEST_POINTS))
         for i, cell in enumerate(cells):
-            self._write(self.rows, i, cell, self._styles[i])
+            if cell not in (None, ""):
+                self._write(self.rows, i, cell, self._styles[i])
+            elif self._header[i] == self._entry:
+                self._sheet.write_blank(self.rows, i, None, self._styles[i])
         # Even in constant memory, XlsxWriter keeps the height of each row that it has written out.
         self._sheet.row_info.pop(self.rows - 1, None)
         self._sheet.row_sizes.pop(self.rows - 1, None)
@@ -116,9 +123,7 @@ class Worksheet:
         }
 
     def _write(self, row: int, column: int, cell: Cell, style: Any) -> None:
-        if cell is None or cell == "":
-            self._sheet.write_blank(row, column, None, style)
-        elif isinstance(cell, str):
+        if isinstance(cell, str):
             cell, rest = long_cells.split(cell)
             if rest:
                 self.continued[cell] = rest
@@ -163,9 +168,10 @@ def workbook(path: Path, labels: LabelSet | None = None) -> Iterator[Workbook]:
         raise error.args[0] from None  # The OSError, as the other formats raise it.
 
 
+@lru_cache(maxsize=256)
 def _lines(name: str, cell: Cell) -> int:
     """About how many lines a cell wraps to. A Chinese character is three bytes and two wide."""
-    if name not in _PROSE or not isinstance(cell, str):
+    if not isinstance(cell, str):
         return 1
     widths = ((len(line) + len(line.encode())) // 2 for line in cell.split("\n"))
     lines = sum(1 + width // (_PROSE[name] - 2) for width in widths)
