@@ -4,7 +4,7 @@ Each of the parts fits 20 minutes on two cores. `grade` and `classify` need the 
 """
 
 from benchmarks.datasets import arguments
-from benchmarks.speed import classifying, everyday, grading, scaling
+from benchmarks.speed import classifying, everyday, grading, scaling, sheets
 from benchmarks.speed.product import warm_product
 
 _PARTS = {
@@ -15,6 +15,8 @@ _PARTS = {
     "behind": everyday.behind_a_huge_job,
     "scale": scaling.rows,
     "workers": scaling.workers,
+    "workbooks": sheets.workbooks,
+    "refusals": sheets.refusals,
 }
 
 parser = arguments(__doc__)

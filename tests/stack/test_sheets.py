@@ -3,6 +3,10 @@
 import os
 import stat
 
+import pytest
+
+from fewmark import InputError
+from fewmark.files import limits
 from fewmark.jobs.info import Counts
 from tests.support.csv_files import read, write
 
@@ -35,3 +39,13 @@ def test_files_are_private_to_the_user(client, sums, tmp_path):
     finally:
         os.umask(umask)
     assert [stat.S_IMODE(path.stat().st_mode) for path in tmp_path.iterdir()] == [0o600] * 5
+
+
+@pytest.mark.parametrize(("limit", "out"), [("ROWS", "marks.csv"), ("XLSX_ROWS", "marks.xlsx")])
+def test_too_many_rows_leave_no_job_and_no_file(client, sums, tmp_path, monkeypatch, limit, out):
+    before = [job.id for job in client.jobs.list()]
+    monkeypatch.setattr(limits, limit, len(read(sums.answers)) - 1)
+    with pytest.raises(InputError, match=r"(limit of|holds at most) \d+ rows"):
+        client.grade(sums.questions, sums.answers, tmp_path / out)
+    assert [job.id for job in client.jobs.list()] == before
+    assert not list(tmp_path.iterdir())
