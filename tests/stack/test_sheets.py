@@ -49,3 +49,11 @@ def test_too_many_rows_leave_no_job_and_no_file(client, sums, tmp_path, monkeypa
         client.grade(sums.questions, sums.answers, tmp_path / out)
     assert [job.id for job in client.jobs.list()] == before
     assert not list(tmp_path.iterdir())
+
+
+def test_a_column_of_marks_that_finds_no_question_is_named(client, sums):
+    answers = [{"name": "Na", "q": "42"}]
+    marks = [answers[0] | {"q score": 1, "8": "13", "8 score": 1}]
+    job = client.grade(sums.questions, answers, marks=marks)
+    assert "the questions file lacks them: '8'" in job.layout
+    assert "lacks them: '8'" in client.jobs.correct(job.id, marks).unmatched

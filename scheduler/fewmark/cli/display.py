@@ -100,6 +100,8 @@ def audit(found: "AuditInfo") -> None:
 
 def recorded(marks: "Recorded") -> None:
     note(f"New human marks or labels recorded: {marks.added:,}.")
+    if marks.unmatched:
+        note(f"In that file, {marks.unmatched}.")
     if marks.withdrawn:
         note(f"Withdrawn: {marks.withdrawn:,}.")
     if marks.outdated:

@@ -107,6 +107,7 @@ def mark_batch(
         sheet.returned,
         digest=digest,
         keys_shown=sheet.keys_shown,
+        unmatched=sheet.unmatched,
     )
 
 

@@ -36,6 +36,8 @@ def create(session: Session, request: JobRequest, chunk_scale: float) -> int:
         # A result file showed the marks that came with the rows. Any other sheet may be blind.
         marks.record(session, exam.id, batch, loaded if batch.returned else 0)
         digests += [batch.digest] if batch.digest else []
+        if batch.unmatched:
+            stored.layout += f" (in {batch.source}, {batch.unmatched})"
     job = Job(kind=request.kind, key=request.key, priority=request.priority, picks=request.picks)
     job.fingerprint = _fingerprint(request, stored.digest, digests, version)
     if earlier := _earlier(session, job):

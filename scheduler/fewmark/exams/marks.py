@@ -48,6 +48,8 @@ class MarkBatch(Struct, frozen=True):
     digest: str = ""
     keys_shown: Mapping[str, str] = {}
     """By row id, the key that stood beside the answer."""
+    unmatched: str = ""
+    """In words: its columns that are no question's, or the questions that have none in it."""
 
 
 class Recorded(Struct, frozen=True):
@@ -55,7 +57,7 @@ class Recorded(Struct, frozen=True):
 
     `disputed` are those of its rows that are now in dispute. The marks for `overruled` rows do not
     count, as the lead has decided them. Those for `old_key` rows count, but their sheet showed a
-    key that has since been corrected.
+    key that has since been corrected. `unmatched` is the batch's.
     """
 
     added: int
@@ -64,6 +66,7 @@ class Recorded(Struct, frozen=True):
     disputed: tuple[str, ...]
     overruled: tuple[str, ...]
     old_key: tuple[str, ...]
+    unmatched: str
 
 
 class Place(NamedTuple):
@@ -130,7 +133,13 @@ def record(session: Session, exam_id: int, batch: MarkBatch, since: int = 0) -> 
     in_dispute = tuple(row_id for row_id, is_disputed in disputed.items() if is_disputed)
     old_key = _under_old_key(session, exam_id, subjects, counted, batch.keys_shown)
     return Recorded(
-        len(added) - withdrawn, withdrawn, tuple(outdated), in_dispute, tuple(overruled), old_key
+        len(added) - withdrawn,
+        withdrawn,
+        tuple(outdated),
+        in_dispute,
+        tuple(overruled),
+        old_key,
+        batch.unmatched,
     )
 
 

@@ -34,6 +34,7 @@ class MarkSheet:
     returned: bool
     keys_shown: Mapping[str, str] = field(default_factory=dict)
     """By row id, what stands under `reference`."""
+    unmatched: str = ""
 
 
 def read_marks(
@@ -59,7 +60,7 @@ def read_marks(
     if "reference" in sheet.columns:
         at = sheet.columns.index("reference")
         keys_shown = {row.id: row.cells[at] for row, _ in stamped}
-    return MarkSheet(marks, sheet.states_scope, sheet.returned, keys_shown)
+    return MarkSheet(marks, sheet.states_scope, sheet.returned, keys_shown, sheet.unmatched)
 
 
 def shown_marks(path: Source, *, of_texts: bool) -> Iterator[tuple[str, str, str]]:

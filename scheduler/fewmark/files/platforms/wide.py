@@ -75,9 +75,10 @@ def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[
                 shown = ("0" if zero else "",) if being_marked else ()
                 yield Row(row_id, question.id, text, human, who, attempt, passed + shown, zero)
 
-    layout = _described(export, matched, missing, spare, skipped)
+    unmatched = _unmatched(missing, spare)
+    layout = table.grid.described(_described(export, matched, unmatched, skipped))
     columns = (*others, EXPORT_SCORE) if being_marked else tuple(others)
-    return Sheet(table.grid.described(layout), columns, rows(), alone != ABSENT, size=size)
+    return Sheet(layout, columns, rows(), alone != ABSENT, size=size, unmatched=unmatched)
 
 
 def _comments_without_marks(table: Table, export: Export, items: set[ItemColumns]) -> set[int]:
@@ -114,19 +115,20 @@ def _shows_mark(record: Record, export: Export, item: ItemColumns) -> bool:
     return bool(export.mark(record, item)[0].strip("-–—"))
 
 
+def _unmatched(missing: Sequence[str], spare: Sequence[str]) -> str:
+    """`_check` has refused a file with both."""
+    if missing:
+        return f"questions not marked, as they have no column: {_listed(missing)}"
+    return (
+        f"columns not marked, as the questions file lacks them: {_listed(spare)}" if spare else ""
+    )
+
+
 def _described(
-    export: Export,
-    matched: Iterable[QuizQuestion],
-    missing: Sequence[str],
-    spare: Sequence[str],
-    skipped: int,
+    export: Export, matched: Iterable[QuizQuestion], unmatched: str, skipped: int
 ) -> str:
     """The layout's name, and all that is left out."""
-    notes = []
-    if missing:
-        notes.append(f"questions not marked, as they have no column: {_listed(missing)}")
-    if spare:
-        notes.append(f"columns not marked, as the questions file lacks them: {_listed(spare)}")
+    notes = [unmatched] if unmatched else []
     if skipped:
         notes.append(f"rows skipped as sums or unfinished attempts: {skipped}")
     if export.placeholder_zeros and any(asked.item.score != ABSENT for asked in matched):

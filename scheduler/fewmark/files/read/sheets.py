@@ -65,6 +65,8 @@ class Sheet:
     """Its rows' ids are only their places in it."""
     size: int = 0
     """About how many rows it will give, or 0 if only reading them would tell."""
+    unmatched: str = ""
+    """The part of `layout` that names questions with no column, and columns with no question."""
 
 
 @dataclass(frozen=True)
