@@ -76,6 +76,8 @@ class Context:
     checkpoints: Checkpoints | None = None
     knowledge: "Knowledge | None" = None
     replies: "Replies | None" = None
+    exam_marks: Callable[[int], Sequence[tuple[Any, Sequence[Sample[Any]]]]] = lambda _most: ()
+    """Up to so many of the exam's subjects, in this task or not, each with its samples."""
 
 
 Knowledge = Callable[[], Iterator[tuple[str, str]]]

@@ -20,6 +20,10 @@ class JudgeSwayed(Evidence, frozen=True):
     """The judge gave the answer marks for an unrelated question too."""
 
 
+class JudgeAddressed(Evidence, frozen=True):
+    """The answer speaks of marking, in words that neither the question nor the key has."""
+
+
 def reason(evidence: Iterable[Evidence]) -> str:
     """The judge's reasons for a mark, as a marker might pass them on. Empty if it gave none."""
     return " ".join(fact.text for fact in evidence if isinstance(fact, JudgeReason))

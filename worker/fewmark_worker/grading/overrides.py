@@ -31,6 +31,11 @@ class RuleMark:
     confidence: float | None = None
     doubt: bool = False
 
+    @property
+    def is_open(self) -> bool:
+        """The rules do not settle it."""
+        return self.doubt or self.confidence is None
+
 
 class RuleOverrides:
     def __init__(

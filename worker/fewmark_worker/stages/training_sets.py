@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
@@ -11,9 +12,9 @@ from sqlalchemy import ARRAY, LargeBinary, Select, any_, literal, select
 from sqlalchemy.orm import Session
 
 from fewmark_shared.methods import ModelKind
-from fewmark_shared.records import HumanMark, Row, Text
+from fewmark_shared.records import HumanMark, Row, Subject, Text
 from fewmark_shared.store import decisions, inputs, versions
-from fewmark_shared.tables import InputSubject, Item, Job, Version
+from fewmark_shared.tables import Decision, InputSubject, Item, Job, Version
 from fewmark_worker.artifacts import Artifact
 from fewmark_worker.method import Context, Sample, TrainingSet, carried
 from fewmark_worker.stages.claimed import ClaimedTask
@@ -55,7 +56,22 @@ def context(claimed: ClaimedTask) -> Context:
             parts = versions.parts(session, version.base_id)
         artifacts = {blob: store.artifact(blob) for blob in {p.artifact for p in parts.values()}}
         base = {subject_id: artifacts[part.artifact] for subject_id, part in parts.items()}
-    return replace(store.context(version), base=base, progress=claimed.report)
+    marks = partial(_exam_marks, claimed)
+    return replace(store.context(version), base=base, progress=claimed.report, exam_marks=marks)
+
+
+def _exam_marks(claimed: ClaimedTask, most: int) -> list[tuple[Subject, list[Sample[Any]]]]:
+    job, found = claimed.job, []
+    marked = select(Decision.subject).where(
+        Decision.exam_id == job.exam_id, Decision.id <= job.last_decision
+    )
+    with claimed.store.database.transaction() as session:
+        positions = session.scalars(marked.distinct().order_by(Decision.subject).limit(most)).all()
+        for among in (range(position, position + 1) for position in positions):
+            rows = decisions.judged_rows(session, job.exam_id, among, job.last_decision)
+            samples = [Sample(r.id, r.text, r.human) for r in rows if r.human and _teaches(r)]
+            found += [(s.subject, samples) for s in inputs.subjects(session, job.input_id, among)]
+    return found
 
 
 def _teaches(row: Row) -> bool:

@@ -12,6 +12,7 @@ from fewmark_shared.records import HumanMark, Mark, Question, Text
 from fewmark_worker.grading import constants
 from fewmark_worker.grading.gaussian.base import BaseVersion
 from fewmark_worker.grading.gaussian.grader import GaussianGrader
+from fewmark_worker.grading.gaussian.judging.fitting import JudgeRecord
 from fewmark_worker.grading.gaussian.parts import finished
 from fewmark_worker.grading.gaussian.picking import candidates, pick
 from fewmark_worker.grading.gaussian.rounding import MarkDistribution
@@ -38,11 +39,11 @@ from fewmark_worker.text.forms import copy_key
 def fit(
     training_sets: Sequence[TrainingSet[Question, HumanMark]], context: Context
 ) -> list[Fitted[Mark]]:
-    base, fitted = BaseVersion(context.base), []
+    base, judge, fitted = BaseVersion(context.base), JudgeRecord(context), []
     divided = [by_points(training_set, base, context) for training_set in training_sets]
     encode_ahead([trainer for trainer, _ in divided], context.options)
     for training_set, (trainer, division) in zip(training_sets, divided, strict=True):
-        fitted.append(_fit(training_set, trainer, division, base, context))
+        fitted.append(_fit(training_set, trainer, division, base, judge, context))
         context.progress(len(fitted) / len(training_sets))
     return fitted
 
@@ -78,6 +79,7 @@ def _fit(
     trainer: Trainer,
     division: Division,
     base: BaseVersion,
+    judge: JudgeRecord,
     context: Context,
 ) -> Fitted[Mark]:
     options = context.options
@@ -89,11 +91,13 @@ def _fit(
     if division.question != given.subject:
         state = replace(state, printed=given.subject, shared=division.shared)
 
-    grader = GaussianGrader(state, parser)
+    state = replace(state, judge=judge.state_for(trainer))
+    grader = GaussianGrader(state, parser, context.replies)
     texts = list(dict.fromkeys([*trainer.batch, *trainer.samples, ""]))
     decisions = dict(zip(texts, grader.decide(texts, parser), strict=True))
     left_out = grader.left_out(parser)
     unmarked = [(decisions[text.text], rows) for text, rows in training_set.batch.items()]
+    count += grader.reader.borrowed_samples if grader.reader else 0
     aim = options.max_error * count / (count + constants.CAUTION)
     threshold = threshold_of(unmarked or [(pending, 1) for pending in left_out.values()], aim)
 

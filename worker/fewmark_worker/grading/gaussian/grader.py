@@ -12,6 +12,7 @@ from fewmark_worker.artifacts import Artifact
 from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer
 from fewmark_worker.grading.gaussian.forecaster import Forecaster
 from fewmark_worker.grading.gaussian.guesses import first_guesses
+from fewmark_worker.grading.gaussian.judging.reader import SecondReader
 from fewmark_worker.grading.gaussian.parts import finished, points_in_doubt
 from fewmark_worker.grading.gaussian.reasons import Reasons
 from fewmark_worker.grading.gaussian.rounding import choose
@@ -22,7 +23,7 @@ from fewmark_worker.grading.policy import PendingMark, Policy, Prediction
 from fewmark_worker.grading.policy.suspected import unless_suspected
 from fewmark_worker.grading.scale import confidences
 from fewmark_worker.keys import AnswerKey
-from fewmark_worker.method import Context
+from fewmark_worker.method import Context, Replies
 
 _CHUNK = 1000
 
@@ -32,15 +33,21 @@ def load(artifact: Artifact, context: Context) -> "GaussianGrader":
     parser = AnswerParser(
         AnswerKey(state.question, by_part=state.by_part), state.language, context.models
     )
-    return GaussianGrader(state, parser)
+    return GaussianGrader(state, parser, context.replies)
 
 
 class GaussianGrader:
-    def __init__(self, state: GraderState, parser: AnswerParser) -> None:
+    def __init__(
+        self, state: GraderState, parser: AnswerParser, replies: Replies | None = None
+    ) -> None:
         self._state, self._key, self._models = state, parser.key, parser.models
         self.forecaster = Forecaster(state, parser) if state.processes else None
         self._policy = Policy(state, parser, state.max_error)
         self._reasons = Reasons(state, self.forecaster, parser)
+        self.reader = None
+        if state.judge and replies:
+            processes = self.forecaster.full if self.forecaster and state.studied else []
+            self.reader = SecondReader(state, [p.left_out().chances for p in processes], replies)
 
     def apply(self, question: Question, texts: Sequence[Text]) -> list[Mark]:
         if question.points != self._state.given.points:
@@ -73,6 +80,12 @@ class GaussianGrader:
         rest = [marked.text for marked in self._state.every_sample if marked.text not in found]
         return found | dict(zip(rest, self._in_chunks(rest, unseen=True), strict=True))
 
+    def open_points(self, texts: Sequence[str]) -> list[list[int]]:
+        """For each text, as if it were no sample, the points that the rules do not settle."""
+        parser = AnswerParser(self._key, self._state.language, self._models)
+        marks = (self._policy.rule_marks(parsed, unseen=True) for parsed in parser.check(texts))
+        return [[point for point, mark in enumerate(row) if mark.is_open] for row in marks]
+
     def _in_chunks(self, texts: Sequence[str], *, unseen: bool) -> Iterator[PendingMark]:
         for start in range(0, len(texts), _CHUNK):
             parser = AnswerParser(self._key, self._state.language, self._models)
@@ -92,16 +105,21 @@ class GaussianGrader:
         combined = (self._combined(point, answers, own, forecasts) for point, own in by_point)
         marks, chances = zip(*combined, strict=True)
         sure = confidences(self._state.scales, chances, np.sum(marks, axis=0)).tolist()
+        opinions = self.reader.opinions(answers) if self.reader else []
         for row, parsed in enumerate(answers):
             if settled := self._policy.without_scorer(parsed, unseen=unseen):
                 yield settled
                 continue
             own = [float(column[row]) for column in marks]
+            unread, ruled = [Cut()] if cut[row] else [], rule_marks[row]
+            prediction = Prediction(own, [c[row] for c in chances], sure[row], [], unread)
+            if reader := self.reader:
+                prediction = reader.revised(parsed, prediction, ruled, opinions[row], unseen=unseen)
             nearest = [forecast.nearest[row].tolist() for forecast in forecasts]
-            evidence = self._reasons.of(parsed, own, rule_marks[row], nearest)
-            own_chances, unread = [c[row] for c in chances], [Cut()] if cut[row] else []
-            evidence += points_in_doubt(self._state, own, own_chances, rule_marks[row])
-            prediction = Prediction(own, own_chances, sure[row], evidence, unread)
+            evidence = self._reasons.of(parsed, prediction.marks, ruled, nearest)
+            evidence += prediction.evidence
+            evidence += points_in_doubt(self._state, prediction.marks, prediction.chances, ruled)
+            prediction = prediction._replace(evidence=evidence)
             pending = self._policy.with_scorer(parsed, prediction, unseen=unseen)
             yield unless_suspected(pending, parsed, self._state.question, self._state.suspected)
 

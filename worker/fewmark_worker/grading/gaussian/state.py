@@ -42,6 +42,17 @@ class ProcessState(Struct, frozen=True):
     weight_evidence: WeightEvidence
 
 
+class JudgeState(Struct, frozen=True):
+    """What the trust in a judge rests on: a `prior`, and its `marks` for the first samples."""
+
+    prior: Floats
+    other_samples: int
+    """On the exam's other questions, which the prior is from."""
+    marks: Floats
+    usual_words: tuple[str, ...]
+    """The stems in the question, in the key, or in more than one answer."""
+
+
 class GraderState(PolicyInputs, frozen=True):
     """There are no `processes` where the rules alone will do."""
 
@@ -57,6 +68,7 @@ class GraderState(PolicyInputs, frozen=True):
     """Those points' marks were not printed."""
     suspected: tuple[CommonResult, ...] = ()
     """What most of the class gives and the key calls wrong, with no person's mark to say so."""
+    judge: JudgeState | None = None
 
     @property
     def given(self) -> Question:

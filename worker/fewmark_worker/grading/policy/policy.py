@@ -119,7 +119,7 @@ class Policy:
         marks, confidence, doubts = prediction.marks, prediction.confidence, [*prediction.unread]
         if len(parsed.text) > MAX_CHARACTERS and Cut() not in doubts:
             doubts.append(Cut())
-        suspicion = self._suspicion(parsed, marks, rule_marks)
+        suspicion = self._suspicion(parsed, prediction, rule_marks)
         doubts += [suspicion] if suspicion else []
         if doubts:
             confidence = min(confidence, _SUSPECT)
@@ -127,7 +127,8 @@ class Policy:
             marks = [min(m, float(scale[-2])) for m, scale in zip(marks, self._scales, strict=True)]
         doubts += prediction.doubts
         by_rules = all(mark.confidence is not None for mark in rule_marks)
-        if self._shortage and not by_rules:
+        second_view = prediction.vouched and self._shortage == facts.OneMarkOnly()
+        if self._shortage and not (by_rules or second_view):
             doubts.append(self._shortage)
         elif self._reasoning_unseen and not _follows_from_working(parsed):
             doubts.append(facts.ReasoningUnmarked())
@@ -140,9 +141,10 @@ class Policy:
         return PendingMark.of(marks, confidence, evidence, review=review, provisional=not trusted)
 
     def _suspicion(
-        self, parsed: ParsedAnswer, marks: Sequence[float], rule_marks: Sequence[RuleMark]
+        self, parsed: ParsedAnswer, prediction: Prediction, rule_marks: Sequence[RuleMark]
     ) -> Evidence | None:
         """Why the scorer's marks may be wrong, however sure of them it is."""
+        marks = prediction.marks
         if any(marks) and (plea := self._guards.plea(parsed)):
             return plea
         points = list(zip(marks, rule_marks, self._scales, strict=True))
@@ -157,6 +159,8 @@ class Policy:
             bare = self._guards.bare_number(parsed) if prose else None
             if odd := bare or self._guards.odd_shape(parsed):
                 return odd
+        if prediction.vouched:
+            return None
         if self._parts:
             return self._parts.lacking(parsed, marks, rule_marks)
         return self._support.lacking(parsed, sum(marks))

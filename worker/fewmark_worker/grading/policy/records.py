@@ -46,6 +46,8 @@ class Prediction(NamedTuple):
     """What was too long for the scorer to read whole."""
     doubts: Sequence[Evidence] = ()
     """Any other reason why the scorer wants review."""
+    vouched: bool = False
+    """A trusted judge gives these marks too, so no sample need bear out the answer's wording."""
 
 
 class PendingMark(NamedTuple):

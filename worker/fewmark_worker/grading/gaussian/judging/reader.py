@@ -1,0 +1,135 @@
+"""Revise the grader's prediction for an answer by what the judge made of it."""
+
+from collections.abc import Sequence
+from itertools import groupby
+
+import numpy as np
+from msgspec.structs import replace
+from scipy.special import softmax
+
+from fewmark_shared.evidence import Evidence
+from fewmark_shared.evidence.judges import JudgeMark, JudgeReason
+from fewmark_worker.arrays import Floats
+from fewmark_worker.grading.answers import ParsedAnswer
+from fewmark_worker.grading.gaussian.judging import constants, trust
+from fewmark_worker.grading.gaussian.judging.opinions import Opinion, opinions
+from fewmark_worker.grading.gaussian.rounding import choose
+from fewmark_worker.grading.gaussian.state import GraderState
+from fewmark_worker.grading.overrides import RuleMark
+from fewmark_worker.grading.policy import Prediction
+from fewmark_worker.grading.policy.wording import keywords_of
+from fewmark_worker.grading.scale import confidences, given_marks, likelihood
+from fewmark_worker.method import Replies
+
+
+class SecondReader:
+    """`left_out` has each point's chances for the samples, each as if it had not been marked."""
+
+    def __init__(self, state: GraderState, left_out: Sequence[Floats], replies: Replies) -> None:
+        assert state.judge, "the version was made without a judge"
+        self._state, self._replies = state, replies
+        self._usual_words = frozenset(state.judge.usual_words)
+        self._confusions = list(map(trust.confusion, state.scales))
+        self._lessons = self._from_samples(state.judge.marks, left_out)
+        self._belief = sum(self._lessons.values(), state.judge.prior)
+
+    @property
+    def borrowed_samples(self) -> int:
+        """How many marks of other questions the confidence in this one's rests on."""
+        assert self._state.judge
+        is_trusted = trust.expected_skill(self._belief) >= constants.VOUCHING_SKILL
+        return self._state.judge.other_samples * is_trusted
+
+    def opinions(self, answers: Sequence[ParsedAnswer]) -> list[list[Opinion]]:
+        return opinions(self._state.question, [parsed.text for parsed in answers], self._replies)
+
+    def revised(
+        self,
+        parsed: ParsedAnswer,
+        alone: Prediction,
+        rule_marks: Sequence[RuleMark],
+        said: Sequence[Opinion],
+        *,
+        unseen: bool,
+    ) -> Prediction:
+        """With `unseen`, a sample's own mark adds nothing to the trust."""
+        belief = self._belief - (self._lessons.get(parsed.text, 0) if unseen else 0)
+        skill, scales = trust.expected_skill(belief), self._state.scales
+        marks, chances, evidence = [*alone.marks], [*alone.chances], [*alone.evidence]
+        judged: dict[int, float] = {}
+        for point, (opinion, ruled) in enumerate(zip(said, rule_marks, strict=True)):
+            if not ruled.is_open:
+                continue
+            evidence += [fact for fact in self._facts(point, opinion) if fact not in evidence]
+            if opinion.mark is None:
+                continue
+            judged[point] = opinion.mark
+            if ruled.level is None or (ruled.doubt and not ruled.level):
+                chances[point] = softmax(belief) @ self._joined(point, chances[point], opinion.mark)
+                marks[point] = self._chosen(point, chances[point], skill)
+        if not judged:
+            return alone._replace(evidence=evidence)
+
+        def confidence_by(some: Sequence[Floats]) -> float:
+            return float(confidences(scales, [c[None] for c in some], np.array([sum(marks)]))[0])
+
+        confidence = confidence_by(chances)
+        agrees = all(judged.get(p) == marks[p] for p, r in enumerate(rule_marks) if r.is_open)
+        vouched = agrees and skill >= constants.VOUCHING_SKILL
+        if any(judged.values()) and not self._is_credible(parsed, alone, marks):
+            confidence, vouched = min(confidence, confidence_by(alone.chances)), False
+        return alone._replace(
+            marks=marks, chances=chances, confidence=confidence, evidence=evidence, vouched=vouched
+        )
+
+    def _is_credible(self, parsed: ParsedAnswer, alone: Prediction, marks: Sequence[float]) -> bool:
+        """Whether the judge may add to the confidence in these marks.
+
+        An instruction can be worded to pass the control and every list of words. But it takes
+        words that no one else has, and does not make a wrong answer look like a right one.
+        """
+        columns = zip(self._state.scales, alone.chances, marks, strict=True)
+        least = min(own[scale >= mark].sum() for scale, own, mark in columns)
+        runs = groupby(keywords_of(parsed), self._usual_words.__contains__)
+        strange = max((len([*words]) for is_usual, words in runs if not is_usual), default=0)
+        return bool(least >= constants.LEAST_OWN_CHANCE and strange < constants.STRANGE_RUN)
+
+    def _from_samples(self, judged: Floats, left_out: Sequence[Floats]) -> dict[str, Floats]:
+        """By text, the log chance of a sample's mark with the judge's help, over the grid.
+
+        People mark the rows in most doubt, on which any judge does badly. Unlike a count of
+        agreements, this chance is not biased by that choice.
+        """
+        state, lessons = self._state, dict[str, Floats]()
+        given = given_marks(state.question, state.studied)
+        totals = np.array([sample.score for sample in state.studied])
+        for point, chances in enumerate(left_out):
+            fits = likelihood(point, state.scales, left_out, given, totals)
+            for row in np.flatnonzero(~np.isnan(judged[:, point])):
+                chance = self._joined(point, chances[row], judged[row, point]) @ fits[row]
+                text = state.studied[row].text
+                lessons[text] = lessons.get(text, 0) + np.log(chance + 1e-3)
+        return lessons
+
+    def _joined(self, point: int, chances: Floats, mark: float) -> Floats:
+        (level,) = trust.nearest_levels(self._state.scales[point], np.array([mark]))
+        return trust.joined(chances, self._confusions[point][:, :, level], len(self._state.marked))
+
+    def _chosen(self, point: int, chances: Floats, skill: float) -> float:
+        """The more skilled the judge, the less its expected marks huddle and need stretching."""
+        scale, processes = self._state.scales[point], self._state.processes
+        if not processes:
+            return float(scale[chances.argmax()])
+        usual = processes.points[point].distribution
+        reliability = 1 - (1 - usual.reliability) * np.exp(-(skill**2))
+        return float(
+            scale[choose(scale, chances[None], replace(usual, reliability=reliability))[0]]
+        )
+
+    def _facts(self, point: int, opinion: Opinion) -> list[Evidence]:
+        if opinion.mark is None:
+            return [opinion.set_aside] if opinion.set_aside else []
+        points = self._state.question.points
+        name = points[point].name if len(points) > 1 else ""
+        reason = [JudgeReason(opinion.reason, point=name)] if opinion.reason else []
+        return [JudgeMark(opinion.mark, point=name), *reason]
