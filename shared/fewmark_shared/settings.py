@@ -18,6 +18,7 @@ class Settings(BaseSettings):
     home: Path = Field(default_factory=lambda: user_data_path("fewmark"))
     flower_password: SecretStr | None = None
     judge_keys: SecretStr | None = None
+    flower_url: str | None = None
 
     warm_megabytes: int = Field(2048, gt=0)
     chunk_scale: float = Field(1, gt=0)

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
+from functools import partial
 from pathlib import Path
-from typing import Any, Self, Unpack, cast
+from typing import Any, Self, Unpack
 
 from msgspec.structs import replace
 
@@ -31,9 +32,8 @@ from fewmark.reports import keys
 from fewmark.reports.appeal import Appeal
 from fewmark_shared.errors import InputError
 from fewmark_shared.language import Language
-from fewmark_shared.records import LabelSet, Subject
+from fewmark_shared.records import Subject
 from fewmark_shared.settings import Settings
-from fewmark_shared.store import versions
 from fewmark_shared.tables import JobKind
 
 
@@ -59,6 +59,7 @@ class Client:
         settings = Settings.read(database_url=database_url, broker_url=broker_url, home=home)
         self._connection = Connection(settings)
         self.jobs = JobsClient(self._connection, progress)
+        self._labels = partial(inputs.label_set, self._connection)
         self.exams = ExamsClient(self._connection, self.jobs, self._run, self._labels)
         self.models = ModelsClient(self._connection, self.jobs)
         self.judges, self._notify = JudgesClient(self._connection, self.jobs), notify
@@ -264,24 +265,6 @@ class Client:
             if notice := notices.before_job(session, job):
                 self._notify(notice)
         return self.jobs.follow(job, detach, destination)
-
-    def _labels(
-        self, labels: Source | None, model: str | None, options: JobOptions
-    ) -> Sequence[Subject]:
-        """What is not given is the stored version's, or the base's."""
-        stored = None
-        if name := model or options.get("base"):
-            with self._connection.transaction() as session:
-                version = versions.find(session, name, "classification")
-                stored = cast(LabelSet, versions.parts(session, version.id)[""].subject)
-        multi_label = options.get("multi_label") or bool(stored and stored.multi_label)
-        if labels is None:
-            if stored is None:
-                raise InputError("texts need their labels", "give_labels")
-            if stored.multi_label == multi_label:
-                return [stored]
-            raise InputError(f"{name} gives a text one label, so name its labels", "give_labels")
-        return [files.read_labels(labels, multi_label=multi_label)]
 
     def _stack(self) -> Stack:
         if self._connection.stack is None:

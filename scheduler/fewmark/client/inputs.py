@@ -3,9 +3,10 @@
 import hashlib
 import os
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypedDict
+from typing import Any, TypedDict, cast
 
 from fewmark import files
+from fewmark.connection import Connection
 from fewmark.exams.marks import GivenMark, MarkBatch
 from fewmark.exams.requests import JobRequest
 from fewmark.exams.scripts import LateRows
@@ -14,6 +15,7 @@ from fewmark.results import Stamp
 from fewmark_shared.digests import stable_json
 from fewmark_shared.errors import InputError
 from fewmark_shared.records import Human, LabelSet, Row, Subject
+from fewmark_shared.store import versions
 
 
 class JobOptions(TypedDict, total=False):
@@ -75,6 +77,25 @@ def job_request(
         )
 
     return JobRequest(subjects=subjects, rows=rows(), marks=marks(), settings=settings, **fields)
+
+
+def label_set(
+    connection: Connection, labels: Source | None, model: str | None, options: JobOptions
+) -> Sequence[Subject]:
+    """What is not given is the stored version's, or the base's."""
+    stored = None
+    if name := model or options.get("base"):
+        with connection.transaction() as session:
+            version = versions.find(session, name, "classification")
+            stored = cast(LabelSet, versions.parts(session, version.id)[""].subject)
+    multi_label = options.get("multi_label") or bool(stored and stored.multi_label)
+    if labels is None:
+        if stored is None:
+            raise InputError("texts need their labels", "give_labels")
+        if stored.multi_label == multi_label:
+            return [stored]
+        raise InputError(f"{name} gives a text one label, so name its labels", "give_labels")
+    return [files.read_labels(labels, multi_label=multi_label)]
 
 
 def late_rows(source: Source, subjects: Sequence[Subject], columns: Mapping[str, str]) -> LateRows:

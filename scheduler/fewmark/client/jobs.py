@@ -5,7 +5,6 @@ from contextlib import contextmanager, suppress
 from typing import Literal
 
 from msgspec.structs import asdict, replace
-from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from fewmark import files
@@ -23,7 +22,8 @@ from fewmark.jobs.info import JobInfo
 from fewmark.jobs.reading import Change, Trail
 from fewmark.jobs.waiting import Progress
 from fewmark.results import Results, RowOutcome
-from fewmark_shared.errors import FewmarkError, JobError
+from fewmark_shared.errors import FewmarkError, InputError, JobError
+from fewmark_shared.language import Language
 from fewmark_shared.records import Row
 from fewmark_shared.tables import Input, Job, Version
 
@@ -41,8 +41,7 @@ class JobsClient:
     def list(self, limit: int = 20) -> Sequence[JobInfo]:
         """The newest first."""
         with self._connection.transaction() as session:
-            newest = session.scalars(select(Job).order_by(Job.id.desc()).limit(limit)).all()
-            return [info.describe(session, job) for job in newest]
+            return info.newest(session, limit)
 
     def show(self, job: int) -> JobInfo:
         with self._connection.transaction() as session:
@@ -105,6 +104,18 @@ class JobsClient:
             return files.write_gradebook(
                 path, self.results(job), format, item=item, attempt=attempt, unreviewed=unreviewed
             )
+
+    def feedback(
+        self, job: int, out: PathLike, *, language: Language | None = None, force: bool = False
+    ) -> None:
+        """Write each student's marks and comments: a page each in a zip file, or one to print."""
+        from fewmark.reports.students.feedback import Feedback  # Its templates are slow to import.
+
+        destination = Destination(self._connection, out, force)
+        if destination.path.suffix not in (".zip", ".html"):
+            raise InputError(f"cannot write {destination.path}: its name ends in .zip or .html")
+        with destination.replacing() as path, self._finished(job) as (session, found):
+            Feedback(session, found, language or reading.language(session, found)).write_all(path)
 
     def correct(
         self,

@@ -24,10 +24,8 @@ class ModelsClient:
         self._connection, self._jobs = connection, jobs
 
     def list(self, name: str | None = None) -> Sequence[VersionInfo]:
-        found = versions.usable().order_by(Version.id.desc())
         with self._connection.transaction() as session:
-            chosen = session.scalars(found.where(Version.name == name) if name else found).all()
-            return [info.describe(session, version) for version in chosen]
+            return info.newest(session, None, *([Version.name == name] if name else []))
 
     def show(self, model: str) -> VersionInfo:
         with self._connection.transaction() as session:
@@ -72,6 +70,9 @@ class ModelsClient:
                     f"{compared.second} ({compared.of_second}) is worse than {compared.first} "
                     f"({compared.of_first})",
                     "force",
+                    code="is_worse",
+                    first=compared.first,
+                    second=compared.second,
                 )
         with self._connection.transaction() as session:
             session.add(Alias(name=version.name, alias=alias, version_id=version.id))

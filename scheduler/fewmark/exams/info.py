@@ -18,6 +18,7 @@ from fewmark.jobs.info import MARKING_KINDS, Counts
 from fewmark.jobs.trust import Trust
 from fewmark_shared.agreement import Agreement
 from fewmark_shared.errors import NotFoundError
+from fewmark_shared.methods import ModelKind
 from fewmark_shared.records import Question, Subject
 from fewmark_shared.store import decisions, inputs
 from fewmark_shared.tables import Exam, Input, InputRow, Job, Version
@@ -88,6 +89,12 @@ def find(session: Session, name: str) -> Exam:
     if exam := session.scalar(select(Exam).where(Exam.name == name, _IS_MARKED)):
         return exam
     raise NotFoundError(f"there is no exam {name}", "list_exams")
+
+
+def of_kind(kind: ModelKind) -> ColumnElement[bool]:
+    """A condition on `Exam`."""
+    marking = "grade" if kind == "grading" else "classify"
+    return exists().where(Job.exam_id == Exam.id, Job.kind == marking)
 
 
 def newest(

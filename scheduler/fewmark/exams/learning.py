@@ -13,7 +13,16 @@ from fewmark.jobs.chunking import Stage
 from fewmark.jobs.info import MARKING_KINDS
 from fewmark_shared.errors import InputError, JobError
 from fewmark_shared.store import blobs, decisions, inputs, tasks, versions
-from fewmark_shared.tables import Decision, InputSubject, Job, Part, Task, Version, VersionSample
+from fewmark_shared.tables import (
+    Decision,
+    Exam,
+    InputSubject,
+    Job,
+    Part,
+    Task,
+    Version,
+    VersionSample,
+)
 
 _GROWTH_TO_LEARN_AGAIN = 2
 """A few late scripts must not move marks that were handed back. But a threshold that was set on
@@ -54,6 +63,13 @@ def has_learnt(session: Session, job: Job, subject: int) -> bool:
     )
     is_latest = inputs.latest(session, job.exam_id).id == job.input_id
     return is_latest and not session.scalar(select(later))
+
+
+def with_results(session: Session, exam: Exam) -> Job:
+    """The current job, for a caller that cannot do without one."""
+    if job := current(session, exam.id):
+        return job
+    raise JobError(f"{exam.name} has no results yet", code="no_results")
 
 
 def catch_up(

@@ -6,7 +6,7 @@ from datetime import datetime
 
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select
 from sqlalchemy.orm import Session
 
 from fewmark.jobs import audit, contradictions, key_doubts, obstacles, reading, trust
@@ -21,6 +21,7 @@ from fewmark_shared.errors import JobError, NotFoundError
 from fewmark_shared.queues import Action
 from fewmark_shared.store import decisions, inputs, results
 from fewmark_shared.tables import (
+    Exam,
     Input,
     InputRow,
     Item,
@@ -50,6 +51,8 @@ class JobInfo(Struct, frozen=True, kw_only=True):
     id: int
     kind: JobKind
     state: JobState
+    exam: str | None = None
+    """The exam whose results it makes, if it grades or classifies."""
     input: str
     layout: str
     done: int
@@ -93,6 +96,13 @@ def finished(session: Session, job_id: int, kinds: tuple[str, ...] = MARKING_KIN
     return job
 
 
+def newest(
+    session: Session, limit: int, *only: ColumnElement[bool], offset: int = 0
+) -> list[JobInfo]:
+    found = select(Job).where(*only).order_by(Job.id.desc()).limit(limit).offset(offset)
+    return [describe(session, job) for job in session.scalars(found).all()]
+
+
 def describe(session: Session, job: Job, *, count: bool = False) -> JobInfo:
     """`count` adds the rows by status and any audit, which take a pass over a finished job."""
     stored, version = session.get_one(Input, job.input_id), session.get_one(Version, job.version_id)
@@ -113,6 +123,7 @@ def describe(session: Session, job: Job, *, count: bool = False) -> JobInfo:
         id=job.id,
         kind=job.kind,
         state=job.state,
+        exam=session.get_one(Exam, job.exam_id).name if job.kind in MARKING_KINDS else None,
         input=stored.name,
         layout=stored.layout,
         done=int(stored.total - of_last_stage + finished_rows),

@@ -1,6 +1,7 @@
 """Read a finished job's rows back, with their results."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from datetime import datetime
 from typing import Any, NamedTuple
 
@@ -14,6 +15,7 @@ from sqlalchemy import (
     Text,
     case,
     cast,
+    func,
     literal,
     select,
     true,
@@ -23,9 +25,10 @@ from sqlalchemy.orm import Session
 
 from fewmark.results import RowOutcome, Status
 from fewmark_shared.errors import NotFoundError
+from fewmark_shared.language import Language
 from fewmark_shared.records import Act, Human, Result, Row, Subject
 from fewmark_shared.store import decisions, inputs, results
-from fewmark_shared.tables import Input, InputRow, Job, Pick, StoredResult, Version
+from fewmark_shared.tables import Input, InputRow, Job, Part, Pick, StoredResult, Version
 
 _ROWS_AT_A_TIME = 2000
 
@@ -62,6 +65,14 @@ class Trail(Struct, frozen=True):
 
 def subjects(session: Session, job: Job) -> dict[str, Subject]:
     return {each.subject.id: each.subject for each in inputs.subjects(session, job.input_id)}
+
+
+def language(session: Session, job: Job) -> Language:
+    """That of most of its rows."""
+    rows: Counter[Language] = Counter()
+    for subject in inputs.subjects(session, job.input_id):
+        rows[subject.language] += subject.rows
+    return rows.most_common(1)[0][0]
 
 
 def outcomes(
@@ -148,27 +159,51 @@ def trail(session: Session, job: Job, row_id: str) -> Trail:
     where = (InputRow.exam_id == job.exam_id, InputRow.id == row_id, InputRow.position < total)
     if (position := session.scalar(select(InputRow.position).where(*where))) is None:
         raise NotFoundError(f"job {job.id} has no row with id {row_id!r}")
-    this_row = InputRow.position == position
-    steps = [
-        TrailEntry(each.created_at, each.source, each.given, each.act, each.marker, each.human)
-        for each in decisions.history(session, job.exam_id, position)
-    ]
+    (outcome,) = outcomes(session, job, InputRow.position == position)
+    return trails(session, job, {position: outcome})[position]
+
+
+def trails(session: Session, job: Job, rows: Mapping[int, RowOutcome]) -> dict[int, Trail]:
+    """For rows of the job, by position."""
+    label, known = session.get_one(Version, job.version_id).label, subjects(session, job)
+    found = {}
+    for position, outcome in rows.items():
+        steps = [
+            TrailEntry(each.created_at, each.source, each.given, each.act, each.marker, each.human)
+            for each in decisions.history(session, job.exam_id, position)
+        ]
+        steps += _regrades(session, job, position, outcome.row)
+        steps.sort(key=lambda step: step.at)
+        found[position] = Trail(job.id, label, known[outcome.row.subject_id], outcome, tuple(steps))
+    return found
+
+
+def _regrades(session: Session, job: Job, position: int, row: Row) -> Iterator[TrailEntry]:
+    """The row's result under each version that learnt its subject anew, the job's, and the last.
+
+    The app makes a version for every few marks, and most of them keep this subject as it was.
+    """
+    own_part = (Part.version_id == Job.version_id) & (Part.subject_id == row.subject_id)
     family = (
-        select(Job, Version)
-        .join(Version, Version.id == Job.version_id)
+        select(
+            func.coalesce(Job.finished_at, Job.created_at).label("at"),
+            Job.version_id,
+            func.coalesce(Part.kept_from, Job.version_id).label("holder"),
+        )
         .join(Input, Input.id == Job.input_id)
+        .outerjoin(Part, own_part)
+        .where(Job.exam_id == job.exam_id, Job.kind == job.kind, Job.state == "done")
+        .where(Input.total > position)
         .ext(distinct_on(Job.version_id))  # A job for late scripts may repeat its parent's.
         .order_by(Job.version_id, Job.id)
+        .subquery()
     )
-    regrades = (Job.exam_id == job.exam_id, Job.kind == job.kind, Job.state == "done")
-    for each, version in session.execute(family.where(*regrades, Input.total > position)):
-        (then,) = outcomes(session, each, this_row)
-        steps.append(TrailEntry(each.finished_at or each.created_at, version.label, then.result))
-    (outcome,) = outcomes(session, job, this_row)
-    return Trail(
-        job.id,
-        session.get_one(Version, job.version_id).label,
-        subjects(session, job)[outcome.row.subject_id],
-        outcome,
-        tuple(sorted(steps, key=lambda step: step.at)),
+    holder, version_id = family.c.holder, family.c.version_id
+    is_told = (holder.is_distinct_from(func.lag(holder).over(order_by=version_id))) | (
+        version_id.in_([job.version_id, func.max(version_id).over()])
     )
+    told = select(family, is_told.label("is_told")).subquery()
+    result = results.of(told.c.holder, literal(inputs.key_of(row.subject_id, row.text)))
+    found = select(told.c.at, Version, result).join(Version, Version.id == told.c.version_id)
+    for at, version, given in session.execute(found.where(told.c.is_told)):
+        yield TrailEntry(at, version.label, given)

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from datetime import datetime
 
 from msgspec import Struct
-from sqlalchemy import func, select
+from sqlalchemy import ColumnElement, func, select, tuple_
 from sqlalchemy.dialects.postgresql import distinct_on
 from sqlalchemy.orm import Session
 
@@ -38,6 +38,18 @@ class VersionInfo(Struct, frozen=True, kw_only=True):
     libraries: dict[str, str]
     size: int
     created_at: datetime
+
+
+def newest(
+    session: Session, limit: int | None, *only: ColumnElement[bool], offset: int = 0
+) -> list[VersionInfo]:
+    found = versions.usable().where(*only).order_by(Version.id.desc()).limit(limit).offset(offset)
+    return [describe(session, version) for version in session.scalars(found).all()]
+
+
+def is_last_of_name() -> ColumnElement[bool]:
+    last = versions.usable().with_only_columns(Version.name, func.max(Version.number))
+    return tuple_(Version.name, Version.number).in_(last.group_by(Version.name).correlate(None))
 
 
 def describe(session: Session, version: Version) -> VersionInfo:

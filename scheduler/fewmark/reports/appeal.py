@@ -15,7 +15,7 @@ from fewmark.terminal import escape_controls
 from fewmark_shared.evidence import Span
 from fewmark_shared.explanations import explain, plain
 from fewmark_shared.language import Language
-from fewmark_shared.records import Act, Human, Result
+from fewmark_shared.records import Act, Human, Result, as_text
 
 
 class Reason(Struct, frozen=True):
@@ -31,7 +31,8 @@ class Given(Struct, frozen=True, omit_defaults=True):
     points: dict[str, float | None] = {}
 
     def __str__(self) -> str:
-        return self.label or "" if self.score is None else plain(self.score)
+        value = self.label if self.score is None else self.score
+        return "" if value is None else as_text(value)
 
 
 class Event(Struct, frozen=True, omit_defaults=True):
@@ -105,6 +106,31 @@ class Appeal(Struct, frozen=True, kw_only=True):
     def as_json(self) -> str:
         return escape_controls(msgspec.json.format(msgspec.json.encode(self)).decode())
 
+    def changes(self) -> Iterator[tuple[datetime, str]]:
+        """Its history in words, less each regrade that gave what the one before it gave."""
+        events, machine = [], None
+        for event in self.history:
+            if event.by == "person" or event.given != machine:
+                events.append(event)
+            machine = event.given if event.by == "machine" else machine
+        return _history(events, Words(self.language, of_labels=not self.question_id))
+
+    def pieces(self) -> Iterator[tuple[str, str]]:
+        """Its text in stretches, each with the numbers of the reasons that went by it, if any."""
+        spans = sorted((*span, n) for n, each in enumerate(self.reasons, 1) for span in each.spans)
+        joined: list[tuple[int, int, set[int]]] = []
+        for start, end, number in spans:
+            if joined and start < joined[-1][1]:
+                joined[-1] = (joined[-1][0], max(end, joined[-1][1]), joined[-1][2] | {number})
+            elif start < end:
+                joined.append((start, end, {number}))
+        done = 0
+        for start, end, numbers in joined:
+            yield self.text[done:start], ""
+            yield self.text[start:end], ",".join(map(str, sorted(numbers)))
+            done = end
+        yield self.text[done:], ""
+
     def _lines(self, say: Words) -> Iterator[str]:
         yield _one_line(say("appeal", id=self.id, question=self.question_id, job=self.job))
         stands = say("stands", given=self.standing, max=plain(self.max_score or 0))
@@ -115,7 +141,7 @@ class Appeal(Struct, frozen=True, kw_only=True):
         for title, texts in (
             ("question", [self.question] if self.question else []),
             ("reference", self.references),
-            ("answer", [_marked(self.text, self.reasons)]),
+            ("answer", ["".join(f"[[{n}: {text}]]" if n else text for text, n in self.pieces())]),
             ("comment", [self.comment] if self.comment else []),
         ):
             if texts:
@@ -127,7 +153,8 @@ class Appeal(Struct, frozen=True, kw_only=True):
         yield f"\n{_one_line(why)}"
         yield from (f"  {n}. {_one_line(reason.text)}" for n, reason in enumerate(self.reasons, 1))
         yield f"\n{say('history')}"
-        yield from _history(self.history, say)
+        for at, line in _history(self.history, say):
+            yield f"  {at.astimezone():%Y-%m-%d %H:%M %z}  {line}"
 
 
 def _given(given: Human | Result, names: Sequence[str]) -> Given:
@@ -151,7 +178,7 @@ def _event(step: TrailEntry, names: Sequence[str], for_student: bool) -> Event:
     return Event(step.at, "person", given, source, marker, alone, step.act, stands)
 
 
-def _history(events: Sequence[Event], say: Words) -> Iterator[str]:
+def _history(events: Sequence[Event], say: Words) -> Iterator[tuple[datetime, str]]:
     before: dict[str, str] = {}
     for event in events:
         standing, given = before.get("person", before.get("machine")), str(event.given)
@@ -170,27 +197,12 @@ def _history(events: Sequence[Event], say: Words) -> Iterator[str]:
             line += say("changed", before=standing)
         before[event.by] = stands
         before = {by: mark for by, mark in before.items() if mark}
-        yield f"  {event.at.astimezone():%Y-%m-%d %H:%M %z}  {_one_line(line)}"
+        yield event.at, _one_line(line)
 
 
 def _by_point(given: Given, say: Words) -> str:
     marks = [f"{name} {plain(mark)}" for name, mark in given.points.items() if mark is not None]
     return say("aside", text=", ".join(marks)) if marks else ""
-
-
-def _marked(text: str, reasons: Sequence[Reason]) -> str:
-    """Each span as `[[2: its text]]`, with its reason's number. Spans that overlap are joined."""
-    spans = sorted((*span, n) for n, reason in enumerate(reasons, 1) for span in reason.spans)
-    joined: list[tuple[int, int, set[int]]] = []
-    for start, end, number in spans:
-        if joined and start < joined[-1][1]:
-            joined[-1] = (joined[-1][0], max(end, joined[-1][1]), joined[-1][2] | {number})
-        elif start < end:
-            joined.append((start, end, {number}))
-    for start, end, numbers in reversed(joined):
-        cited = ",".join(map(str, sorted(numbers)))
-        text = f"{text[:start]}[[{cited}: {text[start:end]}]]{text[end:]}"
-    return text
 
 
 def _one_line(text: str) -> str:

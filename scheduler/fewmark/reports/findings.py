@@ -5,7 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
+from fewmark.exams.missing_labels import MissingLabel
 from fewmark.jobs.audit import AuditInfo
+from fewmark.jobs.trust import Trust
 from fewmark.reports import measures
 from fewmark.reports.groups import Group
 from fewmark.reports.measures import MarkAgreement
@@ -21,16 +23,20 @@ _FEWEST_SURE = 10
 class KnownError(Struct, frozen=True):
     """What is known of how often the automatic results are wrong: `wrong` of `count` checks."""
 
-    basis: Literal["audited", "checked", "unchecked", "none"]
+    basis: Literal["audited", "blind", "checked", "unchecked", "none"]
     wrong: int = 0
     count: int = 0
     expected: float = 0
     bound: float | None = None
 
     @staticmethod
-    def of(automatic: Band, audit: AuditInfo | None) -> "KnownError":
+    def of(automatic: Band, audit: AuditInfo | None, trust: Trust | None) -> "KnownError":
         if audit and audit.bound is not None:
             return KnownError("audited", audit.wrong, audit.drawn, bound=audit.bound)
+        if trust and trust.bound is not None:
+            return KnownError(
+                "blind", trust.wrong, trust.checked, trust.expected_error, trust.bound
+            )
         if not automatic.unmarked:
             return KnownError("none")
         basis: Literal["checked", "unchecked"] = "checked" if automatic.checked else "unchecked"
@@ -56,6 +62,12 @@ def of_error(error: KnownError, limit: float, say: Words) -> Iterator[Finding]:
         yield Finding("flagged", say("over_limit", **figures), say("do_over_limit"), "costs")
     elif error.basis == "audited":
         yield Finding("meets", say("within_limit", **figures), anchor="error")
+    elif error.basis == "blind" and error.bound is not None:
+        what = say("blind_checks", bound=f"{error.bound:.1%}", **figures)
+        if error.bound <= limit:
+            yield Finding("meets", what, anchor="error")
+        else:
+            yield Finding("open", what, say("do_narrow", **figures), "error")
     elif error.basis != "none":
         yield Finding("open", say("not_audited"), say("do_audit"), "error")
 
@@ -77,6 +89,13 @@ def of_questions(sections: Sequence[Section], say: Words) -> Iterator[Finding]:
     if names := [s.tally.subject.id for s in sections if s.verdict == "few"]:
         what = say("cannot_tell", names=_listed(names, say))
         yield Finding("open", what, say("do_mark_more", fewest=measures.FEWEST_CHECKS))
+
+
+def of_missing_labels(missing: Sequence[MissingLabel], say: Words) -> Iterator[Finding]:
+    if missing:
+        words = say("comma").join(missing[0].words)
+        what = say("unlisted", count=f"{sum(group.rows for group in missing):,}", words=words)
+        yield Finding("open", what, say("do_add_label"), "missing")
 
 
 def of_groups(groups: Sequence[Group], column: str | None, say: Words) -> Iterator[Finding]:

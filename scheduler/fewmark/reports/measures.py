@@ -1,7 +1,7 @@
 """Agreement with people, and the thresholds at which exam boards flag it (ETS's RSMTool)."""
 
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from statistics import correlation, fmean, stdev
 from typing import Literal
 
@@ -84,28 +84,45 @@ def of_marks(pairs: MarkPairs) -> MarkAgreement | None:
     )
 
 
-def of_labels(pairs: Counter[tuple[str, str]]) -> LabelAgreement | None:
+def _whole(label: str) -> list[str]:
+    return [label]
+
+
+def of_labels(
+    pairs: Counter[tuple[str, str]], names_in: Callable[[str], Iterable[str]] = _whole
+) -> LabelAgreement | None:
+    """Kappa is on each text's whole label. The scores are for each of the names in one."""
     if not (count := pairs.total()):
         return None
-    human: Counter[str] = Counter()
-    machine: Counter[str] = Counter()
-    for (theirs, ours), times in pairs.items():
-        human[theirs] += times
-        machine[ours] += times
+    human, machine, both = _label_counts(pairs, names_in)
     by_label = {
         label: LabelScore(
             human[label],
-            pairs[label, label] / machine[label] if machine[label] else None,
-            pairs[label, label] / human[label] if human[label] else None,
-            2 * pairs[label, label] / (human[label] + machine[label]),
+            both[label] / machine[label] if machine[label] else None,
+            both[label] / human[label] if human[label] else None,
+            2 * both[label] / (human[label] + machine[label]),
         )
         for label in human | machine
     }
-    observed = sum(pairs[label, label] for label in human) / count
+    human, machine, both = _label_counts(pairs, _whole)
+    observed = both.total() / count
     chance = sum(human[label] * machine[label] for label in human) / count**2
     return LabelAgreement(
         count, (observed - chance) / (1 - chance) if chance < 1 else None, by_label
     )
+
+
+def _label_counts(
+    pairs: Counter[tuple[str, str]], names_in: Callable[[str], Iterable[str]]
+) -> tuple[Counter[str], Counter[str], Counter[str]]:
+    """How often people gave each name, the machine did, and both did."""
+    human, machine, both = Counter[str](), Counter[str](), Counter[str]()
+    for (theirs, ours), times in pairs.items():
+        given, guessed = (Counter(dict.fromkeys(names_in(each), times)) for each in (theirs, ours))
+        human.update(given)
+        machine.update(guessed)
+        both.update(given & guessed)
+    return human, machine, both
 
 
 def group_gaps(groups: Mapping[str, MarkPairs]) -> dict[str, float]:

@@ -1,17 +1,15 @@
 """Lay a job's figures out as one HTML page, which needs no script and no network."""
 
-from base64 import b64encode
 from collections.abc import Iterator
 from datetime import datetime
-from hashlib import sha256
-from importlib.resources import files
 from statistics import fmean
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from msgspec import Struct
 
+from fewmark.exams.missing_labels import MissingLabel
 from fewmark.jobs.audit import AuditInfo
-from fewmark.reports import findings, groups, measures
+from fewmark.jobs.trust import Trust
+from fewmark.reports import findings, groups, measures, standalone
 from fewmark.reports.checks import SOURCES
 from fewmark.reports.findings import KnownError
 from fewmark.reports.measures import MarkAgreement
@@ -20,15 +18,11 @@ from fewmark.reports.sections import section
 from fewmark.reports.tally import LevelCounts, Tally
 from fewmark.reports.tradeoff import trade_off
 from fewmark.reports.words import Words
-from fewmark_shared.explanations import explain, plain
+from fewmark_shared.explanations import explain
 from fewmark_shared.language import Language
+from fewmark_shared.records import NO_LABEL
 
-_STYLE = (files("fewmark.reports") / "templates" / "style.css").read_text("utf-8")
-_STYLE_HASH = b64encode(sha256(_STYLE.encode()).digest()).decode()
-POLICY = (
-    f"default-src 'none'; style-src 'sha256-{_STYLE_HASH}'; base-uri 'none'; form-action 'none'"
-)
-"""The page's content security policy: nothing but its own style sheet."""
+STYLE = standalone.Style.read("style.css")
 _URGENCY = ("flagged", "open", "meets")
 
 
@@ -42,6 +36,8 @@ class Heading(Struct, frozen=True):
     max_error: float
     audit: AuditInfo | None
     left_out: int
+    trust: Trust | None
+    missing: tuple[MissingLabel, ...]
 
 
 def render(heading: Heading, tally: Tally, language: Language) -> Iterator[str]:
@@ -53,33 +49,27 @@ def render(heading: Heading, tally: Tally, language: Language) -> Iterator[str]:
     kappas = [each.qwk for each in agreements if each.qwk is not None]
     say, counts = Words(language, of_labels=of_labels), LevelCounts.sum(s.counts for s in sections)
     curves = trade_off(each.bands for each in tallies)
-    error = KnownError.of(curves.automatic, heading.audit)
+    error = KnownError.of(curves.automatic, heading.audit, heading.trust)
     compared = sections[0].groups if of_labels else groups.of_exam(s.groups for s in sections)
     found = [
         *findings.of_review(counts.by_status["review"], say),
         *findings.of_error(error, heading.max_error, say),
         *findings.of_questions(sections, say),
+        *findings.of_missing_labels(heading.missing, say),
         *findings.of_groups(compared, tally.column, say),
     ]
-    environment = Environment(
-        loader=PackageLoader("fewmark.reports"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = standalone.environment()
     environment.filters |= {
         "whole": "{:,}".format,
         "percent": _percent,
         "measure": _measure,
-        "plain": plain,
         "quote": quote,
+        "label": lambda name: say("no_label") if name in ("", NO_LABEL) else name,
         "worded": lambda evidence: explain([evidence], language),
     }
     environment.globals |= {
         "say": say,
-        "style": _STYLE,
-        "policy": POLICY,
+        "style": STYLE,
         "heading": heading,
         "of_labels": of_labels,
         "column": tally.column,

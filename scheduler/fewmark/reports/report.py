@@ -1,13 +1,13 @@
 """Read a finished job from the store, and make its report."""
 
-from collections import Counter
 from collections.abc import Iterator
 from typing import get_args
 
 from sqlalchemy import select
 from sqlalchemy.orm import Session
 
-from fewmark.jobs import audit, info, reading
+from fewmark.exams import missing_labels
+from fewmark.jobs import info, reading
 from fewmark.models.info import learnt_texts
 from fewmark.reports import page
 from fewmark.reports.checks import Checker
@@ -15,7 +15,7 @@ from fewmark.reports.page import Heading
 from fewmark.reports.tally import Tally
 from fewmark_shared.errors import InputError
 from fewmark_shared.language import Language
-from fewmark_shared.store import inputs, versions
+from fewmark_shared.store import versions
 from fewmark_shared.tables import Audit, Decision, Input, Job, Version
 
 
@@ -27,7 +27,7 @@ def render(
         raise InputError(f"a report is in zh or en, not in {language!r}")
     job = info.finished(session, job_id)
     heading, tally = _read(session, job, group)
-    return page.render(heading, tally, language or _language_of_most_rows(session, job))
+    return page.render(heading, tally, language or reading.language(session, job))
 
 
 def _read(session: Session, job: Job, group: str | None) -> tuple[Heading, Tally]:
@@ -51,20 +51,16 @@ def _read(session: Session, job: Job, group: str | None) -> tuple[Heading, Tally
         tally.count(outcome, checker.check(position, outcome))
     for check in checker.stand_ins(sample.row for sample in samples):
         tally.stand_in(check)
+    described = info.describe(session, job, count=True)
     heading = Heading(
         job.id,
         stored.name,
         version.label,
         job.finished_at or job.created_at,
         version.options.max_error,
-        audit.describe(session, job),
+        described.audit,
         checker.left_out,
+        described.trust,
+        missing_labels.find(session, job) if job.kind == "classify" else (),
     )
     return heading, tally
-
-
-def _language_of_most_rows(session: Session, job: Job) -> Language:
-    rows: Counter[Language] = Counter()
-    for subject in inputs.subjects(session, job.input_id):
-        rows[subject.language] += subject.rows
-    return rows.most_common(1)[0][0]

@@ -13,7 +13,7 @@ from fewmark.reports.tradeoff import TradeOff, trade_off
 from fewmark.reports.wrong_answers import Comparison, Kind, Omission
 from fewmark.results import Status
 from fewmark_shared.explanations import plain
-from fewmark_shared.records import Question
+from fewmark_shared.records import NO_LABEL, LabelSet, Question
 
 _MOST_LEVELS = 13
 _BANDS = 10
@@ -33,7 +33,8 @@ class Level:
 
 @dataclass(frozen=True)
 class Section:
-    """`confusion` is by the names of a person's level and the machine's."""
+    """`confusion` is by the names of a person's level and the machine's. It is empty where a
+    text may have several labels."""
 
     tally: SubjectTally
     counts: LevelCounts
@@ -55,20 +56,23 @@ def section(tally: SubjectTally, *, grouped: bool) -> Section:
     counts, subject = LevelCounts.sum(tally.by_group.values()), tally.subject
     named = {name: each for name, each in tally.by_group.items() if grouped and name is not None}
     agreement: MarkAgreement | LabelAgreement | None
-    level: Callable[[Any], str]
+    levels_of: Callable[[Any], list[str]]
     if isinstance(subject, Question):
-        levels, level = _scale(subject, counts)
+        levels, levels_of = _scale(subject, counts)
         agreement, compared = measures.of_marks(counts.pairs), groups.of_question(named, subject)
         mean = groups.share_earned(counts, subject) * subject.max_score
     else:
-        levels, level = [label.name for label in subject.labels], str
-        agreement, compared, mean = measures.of_labels(counts.pairs), groups.of_labels(named), None
+        levels, levels_of = _names(subject, counts)
+        agreement, compared = measures.of_labels(counts.pairs, levels_of), groups.of_labels(named)
+        mean = None
     spread = {name: Level(name, Counter()) for name in levels}
     for (value, status), rows in counts.standing.items():
-        spread[level(value)].by_status[status] += rows
+        for level in levels_of(value):
+            spread[level].by_status[status] += rows
     confusion: Counter[tuple[str, str]] = Counter()
-    for (human, machine), rows in counts.pairs.items():
-        confusion[level(human), level(machine)] += rows
+    if not (isinstance(subject, LabelSet) and subject.multi_label):
+        for (human, machine), rows in counts.pairs.items():
+            confusion[levels_of(human)[0], levels_of(machine)[0]] += rows
     curves = trade_off([tally.bands])
     found = Section(tally, counts, [*spread.values()], confusion, agreement, curves, compared, mean)
     if not (isinstance(subject, Question) and tally.mistakes.wrong.items):
@@ -77,7 +81,21 @@ def section(tally: SubjectTally, *, grouped: bool) -> Section:
     return replace(found, kinds=comparison.kinds(), omissions=comparison.omissions())
 
 
-def _scale(question: Question, counts: LevelCounts) -> tuple[list[str], Callable[[float], str]]:
+def _names(labels: LabelSet, counts: LevelCounts) -> tuple[list[str], Callable[[str], list[str]]]:
+    """A text counts under each of its labels. To have none is a level too, where any text has."""
+
+    def names_in(label: str) -> list[str]:
+        return labels.split(label) or [NO_LABEL]
+
+    given = {label for label, _ in counts.standing}.union(*counts.pairs)
+    listed = [label.name for label in labels.labels]
+    others = {name for label in given for name in names_in(label)} - labels.names
+    return [*listed, *sorted(others)], names_in
+
+
+def _scale(
+    question: Question, counts: LevelCounts
+) -> tuple[list[str], Callable[[float], list[str]]]:
     """Every mark where they are few, and else tenths of the maximum, each named by its start."""
     top = question.max_score
     marks = {0.0, top, *(mark for mark, _ in counts.standing)}
@@ -85,6 +103,6 @@ def _scale(question: Question, counts: LevelCounts) -> tuple[list[str], Callable
     if top < _MOST_LEVELS and all(float(mark).is_integer() for mark in marks):
         marks.update(range(int(top)))
     if len(marks) <= _MOST_LEVELS:
-        return list(dict.fromkeys(map(plain, sorted(marks)))), plain
+        return list(dict.fromkeys(map(plain, sorted(marks)))), lambda mark: [plain(mark)]
     bands = [f"{top * band / _BANDS:.3g}+" for band in range(_BANDS)] + [plain(top)]
-    return bands, lambda mark: bands[int(mark / top * _BANDS + 1e-9)]
+    return bands, lambda mark: [bands[int(mark / top * _BANDS + 1e-9)]]

@@ -1,12 +1,18 @@
 """Fill a page's template. Every value is escaped."""
 
+from typing import cast
+
 from fastapi import Request
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from sqlalchemy import exists, select
+from sqlalchemy.orm import Session, object_session
 
+from fewmark.exams import info
 from fewmark.web.wording import Wording
 from fewmark_shared.explanations import plain
 from fewmark_shared.records import as_text
+from fewmark_shared.tables import Exam
 
 templates = Environment(
     loader=PackageLoader("fewmark.web"),
@@ -22,6 +28,14 @@ templates.filters |= {
     "thousands": "{:,}".format,
     "percent": "{:.0%}".format,
 }
+
+
+def _is_of_texts(exam: Exam) -> bool:
+    of_texts = exists().where(Exam.id == exam.id, info.of_kind("classification"))
+    return bool(cast(Session, object_session(exam)).scalar(select(of_texts)))
+
+
+templates.tests["of_texts"] = _is_of_texts
 
 
 def page(request: Request, template: str, /, status: int = 200, **values: object) -> HTMLResponse:

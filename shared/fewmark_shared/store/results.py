@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, ScalarSelect, select
+from sqlalchemy import ColumnElement, ScalarSelect, SQLColumnExpression, select
 from sqlalchemy.dialects.postgresql import array
 from sqlalchemy.orm import InstrumentedAttribute, Session
 
@@ -31,7 +31,7 @@ def save(session: Session, version_id: int, results: Mapping[bytes, Result]) -> 
 
 def of(
     stored_under: int | ColumnElement[int],
-    key: InstrumentedAttribute[bytes],
+    key: SQLColumnExpression[bytes],
     column: Any = StoredResult.result,
 ) -> ScalarSelect[Any]:
     """A column of the result for a key that the outer query supplies; or null."""

@@ -32,7 +32,7 @@ def answer(machine, human=None, *, text="text", of="q", review=False, sure=0.9, 
 
 
 def labelled(machine, human=None, *, text="text", group=""):
-    row = Row("t", "", Text(text), human and HumanLabel(human), cells=(group,))
+    row = Row("t", "", Text(text), None if human is None else HumanLabel(human), cells=(group,))
     return RowOutcome(row, Labelling(machine, 0.9, False, ()), "en")
 
 
@@ -44,8 +44,9 @@ def tally(subjects, outcomes, *, group=None, later=(), held_out={}):  # noqa: B0
     return counted
 
 
-def html(subjects, outcomes, language="en", name="exam.csv", **options):
-    heading = Heading(1, name, "job-1:1", datetime(2026, 1, 1, tzinfo=UTC), 0.05, None, 0)
+def html(subjects, outcomes, language="en", name="exam.csv", trust=None, missing=(), **options):
+    day = datetime(2026, 1, 1, tzinfo=UTC)
+    heading = Heading(1, name, "job-1:1", day, 0.05, None, 0, trust, missing)
     return "".join(page.render(heading, tally(subjects, outcomes, **options), language))
 
 

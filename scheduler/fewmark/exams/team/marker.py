@@ -7,7 +7,7 @@ from sqlalchemy import select
 from sqlalchemy.orm import Session
 
 from fewmark.exams import learning
-from fewmark_shared.errors import JobError, NotFoundError
+from fewmark_shared.errors import NotFoundError
 from fewmark_shared.records import Subject
 from fewmark_shared.store import inputs
 from fewmark_shared.tables import Exam, InputRow, Job
@@ -45,6 +45,4 @@ class Marker(NamedTuple):
         return [theirs[position] for position in positions]
 
     def job(self, session: Session) -> Job:
-        if job := learning.current(session, self.exam.id):
-            return job
-        raise JobError(f"{self.exam.name} has no results yet", code="no_results")
+        return learning.with_results(session, self.exam)

@@ -1,6 +1,18 @@
 """The HTTP API, which docs/reference/api.md describes."""
 
-from fewmark.web.api import accounts, drafts, exams, marking, teams
+from fewmark.web.api import (
+    accounts,
+    answers,
+    drafts,
+    exams,
+    jobs,
+    marking,
+    models,
+    release,
+    submitting,
+    teams,
+    workers,
+)
 
 ROUTERS = (
     accounts.router,
@@ -11,4 +23,10 @@ ROUTERS = (
     marking.queue,
     teams.router,
     teams.secrets,
+    answers.router,
+    release.router,
+    submitting.router,
+    jobs.router,
+    models.router,
+    workers.router,
 )

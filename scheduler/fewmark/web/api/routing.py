@@ -90,7 +90,9 @@ class _Write:
             if isinstance(each, UploadFile):
                 digest.update(hashlib.file_digest(each.file, "sha256").digest())  # type: ignore[arg-type]
                 each.file.seek(0)
-            elif isinstance(each, BaseModel | str | float | int):
+            elif isinstance(each, BaseModel):  # It may be a form, with files.
+                digest.update(repr(each).encode() + self._fingerprint(list(dict(each).values())))
+            elif isinstance(each, str | float | int):
                 digest.update(repr(each).encode())
         return digest.digest()
 

@@ -1,6 +1,6 @@
 """The pages."""
 
-from fewmark.web.pages import accounts, exams, login, marking, setup
+from fewmark.web.pages import accounts, exams, login, marking, operations, results, setup
 
 ROUTERS = (
     login.router,
@@ -8,4 +8,6 @@ ROUTERS = (
     exams.router,
     marking.router,
     setup.router,
+    results.router,
+    operations.router,
 )

@@ -23,25 +23,25 @@ export class ApiError extends Error {
   }
 }
 
-export async function api(method, address, body, headers = {}, signal = null) {
+const unreachable = () => Promise.reject(new ApiError(t("no_connection"), 0));
+const jsonOf = async (response) => (response.headers.get("Content-Type")?.includes("json") ? response.json().catch(unreachable) : null);
+
+/** The response, if it is a success. */
+export async function request(method, address, body, headers = {}, signal = null) {
   const isJson = body !== undefined && !(body instanceof FormData);
-  let response, reply;
-  try {
-    response = await fetch(address, {
-      method,
-      signal,
-      headers: isJson ? { ...headers, "Content-Type": "application/json" } : headers,
-      body: isJson ? JSON.stringify(body) : body,
-    });
-    const hasJson = response.headers.get("Content-Type")?.includes("json");
-    reply = hasJson ? await response.json() : null;
-  } catch {
-    throw new ApiError(t("no_connection"), 0);
-  }
-  if (response.ok) return reply;
+  const response = await fetch(address, {
+    method,
+    signal,
+    headers: isJson ? { ...headers, "Content-Type": "application/json" } : headers,
+    body: isJson ? JSON.stringify(body) : body,
+  }).catch(unreachable);
+  if (response.ok) return response;
+  const reply = await jsonOf(response);
   const fallback = t(response.status === 413 ? "too_large" : "server_fault");
   throw new ApiError(reply?.error ?? fallback, response.status, reply?.code);
 }
+
+export const api = (...sent) => request(...sent).then(jsonOf);
 
 /** An element. Its texts are only ever text. */
 export function element(tag, properties = {}, ...children) {

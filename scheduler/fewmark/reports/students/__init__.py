@@ -1,0 +1,1 @@
+"""One student's work: their script for the lead, and their feedback for themselves."""
