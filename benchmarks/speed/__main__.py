@@ -1,7 +1,9 @@
 """Time fewmark, through the real queue with the stack warm, and its peers, in one run.
 
-Each of the parts fits 20 minutes on two cores. `grade` and `classify` need the extra `benchmarks`.
+Each of the parts fits 20 minutes on two cores. Those with peers need the extra `benchmarks`.
 """
+
+from functools import partial
 
 from benchmarks.datasets import arguments
 from benchmarks.speed import classifying, everyday, grading, scaling, sheets
@@ -9,9 +11,12 @@ from benchmarks.speed.product import warm_product
 
 _PARTS = {
     "grade": grading.against_peers,
+    "setfit": partial(grading.against_peers, setfit=True),
     "classify": classifying.against_peers,
     "overhead": grading.overhead,
     "small": everyday.jobs,
+    "questions": everyday.many_questions,
+    "fine-tune": everyday.behind_a_fine_tune,
     "behind": everyday.behind_a_huge_job,
     "scale": scaling.rows,
     "workers": scaling.workers,

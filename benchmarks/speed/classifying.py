@@ -35,12 +35,15 @@ def against_peers(product: Product, data: Path) -> None:
         show(title, {"seconds": seconds, "a second": len(given) / seconds, "accuracy": accuracy})
 
     def classify(rows: Sequence[dict[str, str]], *flags: str) -> tuple[list[str], float]:
-        texts = product.file("texts.csv", rows)
-        seconds = product.run("classify", texts, "--labels", labels, "--out", "out.csv", *flags)
+        """Two small jobs at once load the method's models in both workers."""
+        product.restart()
+        first = product.file("first.csv", [{"text": "先把模型载入内存"}])
+        words = "--labels", labels, *flags, "--out"
+        for job in [product.start("classify", first, *words, f"{n}.csv") for n in range(2)]:
+            job.wait()
+        seconds = product.run("classify", product.file("texts.csv", rows), *words, "out.csv")
         return [row["label"] for row in read(product.folder / "out.csv")], seconds
 
-    for flags in ((), ("--full",), ("--method", "ptc")):
-        classify([{"text": "先把模型载入内存"}], *flags)
     report("fewmark", *classify(shown))
     report("fewmark --full", *classify(shown, "--full"))
     prompted, seconds = classify([row | {"label": ""} for row in truth], "--method", "ptc")

@@ -34,21 +34,24 @@ def exam(data: Path) -> tuple[Path, list[Record], list[Record]]:
     return (data / EXAM / "questions.csv").resolve(), truth, drawn(truth, 20, 0)
 
 
-def against_peers(product: Product, data: Path) -> None:
+def against_peers(product: Product, data: Path, *, setfit: bool = False) -> None:
     from sentence_transformers import SentenceTransformer
 
     questions, truth, shown = exam(data)
     answers, name = product.file("answers.csv", shown), DEFAULT_ENCODERS["en"].name
+    ours = []
     for flags in ([], ["--full"]):
-        seconds = product.run("grade", questions, answers, "--out", "marks.csv", *flags)
+        ours.append(product.run("grade", questions, answers, "--out", "marks.csv", *flags))
         marks = read(product.folder / "marks.csv")
-        show(" ".join(["fewmark", *flags]), {"seconds": seconds} | figures(truth, marks))
+        show(" ".join(["fewmark", *flags]), {"seconds": ours[-1]} | figures(truth, marks))
+        product.restart()
 
     encoder = SentenceTransformer(name)
     contenders = {
         "bare encode, logistic regression": lambda texts, y: peers.frozen(encoder.encode(texts), y),
-        "SetFit": partial(peers.setfit, name),
     }
+    if setfit:
+        contenders["SetFit"] = partial(peers.setfit, name)
     for title, peer in contenders.items():
         scores, seconds = {}, 0.0
         for own in by("question_id", shown).values():
@@ -65,7 +68,7 @@ def against_peers(product: Product, data: Path) -> None:
             }
             for mark in marks
         ]
-        show(title, {"seconds": seconds} | figures(truth, theirs))
+        show(title, {"seconds": seconds, "× fewmark": seconds / ours[0]} | figures(truth, theirs))
 
 
 def overhead(product: Product, data: Path) -> None:
@@ -73,15 +76,16 @@ def overhead(product: Product, data: Path) -> None:
     answers, context = product.file("answers.csv", shown), Context(Options(), Models())
     Encoder.warm(context.models, DEFAULT_ENCODERS["en"]).encode(["warm"])
     gc.freeze()  # As a worker does.
-    with Client(home=product.home) as client:
-        contenders = (
-            partial(client.grade, questions, answers, product.folder / "marks.csv"),
-            partial(_in_one_process, questions, answers, product.folder / "alone.csv", context),
-        )
-        turns = [[timed(contender)[1] for contender in contenders] for _ in range(_TURNS)]
-    queued, alone = map(median, zip(*turns, strict=True))
+    out, turns = product.folder / "marks.csv", []
+    alone = partial(_in_one_process, questions, answers, product.folder / "alone.csv", context)
+    for _ in range(_TURNS):
+        with Client(home=product.home) as client:
+            contenders = partial(client.grade, questions, answers, out), alone
+            turns.append([timed(contender)[1] for contender in contenders])
+        product.restart()
+    queued, direct = map(median, zip(*turns, strict=True))
     show("client, queue, database", {"seconds": queued})
-    show("one process", {"seconds": alone, "overhead": queued / alone - 1})
+    show("one process", {"seconds": direct, "speed of the stack": direct / queued})
 
 
 def _in_one_process(questions: Path, answers: Path, out: Path, context: Context) -> None:

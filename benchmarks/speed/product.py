@@ -11,9 +11,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TypeVar
 
+from fewmark import Client, demo
 from tests.support.csv_files import Record, write
+from tests.support.deployment import until
 
 T = TypeVar("T")
+
+_WORKERS = 2
 
 
 @dataclass(frozen=True)
@@ -43,18 +47,34 @@ class Product:
             raise SystemExit(f"fewmark {words[0]} failed")
         return seconds
 
+    def restart(self) -> None:
+        """With every worker warm, and keeping no vector of an earlier run's texts.
+
+        The demo loads both default encoders, and shares no text with any benchmark.
+        """
+        self.run("down")
+        self.run("up")
+        with Client(home=self.home) as client:
+            until(lambda: len(client.status().workers) == _WORKERS)
+            warm_up(client, _WORKERS, *demo.copy_to(self.folder / "demo"))
+
 
 @contextmanager
 def warm_product() -> Iterator[Product]:
-    """The demo loads both default encoders, and shares no text with any benchmark."""
     with tempfile.TemporaryDirectory() as folder:
         product = Product(Path(folder))
         try:
-            product.run("up")
-            product.run("demo")
+            product.restart()
             yield product
         finally:
             product.run("down")
+
+
+def warm_up(client: Client, workers: int, questions: Path, answers: Path) -> None:
+    """Jobs that are submitted together reach different workers."""
+    while sum(bool(worker.warm) for worker in client.status().workers) < workers:
+        for job in [client.grade(questions, answers, detach=True) for _ in range(workers)]:
+            client.jobs.wait(job.id)
 
 
 def timed(work: Callable[[], T]) -> tuple[T, float]:

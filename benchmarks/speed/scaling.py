@@ -16,14 +16,14 @@ from sqlalchemy import Select, func, select
 
 from benchmarks.metrics import show
 from benchmarks.speed.grading import exam
-from benchmarks.speed.product import Product, timed
+from benchmarks.speed.product import Product, timed, warm_up
 from fewmark import Client
 from fewmark.local.stack import Stack
 from fewmark_shared.store.database import Database
 from fewmark_shared.tables import Job, Task
 from tests.support import servers
 from tests.support.csv_files import Record
-from tests.support.deployment import Deployment, family, until
+from tests.support.deployment import Deployment, family
 
 
 def rows(product: Product, data: Path) -> None:
@@ -55,7 +55,6 @@ def rows(product: Product, data: Path) -> None:
 
 def workers(product: Product, data: Path) -> None:
     questions, _, shown = exam(data)
-    answers = product.file("answers.csv", distinct(shown, 40_000))
     product.run("down")
     with (
         servers.running(product.folder / "servers") as running,
@@ -63,12 +62,13 @@ def workers(product: Product, data: Path) -> None:
     ):
         deployment.run("migrate")
         deployment.start("scheduler")
-        client, times = deployment.client, []
+        client, times, new = deployment.client, [], iter(range(0, 10**6, 40_000))
         for count in (1, 2):
             deployment.start("worker", "--threads", 1, HF_HOME=HF_HOME)
-            until(partial(_all_warm, client, count, questions, shown[:400]))
-            grade = partial(client.grade, questions, answers, product.folder / "marks.csv")
-            times.append(median(timed(grade)[1] for _ in range(3)))
+            warm_up(client, count, questions, product.file("few.csv", shown[:400]))
+            grade = partial(client.grade, questions, out=product.folder / "marks.csv")
+            turns = (product.file("all.csv", distinct(shown, 40_000, next(new))) for _ in range(3))
+            times.append(median(timed(partial(grade, answers))[1] for answers in turns))
             show(f"{count} of one thread", {"seconds": times[-1], "speed": times[0] / times[-1]})
 
 
@@ -93,18 +93,13 @@ def _ask(product: Product, query: Select[Any]) -> Sequence[Any]:
         return session.execute(query.limit(1)).one()
 
 
-def _all_warm(client: Client, count: int, questions: Path, answers: Sequence[Record]) -> bool:
-    """Two jobs at once reach both workers."""
-    jobs = [client.grade(questions, answers, detach=True) for _ in range(count)]
-    for job in jobs:
-        client.jobs.wait(job.id)
-    return sum(bool(worker.warm) for worker in client.status().workers) == count
+def made_up_word(number: int) -> str:
+    return str(number).translate(str.maketrans("0123456789", "bcdfghjklp"))
 
 
-def distinct(answers: Sequence[Record], count: int) -> Iterator[Record]:
+def distinct(answers: Sequence[Record], count: int, first_word: int = 0) -> Iterator[Record]:
     """The real answers over and over, each copy made unique by a made-up word at its end."""
-    letters = str.maketrans("0123456789", "bcdfghjklp")
     for number, row in enumerate(islice(cycle(answers), count)):
-        text = f"{row['answer']} {str(number).translate(letters)}"
+        text = f"{row['answer']} {made_up_word(first_word + number)}"
         score = row["score"] if number < len(answers) else ""
         yield row | {"answer_id": str(number), "answer": text, "score": score}

@@ -3,6 +3,7 @@
 These modules import the client only once a command runs, so that `--help` answers at once.
 """
 
+import gc
 import sys
 
 import typer
@@ -10,6 +11,9 @@ import typer
 from fewmark.cli import exams, jobs, judges, marking, models, remedies, reports, stack, web
 from fewmark.cli.interrupts import interrupt_once
 from fewmark_shared.errors import FewmarkError
+
+_OBJECTS_A_COLLECTION = 50_000
+"""With Python's 700, a command walks all that its libraries define several times over."""
 
 app = typer.Typer(
     help="Mark exam answers and classify short texts from a handful of examples.",
@@ -30,6 +34,7 @@ app.add_typer(models.app, name="models")
 
 def main() -> None:
     interrupt_once()
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
     try:
         app(prog_name="fewmark")
     except FewmarkError as error:
