@@ -4,6 +4,7 @@ On macOS the child is spawned and not forked. It then has only what importing th
 and the application's configuration, which carries the worker's name and heartbeat.
 """
 
+import gc
 import os
 import signal
 from functools import cache
@@ -34,6 +35,7 @@ def _start(**_: object) -> None:
 def _runner() -> "Runner":
     name, heartbeat = current_app.conf["fewmark_name"], current_app.conf["fewmark_heartbeat"]
     heartbeat.adopt()
+    gc.disable()  # Collecting takes a quarter of the time to import torch and transformers.
     try:
         from fewmark_worker.service.runner import Runner
 
@@ -44,6 +46,9 @@ def _runner() -> "Runner":
         log.exception("the worker cannot load its libraries")
         os.kill(os.getppid(), signal.SIGTERM)
         raise
+    finally:
+        gc.freeze()  # Or each full collection would walk all that they define.
+        gc.enable()
 
 
 def _run(self: "Task[..., str]", job: int, task: int) -> str:

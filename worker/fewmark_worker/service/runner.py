@@ -1,7 +1,6 @@
 """The child's side of a task: claim it, work outside any transaction, record it once."""
 
 import errno
-import gc
 import os
 import time
 import traceback
@@ -56,7 +55,6 @@ class Runner:
             log.warning("the worker cannot use its GPU, and runs on the CPU", cause=cause)
         self._publish(device=f"cpu, as {cause}" if cause else str(device()), download=None)
         self._describe()
-        gc.freeze()  # Or each full collection would walk all that torch and transformers define.
 
     def run(self, job_id: int, task_id: int, show: Show) -> str:
         """What is returned or raised reaches Flower and the logs, so it quotes no row."""
