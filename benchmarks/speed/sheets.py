@@ -16,6 +16,9 @@ from benchmarks.speed.scaling import distinct
 from fewmark import Client
 from fewmark.files import limits
 
+WITH_ATTEMPTS = 40_000
+WRITTEN = (20_000, 200_000)
+
 
 def workbooks(product: Product, data: Path) -> None:
     """The set's answers repeat, which makes the job short and the workbook's share large."""
@@ -23,15 +26,18 @@ def workbooks(product: Product, data: Path) -> None:
     rows = (
         {name: row[name] for name in ("question_id", "answer")}
         | {"score": row["score"] * (number < len(shown)), "attempt": "1"}
-        for number, row in enumerate(islice(cycle(shown), 40_000))
+        for number, row in enumerate(islice(cycle(shown), WITH_ATTEMPTS))
     )
     answers, seconds = product.file("attempts.csv", rows), {}
     for suffix in ("csv", "xlsx"):
         _restart(product)
         seconds[suffix] = product.run("grade", questions, answers, "--out", f"marks.{suffix}")
-    show("40,000 rows with `attempt`", seconds | {"ratio": seconds["xlsx"] / seconds["csv"]})
+    show(
+        f"{WITH_ATTEMPTS:,} rows with `attempt`",
+        seconds | {"ratio": seconds["xlsx"] / seconds["csv"]},
+    )
 
-    for count in (20_000, 200_000):
+    for count in WRITTEN:
         students = (
             row | {"student_id": str(number // 15)}
             for number, row in enumerate(distinct(shown, count))
