@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import filterfalse, islice
+from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
@@ -89,4 +89,4 @@ class TextFile(os.PathLike[str]):
     def _sample(self) -> bytes:
         """A whole file may not fit in memory, and its ASCII lines say nothing."""
         with Path(self).open("rb") as file:
-            return b"".join(islice(filterfalse(bytes.isascii, file), _SAMPLE_LINES))
+            return b"".join(islice((line for line in file if not line.isascii()), _SAMPLE_LINES))
