@@ -229,3 +229,9 @@ def test_each_page_is_accessible_and_fits(visit, seen, language, width):
 
 def test_a_report_that_cannot_be_made_says_why(visit, seen):
     expect(visit("/exams/期末/report?group=age").get_by_role("status")).to_contain_text("'age'")
+
+
+def test_a_script_of_thousands_of_answers_is_refused(admin, client):
+    same = {"student_id": "x", "question_id": "product", "answer": "42"}
+    client.exams.create("one-id", QUESTIONS[:1], [same | {"attempt": n} for n in range(2001)])
+    assert "2,001 rows" in admin.get("/api/exams/one-id/answers/0/script").json()["error"]

@@ -9,7 +9,18 @@ from typing import Any, Literal
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import ColumnElement, Float, FromClause, Text, any_, case, cast, func, select, true
+from sqlalchemy import (
+    ColumnElement,
+    FromClause,
+    Numeric,
+    Text,
+    any_,
+    case,
+    cast,
+    func,
+    select,
+    true,
+)
 from sqlalchemy.dialects.postgresql import array
 from sqlalchemy.orm import Session
 
@@ -124,10 +135,11 @@ def _standing(
             review |= reading.raises_exported_zero(holder)
         yield reading.status_of(decided, review) == search.status
     if search.credit:
-        score = cast(value("score"), Float)
-        top = array([float(each.max_score or 0) for each in subjects])[InputRow.subject + 1]
-        credits = {"full": score >= top, "partial": (score > 0) & (score < top), "zero": score == 0}
-        yield credits[search.credit]
+        maxima = array([float(each.max_score or 0) for each in subjects])
+        score, top = cast(value("score"), Numeric), cast(maxima[InputRow.subject + 1], Numeric)
+        # As a range, since two comparisons would each look the mark up.
+        is_partial = func.numrange(0, top, "()").bool_op("@>")(score)
+        yield {"full": score >= top, "partial": is_partial, "zero": score == 0}[search.credit]
     if search.label in ("", NO_LABEL):
         yield value("label") == ""
     elif search.label and isinstance(subjects[0], LabelSet) and subjects[0].multi_label:

@@ -5,19 +5,20 @@ from collections.abc import Iterator, Mapping, Sequence
 
 import msgspec
 from msgspec import Struct
-from sqlalchemy import Select, Text, cast, func, select
+from sqlalchemy import Select, Text, and_, cast, func, select
 from sqlalchemy.orm import Session
 
 from fewmark.exams.browsing.identity import Identity, field, identity_of
 from fewmark.exams.browsing.search import has_words
 from fewmark.jobs import reading
 from fewmark.results import RowOutcome
-from fewmark_shared.errors import NotFoundError
+from fewmark_shared.errors import InputError, NotFoundError
 from fewmark_shared.records import Subject
 from fewmark_shared.store import inputs
 from fewmark_shared.tables import Input, InputRow, Job
 
 _STUDENTS_AT_A_TIME = 200
+_MOST_ROWS_A_STUDENT = 2000
 _STUDENT_ID = field(InputRow.row, "student_id")
 
 Rows = Mapping[int, RowOutcome]
@@ -44,7 +45,12 @@ class Student(Struct, frozen=True):
 def find(session: Session, job: Job, text: str, limit: int, offset: int) -> list[Student]:
     """In input order, those who have each word of `text` in their id, name or class."""
     stored, subjects = session.get_one(Input, job.input_id), reading.subjects(session, job)
-    wanted = _by_student(stored).having(*map(func.bool_or, has_words(text, stored)))
+    wanted = _by_student(stored)
+    if words := list(has_words(text, stored)):
+        own = wanted.add_columns(func.min(InputRow.position).label("first")).subquery()
+        # Only a student's first row is read for their name.
+        is_named = inputs.row_at(job.exam_id, own.c.first, and_(*words))
+        wanted = select(own.c.positions).where(is_named).order_by(own.c.first)
     found = session.scalars(wanted.limit(limit).offset(offset)).all()
     return [
         Student(min(rows), identity, totals(rows, subjects))
@@ -71,6 +77,9 @@ def with_answer(session: Session, job: Job, position: int) -> Rows:
         as_stored = f'"student_id":{msgspec.json.encode(row.student_id).decode()}'
         theirs = func.strpos(cast(InputRow.row, Text), as_stored) > 0
         found = session.scalars(select(InputRow.position).where(*own, theirs)).all()
+    if len(found) > _MOST_ROWS_A_STUDENT:
+        cause = f"{len(found):,} rows have this student's id, and a script can hold"
+        raise InputError(f"{cause} {_MOST_ROWS_A_STUDENT:,}: is it the right column?")
     return next(_read(session, job, [found]))
 
 
@@ -92,7 +101,7 @@ def _total(session: Session, job: Job) -> int:
 
 def _by_student(stored: Input) -> Select[Sequence[int]]:
     """The positions of each student's rows."""
-    found = select(func.array_agg(InputRow.position))
+    found = select(func.array_agg(InputRow.position).label("positions"))
     found = found.where(InputRow.exam_id == stored.exam_id, InputRow.position < stored.total)
     found = found.group_by(_STUDENT_ID).having(_STUDENT_ID != "")
     return found.order_by(func.min(InputRow.position))

@@ -9,11 +9,16 @@ from fewmark.web.api.routing import Paging
 from fewmark.web.context import Db, Learn, Me, MyExam
 from fewmark.web.rendering import page
 from fewmark_shared.store import inputs
+from fewmark_shared.tables import Input
 
 router = APIRouter()
 
 _ROWS_A_SECOND = 5000
-"""An overview takes passes over its exam, so a large one is fetched again less often."""
+
+
+def poll_seconds(stored: Input) -> int:
+    """A page may take passes over its exam, so that of a large one is fetched again less often."""
+    return 1 + stored.total // _ROWS_A_SECOND
 
 
 @router.get("/")
@@ -38,5 +43,5 @@ def overview(request: Request, session: Db, mine: MyExam, learn: Learn) -> Respo
         counts=info.total_of(q.counts for q in progress.questions) if progress.questions else None,
         advice=job and advice.on(session, job, progress),
         missing=missing_labels.find(session, job) if job and not is_marks else (),
-        poll_seconds=1 + stored.total // _ROWS_A_SECOND if progress.questions else 1,
+        poll_seconds=poll_seconds(stored) if progress.questions else 1,
     )

@@ -12,7 +12,9 @@ from fewmark.jobs import info, reading
 from fewmark.web.api.answers import Searched, list_students, show_script
 from fewmark.web.api.routing import Line, Number, Page, Paging
 from fewmark.web.context import Db, Learn, LedExam
+from fewmark.web.pages.exams import poll_seconds
 from fewmark.web.rendering import page
+from fewmark_shared.store import inputs
 from fewmark_shared.tables import Input
 
 router = APIRouter()
@@ -35,6 +37,7 @@ def _results(session: Db, exam: LedExam, learn: Learn) -> dict[str, Any]:
         "subjects": subjects,
         "labels": labels,
         "is_learnt": is_learnt,
+        "poll_seconds": 2 + poll_seconds(inputs.latest(session, exam.id)),
     }
 
 

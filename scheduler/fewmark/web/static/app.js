@@ -159,5 +159,7 @@ document.addEventListener("click", (event) => {
     if (document.execCommand("copy")) toast(t("copied"));
   }
 });
+// On a phone the tabs scroll sideways.
+for (const tab of document.querySelectorAll(".tabs [aria-current]")) tab.parentElement.scrollLeft = tab.offsetLeft - innerWidth / 2;
 localiseTimes();
 poll();
