@@ -39,10 +39,7 @@ def _file(argument: object, encoding: str | None) -> object:
         return [_file(each, encoding) for each in argument]
     if not isinstance(argument, Path):
         return argument
-    file, named = fewmark.TextFile(argument), fewmark.TextFile(argument, encoding)
-    # A command reads several files, and the name is for those that would be a guess.
-    if encoding and not file.is_utf8:
-        return named
+    file = fewmark.TextFile(argument, encoding).among_others()
     if guess := file.guess:
         note(f"{file} is read as {guess.encoding}, which is a guess. From line {guess.line}:")
         note(f"    {guess.text}")

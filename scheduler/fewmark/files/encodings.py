@@ -52,6 +52,11 @@ class TextFile(os.PathLike[str]):
         """Text in any other encoding is next to never valid UTF-8, so this is no guess."""
         return is_workbook(Path(self)) or self._codec == "UTF-8"
 
+    def among_others(self) -> "TextFile":
+        """One name that is given for several files is meant for those that would be a guess."""
+        unnamed = TextFile(self.path)
+        return unnamed if not self.encoding or unnamed.is_utf8 else self
+
     @cached_property
     def guess(self) -> Guess | None:
         """None where the encoding is known."""

@@ -82,3 +82,10 @@ def test_a_name_that_does_not_fit_is_refused(file, questions):
     for name in ("klingon", "base64", "a\0"):
         with pytest.raises(InputError, match="is not an encoding"):
             TextFile(path, name)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp950", "utf-16"])
+def test_one_name_for_several_files_leaves_utf8_alone(file, questions, encoding):
+    path = file(table(CLASSES["big5"]), encoding=encoding)
+    source = TextFile(path, "cp950" if encoding == "utf-8" else encoding).among_others()
+    assert (texts_in(source, questions), source.guess) == (CLASSES["big5"], None)

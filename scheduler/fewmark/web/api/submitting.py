@@ -39,7 +39,7 @@ class _Learning(Body):
     columns: Annotated[
         Json[dict[Line, Line]] | None, Field(description='As JSON: {"answer": "Response"}.')
     ] = None
-    encoding: Annotated[Line, Field(description="Of the text files. By default, guessed.")] = ""
+    encoding: Annotated[Line, Field(description="Of the files that are not UTF-8.")] = ""
     priority: int | None = None
     method: Line | None = None
     judge: Annotated[Line | None, Field(description="One that `judges add` has named.")] = None
@@ -110,7 +110,7 @@ def _submit(session: Session, client: Client, kind: JobKind, form: _Learning) ->
     with ExitStack() as opened:
         for name, value in given.items():
             if isinstance(value, datastructures.UploadFile):
-                given[name] = opened.enter_context(uploads.saved(value, encoding))
+                given[name] = opened.enter_context(uploads.saved(value, encoding)).among_others()
         fields = {name: given.pop(name, None) for name in ("model", "name")}
         if "questions" in given:
             subjects: Sequence[Subject] = files.read_questions(given.pop("questions"))
