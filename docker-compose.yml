@@ -136,6 +136,25 @@ services:
       interval: 30s
       start_period: 30s
 
+  app:
+    <<: *part
+    # APP_HOST is the name by which others reach it, through a proxy that adds TLS.
+    command: [serve, --address, 0.0.0.0, --port, "8470", --host, "${APP_HOST:-127.0.0.1}", --no-link]
+    environment:
+      <<: *urls
+      FEWMARK_FLOWER_URL: http://127.0.0.1:${FLOWER_PORT:-5555}
+      # The proxy's address, so that uvicorn believes it when it says that a request came by TLS.
+      FORWARDED_ALLOW_IPS:
+    ports: ["127.0.0.1:${APP_PORT:-8470}:8470"]
+    healthcheck:
+      test:
+        - CMD
+        - python
+        - -c
+        - import urllib.request as r; r.urlopen("http://127.0.0.1:8470/health")
+      interval: 30s
+      start_period: 30s
+
 volumes:
   data:
   models:

@@ -26,7 +26,8 @@ class Compose:
     """It fills in variables as Compose does, and moves each listener to a free loopback port."""
 
     def __init__(self, deployment):
-        self._deployment, self.ports = deployment, {"9464": free_port(), "5555": free_port()}
+        self._deployment = deployment
+        self.ports = {port: free_port() for port in ("9464", "5555", "8470")}
 
     def start(self, name):
         words = map(self._here, SERVICES[name]["command"])
@@ -67,7 +68,9 @@ def test_a_model_is_pretrained_tuned_and_applied_by_three_services(servers, enco
         assert compose.start("migrate").finish() == 0
         assert not compose.healthy("scheduler") and not compose.healthy("flower")
         compose.start("scheduler"), compose.start("flower")
-        until(lambda: compose.healthy("scheduler") and compose.healthy("flower"))
+        app = compose.start("app")
+        until(lambda: all(map(compose.healthy, ("scheduler", "flower", "app"))))
+        assert "/login/" not in app.log.read_text()
         for service, words in steps.items():
             worker = compose.start(service)
             deployment.run(*words)
@@ -85,7 +88,7 @@ def test_a_model_is_pretrained_tuned_and_applied_by_three_services(servers, enco
 
 def test_ports_are_on_loopback_and_no_password_has_a_default():
     ports = [port for service in SERVICES.values() for port in service.get("ports", ())]
-    assert len(ports) == 4 and all(port.startswith("127.0.0.1:") for port in ports)
+    assert len(ports) == 5 and all(port.startswith("127.0.0.1:") for port in ports)
     assert set(re.findall(r"\$\{(\w*PASSWORD)(..)", FILE.read_text())) == {
         (name, ":?") for name in PASSWORDS
     }

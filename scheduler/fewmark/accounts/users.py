@@ -46,7 +46,8 @@ def create(session: Session, name: str, role: Role, invited_by: User | None = No
     new = insert(User).values(
         name=name, folded_name=folded(name), role=role, invited_by=invited_by and invited_by.id
     )
-    if user := session.scalar(new.on_conflict_do_nothing().returning(User)):
+    user: User | None = session.scalar(new.on_conflict_do_nothing().returning(User))
+    if user:
         return user
     raise InputError(f"there is already an account called {name}", code="name_taken", name=name)
 

@@ -26,6 +26,10 @@ def serve(
     ] = None,
     user: _User = "admin",
     browser: Annotated[bool, Option("--browser/--no-browser", help="Open it.")] = True,
+    with_link: Annotated[
+        bool,
+        Option("--link/--no-link", help="Print a link that logs in. A service's log needs none."),
+    ] = True,
     max_upload: Annotated[int, Option(min=1, max=900, help="In megabytes.")] = 200,
 ) -> None:
     """Run the marking app and its API, and open it in the browser."""
@@ -37,11 +41,12 @@ def serve(
         is_on_loopback = address in (LOOPBACK, "0.0.0.0")
         own = LOOPBACK if is_on_loopback else f"[{address}]" if ":" in address else address
         url = f"http://{(hosts or [own])[0]}:{listening.getsockname()[1]}"
-        link = server.login_link(fewmark, url, user)
-        print(f"fewmark is at {url}. Ctrl-C stops it.")
-        print(f"This link logs you in, once: {link}", flush=True)
-        if browser:
-            Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        print(f"fewmark is at {url}. Ctrl-C stops it.", flush=True)
+        if with_link:
+            link = server.login_link(fewmark, url, user)
+            print(f"This link logs you in, once: {link}", flush=True)
+            if browser:
+                Thread(target=webbrowser.open, args=[link], daemon=True).start()
         with suppress(KeyboardInterrupt):
             server.configured(create(fewmark, [own, *(hosts or ())], max_upload)).run([listening])
 

@@ -11,6 +11,8 @@ from fewmark.exams.team import flags
 from fewmark.jobs import contradictions, key_doubts, trust
 from fewmark.jobs.key_doubts import KeyDoubt
 from fewmark.jobs.trust import Trust
+from fewmark.judges import notices
+from fewmark.judges.notices import JudgeReport
 from fewmark_shared.store import inputs
 from fewmark_shared.tables import InputRow, Job
 
@@ -23,6 +25,7 @@ class Advice(Struct, frozen=True):
     contradicted: tuple[int, ...]
     trust: Trust | None
     second_marker: SecondMarker | None
+    judge: JudgeReport | None
 
 
 def on(session: Session, job: Job, progress: Progress) -> Advice:
@@ -35,4 +38,5 @@ def on(session: Session, job: Job, progress: Progress) -> Advice:
         tuple(sorted(session.scalars(positions))) if ids else (),
         trust.describe(session, job, {each.id: each.counts.auto for each in progress.questions}),
         info.second_marker(session, job, people) if people else None,
+        notices.after(session, job.id),
     )

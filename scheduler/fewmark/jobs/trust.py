@@ -13,14 +13,14 @@ from random import Random
 from statistics import fmean
 
 from msgspec import Struct
-from sqlalchemy import ColumnElement, select
+from sqlalchemy import ColumnElement, Text, func, select
 from sqlalchemy.orm import Session
 
 from fewmark.jobs import audit, reading
 from fewmark.results import RowOutcome
 from fewmark_shared.evidence.grading import Unsure
 from fewmark_shared.store import inputs
-from fewmark_shared.tables import Input, InputRow, Job, Part, VersionSample
+from fewmark_shared.tables import Input, InputRow, InputSubject, Job, Part, VersionSample
 
 _MOST_CHECKED = 0.05
 _ROWS_TO_ESTIMATE = 2000
@@ -115,7 +115,10 @@ def _drawn(total: int, share: float) -> Sequence[int]:
 
 def _modelled(session: Session, job: Job) -> dict[str, int]:
     """The positions of the subjects that a model marks, by id."""
-    parts = select(Part.subject_id, Part.pretrained).where(Part.version_id == job.version_id)
-    names = {name for name, pretrained in session.execute(parts) if pretrained}
-    subjects = inputs.subjects(session, job.input_id)
-    return {each.subject.id: each.position for each in subjects if each.subject.id in names}
+    named = select(Part.subject_id).where(
+        Part.version_id == job.version_id, func.json_array_length(Part.pretrained) > 0
+    )
+    subject_id = func.json_extract_path_text(InputSubject.subject, "id", type_=Text)
+    found = select(subject_id, InputSubject.position).where(InputSubject.input_id == job.input_id)
+    names = set(session.scalars(named))
+    return {name: position for name, position in session.execute(found) if name in names}

@@ -38,7 +38,7 @@ def _is_of_texts(exam: Exam) -> bool:
 templates.tests["of_texts"] = _is_of_texts
 
 
-def page(request: Request, template: str, /, status: int = 200, **values: object) -> HTMLResponse:
+def page(request: Request, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
     """Templates also get `t`, the wording; `user`, who may be None; and `path`."""
     user = getattr(request.state, "user", None)
     common = {"t": Wording.of(request), "user": user, "path": request.url.path}

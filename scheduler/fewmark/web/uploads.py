@@ -4,6 +4,7 @@ import re
 import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import asdict
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import BinaryIO
@@ -28,6 +29,17 @@ def name_of(upload: UploadFile) -> str:
 def saved(upload: UploadFile, encoding: str = "") -> Iterator[TextFile]:
     with on_disk(name_of(upload), upload.file, encoding) as path:
         yield path
+
+
+@contextmanager
+def saved_as_known(upload: UploadFile, encoding: str) -> Iterator[TextFile]:
+    """For a file that is stored at once, with no preview in which a wrong guess would show."""
+    with saved(upload, encoding) as file:
+        if guess := file.guess:
+            reads = f"in {guess.encoding}, line {guess.line} reads {guess.text!r}"
+            cause = f"name the file's encoding: {reads}"
+            raise InputError(cause, code="guessed_encoding", **asdict(guess))
+        yield file
 
 
 @contextmanager

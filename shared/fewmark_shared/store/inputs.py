@@ -25,6 +25,7 @@ from sqlalchemy import (
     insert,
     literal,
     select,
+    text,
 )
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import Session
@@ -36,6 +37,8 @@ from fewmark_shared.store.database import driver
 from fewmark_shared.tables import Decision, Exam, Input, InputRow, InputSubject, Item
 
 _TEXTS_TO_TELL_LANGUAGE = 20
+_ROWS_TO_ANALYSE = 50_000
+"""A planner that has not seen an exam takes it for one row, and reads it all to find a few."""
 _WORD = re.compile(rf"(?<![\\A-Za-z])[A-Za-z]{{4}}|[{HAN}]")
 
 
@@ -74,6 +77,8 @@ def load(
             if len(openings[subject]) < _TEXTS_TO_TELL_LANGUAGE:
                 openings[subject].append(row.text.text)
     stored.total, stored.digest = total, digest.hexdigest()
+    if total - first >= _ROWS_TO_ANALYSE:
+        session.execute(text("ANALYZE (SKIP_LOCKED) rows (exam_id, position, subject)"))
     _note_decisions(session, stored, first)
     _number_items(session, stored)
     known = _languages(session, before) if before else {}

@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from typing import Any
 
 import msgspec
-from sqlalchemy import ColumnElement, ScalarSelect, SQLColumnExpression, select
-from sqlalchemy.dialects.postgresql import array
+from sqlalchemy import BigInteger, ColumnElement, ScalarSelect, SQLColumnExpression, cast, select
+from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import InstrumentedAttribute, Session
+from sqlalchemy.sql.expression import Grouping
 
 from fewmark_shared.records import Result
 from fewmark_shared.store import inputs
@@ -46,10 +47,17 @@ def stored_under(
 
     A part that a version kept brings its results with it, so that none has to be copied.
     """
+    if (key := ("holders", version_id, input_id)) not in session.info:
+        session.info[key] = _holders(session, version_id, input_id)
+    if not (holders := session.info[key]):
+        return version_id
+    holder: ColumnElement[int] = Grouping(cast(holders, ARRAY(BigInteger)))[subject + 1]
+    return holder
+
+
+def _holders(session: Session, version_id: int, input_id: int) -> list[int]:
+    """By subject; empty if it kept no part. They never change, so a session asks only once."""
     kept = select(Part.subject_id, Part.kept_from).where(Part.version_id == version_id)
     origins = dict(session.execute(kept.where(Part.kept_from.is_not(None))).all())
-    if not origins:
-        return version_id
-    holders = [origins.get(s.subject.id, version_id) for s in inputs.subjects(session, input_id)]
-    holder: ColumnElement[int] = array(holders)[subject + 1]
-    return holder
+    subjects = inputs.subjects(session, input_id) if origins else ()
+    return [origins.get(each.subject.id) or version_id for each in subjects]

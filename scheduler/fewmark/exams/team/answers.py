@@ -9,6 +9,7 @@ from sqlalchemy.orm import Session
 from fewmark.jobs import reading, trust
 from fewmark.results import RowOutcome
 from fewmark_shared.evidence import Span
+from fewmark_shared.evidence.judges import reason
 from fewmark_shared.explanations import explain
 from fewmark_shared.language import Language
 from fewmark_shared.records import Human
@@ -18,12 +19,13 @@ from fewmark_shared.tables import InputRow, Job
 
 class Suggestion(Struct, frozen=True):
     """The machine's mark or label. `spans` are the stretches of the text that it went by, in
-    Unicode code points."""
+    Unicode code points. `reason` is any judge's, which the marker may pass to the student."""
 
     value: float | str
     points: tuple[float, ...]
     explanation: str
     spans: tuple[Span, ...]
+    reason: str
 
     @classmethod
     def of(cls, outcome: RowOutcome, language: Language) -> "Suggestion":
@@ -31,7 +33,7 @@ class Suggestion(Struct, frozen=True):
         result = outcome.result
         spans = sorted({span for fact in result.evidence for span in fact.spans})
         explanation = explain(result.evidence, language, for_student=True)
-        return cls(result.value, result.points, explanation, tuple(spans))
+        return cls(result.value, result.points, explanation, tuple(spans), reason(result.evidence))
 
 
 class Answer(Struct, frozen=True):

@@ -46,6 +46,7 @@ class NewExam(Body):
     double_marking: Share = 0
     threshold: Threshold = 0
     multi_label: bool = False
+    judge: Annotated[Line | None, Field(description="It is sent the answers or texts.")] = None
 
 
 @router.post("/drafts")
@@ -71,7 +72,7 @@ def upload(
 
 @router.get("/drafts/{draft}")
 def show_draft(draft: int, session: Db, user: Creator) -> Preview:
-    return preview.of(drafts.find(session, user, draft))
+    return preview.of(session, drafts.find(session, user, draft))
 
 
 @router.patch("/drafts/{draft}")
@@ -96,7 +97,7 @@ def create_exam(
         session,
         draft,
         client.connection.settings.chunk_scale,
-        body.model_dump(include={"max_error", "multi_label"}),
+        body.model_dump(include={"max_error", "multi_label", "judge"}),
         exam="-".join(body.name.split()),
         threshold=body.threshold,
         double_marking=body.double_marking,

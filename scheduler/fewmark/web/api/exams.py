@@ -110,7 +110,7 @@ def add_rows(
     encoding: Annotated[Line, Form()] = "",
 ) -> Addition:
     """Late scripts, or more texts. Rows that the exam already has are passed over."""
-    with uploads.saved(rows, encoding) as source:
+    with uploads.saved_as_known(rows, encoding) as source:
         late = inputs.late_rows(source, info.subjects(session, exam.id), {})
     learn(exam.id)
     return scripts.add(session, exam.id, late)
@@ -127,7 +127,7 @@ def hand_in_sheet(
 ) -> Recorded:
     """Marks from a file, such as an edited workbook. Those that name no marker are yours."""
     subjects = info.subjects(session, exam.id)
-    with uploads.saved(sheet, encoding) as source:
+    with uploads.saved_as_known(sheet, encoding) as source:
         batch = inputs.mark_batch(source, subjects, {}, lambda: info.subject_ids(session, exam.id))
     learn(exam.id)
     return marks.record(session, exam.id, replace(batch, marker=user.name))

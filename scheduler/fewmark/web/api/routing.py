@@ -88,7 +88,7 @@ class _Write:
         digest = hashlib.sha256(self._route.encode())
         for each in arguments:
             if isinstance(each, UploadFile):
-                digest.update(hashlib.file_digest(each.file, "sha256").digest())  # type: ignore[arg-type]
+                digest.update(hashlib.file_digest(each.file, "sha256").digest())  # type: ignore[call-overload]
                 each.file.seek(0)
             elif isinstance(each, BaseModel):  # It may be a form, with files.
                 digest.update(repr(each).encode() + self._fingerprint(list(dict(each).values())))

@@ -7,6 +7,7 @@ from fastapi import APIRouter, Request, Response
 from msgspec.structs import replace
 
 from fewmark.exams import info
+from fewmark.judges import registry
 from fewmark.reports import keys
 from fewmark.web.api.drafts import show_draft
 from fewmark.web.api.exams import show_key
@@ -28,14 +29,15 @@ def draft_page(draft: int, request: Request, session: Db, user: Creator) -> Resp
     shown = show_draft(draft, session, user)
     name = "".join(c if c.isalnum() else " " for c in PurePath(shown.file_name).stem)
     values = {"draft": shown, "name": "-".join(name.split()), "lines": _lines_for(request)}
-    return page(request, "draft.html", **values)
+    return page(request, "draft.html", judges=registry.everyone(session), **values)
 
 
 @router.get("/exams/{exam}/key")
 def key_page(request: Request, session: Db, exam: LedExam) -> Response:
     values = {"key": show_key(session, exam), "lines": _lines_for(request)}
+    judges = registry.everyone(session)
     kind = info.subjects(session, exam.id)[0].kind
-    return page(request, "key.html", exam=exam, tab="key", kind=kind, **values)
+    return page(request, "key.html", exam=exam, tab="key", kind=kind, judges=judges, **values)
 
 
 @router.get("/exams/{exam}/settings")

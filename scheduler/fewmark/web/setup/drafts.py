@@ -12,14 +12,16 @@ from sqlalchemy.orm import Session
 from fewmark import demo, files
 from fewmark.client.inputs import job_request
 from fewmark.exams import creation
-from fewmark.files import Source, TextFile
-from fewmark.files.headers import LABELS, QUESTIONS, SUMMARY, key
+from fewmark.files import Source, TextFile, limits
+from fewmark.files.headers import LABELS, QUESTIONS, SUMMARY, TEXTS, key
 from fewmark.files.read.subjects import read_unchecked
+from fewmark.files.read.tables import tables_in
 from fewmark.web import uploads
 from fewmark.web.setup import key_table
 from fewmark.web.setup.key_table import KeyRow
 from fewmark_shared.errors import InputError, NotFoundError
 from fewmark_shared.methods import ModelKind
+from fewmark_shared.records import BETWEEN_LABELS, NO_LABEL
 from fewmark_shared.tables import Draft, Exam, Job, JobKind, Member, User
 
 
@@ -58,9 +60,11 @@ def opened(draft: Draft) -> Iterator[TextFile]:
 
 def key_of(draft: Draft, source: Source) -> list[KeyRow]:
     """Until one is given, it is as much as the upload itself says."""
-    if draft.key is not None or draft.kind != "grading":
-        return draft.key or []
+    if draft.key is not None:
+        return draft.key
     with TemporaryDirectory() as folder, suppress(InputError):  # Reading its rows says why.
+        if draft.kind != "grading":
+            return _labels_in(source, draft.columns)
         files.write_questions_template(template := Path(folder, "key.csv"), source, draft.columns)
         return key_in(template, draft.kind)
     return []
@@ -83,3 +87,12 @@ def make_exam(
         job = session.get_one(Job, creation.create(session, request, chunk_scale))
     session.add(Member(exam_id=job.exam_id, user_id=draft.user_id, role="lead"))
     return session.get_one(Exam, job.exam_id)
+
+
+def _labels_in(source: Source, columns: Mapping[str, str]) -> list[KeyRow]:
+    schema = TEXTS.choosing(columns)
+    table = tables_in(source, schema.rate)[0]
+    at = table.locate(schema)["label"]
+    given = (name.strip() for row in table for name in row.cells[at].split(BETWEEN_LABELS))
+    names = [name for name in dict.fromkeys(given) if name not in ("", NO_LABEL)]
+    return [{"label": name} for name in names[: limits.LABELS]]

@@ -4,12 +4,15 @@ from collections import Counter
 from collections.abc import Sequence
 
 from msgspec import Struct
+from sqlalchemy.orm import Session
 
 from fewmark import files
 from fewmark.files import Guess, Source
 from fewmark.files.answers import layout_of
 from fewmark.files.headers import ANSWERS, TEXTS
 from fewmark.files.read.tables import tables_in
+from fewmark.judges import notices, registry
+from fewmark.judges.notices import JudgeNotice
 from fewmark.web.setup import drafts, key_table
 from fewmark.web.setup.key_table import KeyEntry
 from fewmark_shared.errors import InputError
@@ -32,13 +35,17 @@ class Column(Struct, frozen=True):
 
 
 class Reading(Struct, frozen=True):
-    """`rows` are by question, and `marked` have a person's mark or label already."""
+    """`rows` are by question, and `marked` have a person's mark or label already.
+
+    `judges` say what each would be sent, were it chosen.
+    """
 
     layout: str
     rows: dict[str, int]
     students: int
     marked: int
     sample: list[Row]
+    judges: list[JudgeNotice]
 
 
 class Preview(Struct, kw_only=True):
@@ -57,7 +64,7 @@ class Preview(Struct, kw_only=True):
     problem: str | None = None
 
 
-def of(draft: Draft) -> Preview:
+def of(session: Session, draft: Draft) -> Preview:
     shown = Preview(
         id=draft.id, kind=draft.kind, file_name=draft.file_name, encoding=draft.encoding
     )
@@ -68,7 +75,7 @@ def of(draft: Draft) -> Preview:
             shown.key = key_table.entries(rows, draft.kind)
             _survey(shown, source, draft)
             if rows and not any(entry.problem for entry in shown.key):
-                shown.reading = _read(source, key_table.read(rows, draft.kind), draft)
+                shown.reading = _read(session, source, key_table.read(rows, draft.kind), draft)
     except InputError as error:
         shown.problem = str(error)
     return shown
@@ -93,7 +100,7 @@ def _survey(shown: Preview, source: Source, draft: Draft) -> None:
     shown.first_lines = [each.cells[: len(header)] for each in tables[0].preview()[:_SAMPLES]]
 
 
-def _read(source: Source, subjects: Sequence[Subject], draft: Draft) -> Reading:
+def _read(session: Session, source: Source, subjects: Sequence[Subject], draft: Draft) -> Reading:
     sheet = files.read_rows(source, subjects, draft.columns)
     counts, students, marked = Counter[str](), set[str](), 0
     sample: list[Row] = []
@@ -104,4 +111,9 @@ def _read(source: Source, subjects: Sequence[Subject], draft: Draft) -> Reading:
         students.add(row.student_id)
         marked += row.human is not None
     by_subject = {subject.id: counts[subject.id] for subject in subjects}
-    return Reading(sheet.layout, by_subject, len(students - {""}), marked, sample)
+    sizes = [(subject, counts[subject.id]) for subject in subjects]
+    judges = [
+        notices.before(session, registry.find(session, each.name), sizes, None)
+        for each in registry.everyone(session)
+    ]
+    return Reading(sheet.layout, by_subject, len(students - {""}), marked, sample, judges)

@@ -36,9 +36,11 @@ export function drawAnswer({ number, text, suggestion, marks, flag }) {
   part("suggestion").hidden = !suggestion;
   part("blind").hidden = Boolean(suggestion || marks.length);
   if (suggestion) {
-    const { value, explanation } = suggestion;
+    const { value, explanation, reason } = suggestion;
     part("suggested").textContent = valueOf(typeof value === "string" ? { label: value } : { score: value });
-    part("reason").textContent = explanation;
+    part("explanation").textContent = explanation;
+    part("reason").textContent = reason;
+    part("judged").hidden = !reason;
   }
   const given = marks.map(([marker, mark]) =>
     element("li", {}, element("b", {}, valueOf(mark)), element("bdi", {}, marker), element("bdi", { className: "quiet grow" }, mark.comment)));

@@ -30,6 +30,8 @@ let comments = [];
 let timer, isClaiming, isClaimDue;
 let activeAt = Date.now();
 
+const spelt = (value) => JSON.stringify(value, (_, each) => (each?.constructor === Object ? Object.entries(each).sort() : each));
+
 function show() {
   const answer = reopened ?? queue[0];
   part("marking").hidden = !answer;
@@ -75,7 +77,7 @@ async function claim() {
 /** The answer on screen stays as it is, for as long as it is still this marker's. */
 function take(fresh) {
   batch = fresh;
-  if (JSON.stringify(fresh.subject) !== JSON.stringify(subject)) {
+  if (spelt(fresh.subject) !== spelt(subject)) {
     [subject, queue] = [fresh.subject, []];
     drawKey(subject);
     toast(t("key_changed"));
@@ -206,7 +208,7 @@ const actions = {
   skip: () => pass("skip"),
   flag: () => part("flagging").showModal(),
   help: () => part("keys").showModal(),
-  tell: () => toggleComment(shown.suggestion.explanation.replaceAll("\n", " ")),
+  tell: () => toggleComment(shown.suggestion.reason.replaceAll("\n", " ")),
   back: () => ((reopened = null), show()),
   earlier: () => ((recentShown += 5 * RECENT), loadRecent()),
   "bring-back": () => api("DELETE", `${question}/skips`).then(claim),

@@ -1,6 +1,6 @@
 // Editing a key in place, and a draft's columns.
 
-import { api, fieldsOf, send } from "./app.js";
+import { api, fieldsOf, send, t, toast } from "./app.js";
 
 function keyOf(form) {
   const rows = [...form.querySelectorAll("[data-row]")].map((row) => {
@@ -46,4 +46,25 @@ document.addEventListener("click", ({ target }) => {
   const added = document.getElementById(`new-${add}`).content.firstElementChild.cloneNode(true);
   target.parentElement.before(added);
   added.querySelector("[name]").focus();
+});
+
+// A judge's points take the key's place only when a person has read them, and then saves.
+document.addEventListener("click", async ({ target }) => {
+  const question = target.closest("[data-question]");
+  const proposal = question?.querySelector(".proposal");
+  if ("adopt" in target.dataset) {
+    question.querySelector("[name=reference]").value = proposal.firstChild.textContent;
+    proposal.hidden = isKeyEdited = true;
+  } else if (target.dataset.propose) {
+    target.disabled = true;
+    try {
+      const [key] = await api("POST", `/api/judges/${encodeURIComponent(target.dataset.propose)}/proposals`, { key: keyOf(question) });
+      proposal.firstChild.textContent = key.proposal;
+      proposal.hidden = !key.proposal;
+      if (!key.proposal) toast(t("judge_no_proposal"));
+    } catch (error) {
+      toast(error.message);
+    }
+    target.disabled = false;
+  }
 });
