@@ -32,7 +32,7 @@ def test_check_tries_the_keys_on_answers_in_a_guessed_or_named_encoding(run, tmp
     rows = "".join(f"s{i},{text},藍光的波長比較短,x\n" for i, text in enumerate(texts))
     answers.write_text(f"name,parts,why,extra\n{rows}", "big5")
     done = run("check", questions, answers)
-    assert "Big5, which is a guess. From line 2:\n    s0,(a) 42 (b) 14,藍光的波長" in done.stderr
+    assert "big5, which is a guess. From line 2:\n    s0,(a) 42 (b) 14,藍光的波長" in done.stderr
     assert "the questions file lacks them: 'extra'" in done.stderr
     assert "full marks 1 | fewer marks 2 | blank 1\n    2 × “(a) 42 (b) 14”" in done.stdout
     named = run("check", questions, answers, "--encoding", "cp950", "--json")

@@ -12,7 +12,7 @@ import fewmark
 from fewmark.cli.session import note
 
 _Encoding = Annotated[
-    str | None, Option(help="Of any file that is not UTF-8: gbk, big5, shift_jis, cp1252, utf-16…")
+    str | None, Option(help="Of any file that is not Unicode: gbk, big5, shift_jis, cp1252…")
 ]
 
 

@@ -25,8 +25,7 @@ REMEDIES = {
     "list_models": "`fewmark models list` shows them all.",
     "multi_label": "If a text may have several, start with --multi-label.",
     "name_column": 'Name its column with --column "{name}=HEADER"',
-    "name_encoding": "Or pass --encoding: utf-16 for Excel's Unicode text, gb18030, cp950 (Big5), "
-    "cp932 (Shift-JIS) or cp1252.",
+    "name_encoding": "Or pass --encoding: gb18030, cp950 (Big5), cp932 (Shift-JIS) or cp1252.",
     "name_marker": "Pass --marker NAME, or fill in the column `marker`.",
     "name_model": "--trust-remote-code is for a model named by --encoder or --lm.",
     "old_marks": "Say what becomes of the old marks: --old-marks scale, keep or withdraw.",

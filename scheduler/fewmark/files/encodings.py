@@ -10,6 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TextIO
 
+import webencodings
 from chardetng_py import detect
 
 from fewmark.files.formats import check_readable, is_workbook
@@ -48,23 +49,24 @@ class TextFile(os.PathLike[str]):
     __str__ = __fspath__
 
     @property
-    def is_utf8(self) -> bool:
-        """Text in any other encoding is next to never valid UTF-8, so this is no guess."""
-        return is_workbook(Path(self)) or self._codec == "UTF-8"
+    def is_unicode(self) -> bool:
+        """No guess: UTF-16 opens with its mark, and other text is next to never valid UTF-8."""
+        return is_workbook(Path(self)) or self._codec.startswith("utf-")
 
     def among_others(self) -> "TextFile":
         """One name that is given for several files is meant for those that would be a guess."""
         unnamed = TextFile(self.path)
-        return unnamed if not self.encoding or unnamed.is_utf8 else self
+        return unnamed if not self.encoding or unnamed.is_unicode else self
 
     @cached_property
     def guess(self) -> Guess | None:
         """None where the encoding is known."""
-        if self.encoding or self.is_utf8:
+        if self.encoding or self.is_unicode:
             return None
         number, line = next((n, s) for n, s in enumerate(self.lines(), 1) if not s.isascii())
         first = next(i for i, character in enumerate(line) if not character.isascii())
-        return Guess(self._codec, number, line[max(0, first - _SHOWN_BEFORE) :][:_SHOWN].strip())
+        shown = line[max(0, first - _SHOWN_BEFORE) :][:_SHOWN].strip()
+        return Guess(self._detected.name, number, shown)
 
     @contextmanager
     def open(self) -> Iterator[TextIO]:
@@ -89,7 +91,16 @@ class TextFile(os.PathLike[str]):
     @cached_property
     def _codec(self) -> str:
         check_readable(Path(self))
-        return self.encoding or detect(self._sample(), allow_utf8=True)
+        return self.encoding or str(self._detected.codec_info.name)
+
+    @cached_property
+    def _detected(self) -> webencodings.Encoding:
+        """As a browser takes a text that names no encoding."""
+        sample = self._sample()
+        try:
+            return webencodings.decode(sample, detect(sample, allow_utf8=True))[1]
+        except LookupError:
+            raise self._undecodable() from None
 
     def _sample(self) -> bytes:
         """A whole file may not fit in memory, and its ASCII lines say nothing."""

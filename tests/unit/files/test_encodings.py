@@ -34,16 +34,18 @@ def test_a_code_page_is_guessed_and_a_line_is_shown(file, questions, encoding):
     assert f"read as {guess.encoding}" in read_answers(path, questions).layout
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig"])
-def test_utf8_is_no_guess(file, questions, encoding):
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_unicode_is_no_guess(file, questions, encoding):
     for text in SIGNS:
         source = TextFile(file(table([text]), encoding=encoding))
         assert (texts_in(source, questions), source.guess) == ([text], None)
 
 
-@pytest.mark.parametrize("encoding", ["utf-16", "utf-16-le", "utf-32"])
-@pytest.mark.parametrize("text", ["light", "光被空气散射"])
-def test_wide_unicode_is_refused_until_it_is_named(file, questions, encoding, text):
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [("light", "utf-16-le"), ("光被空气散射", "utf-32"), ("สวัสดีครับแสงกระเจิง", "cp874")],
+)
+def test_a_rare_encoding_is_refused_until_it_is_named(file, questions, encoding, text):
     path = file(table([text]), encoding=encoding)
     with pytest.raises(InputError) as refused:
         texts_in(path, questions)
@@ -85,7 +87,7 @@ def test_a_name_that_does_not_fit_is_refused(file, questions):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8", "cp950", "utf-16"])
-def test_one_name_for_several_files_leaves_utf8_alone(file, questions, encoding):
+def test_one_name_for_several_files_leaves_unicode_alone(file, questions, encoding):
     path = file(table(CLASSES["big5"]), encoding=encoding)
-    source = TextFile(path, "cp950" if encoding == "utf-8" else encoding).among_others()
+    source = TextFile(path, "cp950").among_others()
     assert (texts_in(source, questions), source.guess) == (CLASSES["big5"], None)
