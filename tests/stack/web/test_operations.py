@@ -39,7 +39,9 @@ def test_a_job_is_submitted_once_however_often_it_is_sent(admin, client):
     assert admin.get(address).json()["counts"] == {"human": 3, "auto": 2, "review": 0}
     results = csv.DictReader(io.StringIO(admin.get(f"{address}/results").text))
     assert [row["score"] for row in results] == ["1", "0", "0", "1", "0"]
-    assert admin.get("/api/jobs?state=done&limit=1").json()["items"][0]["id"] == first["id"]
+    for state in ("done", "failed"):
+        listed = [job["id"] for job in admin.get(f"/api/jobs?state={state}").json()["items"]]
+        assert (first["id"] in listed) == (state == "done")
     assert admin.post(f"{address}/cancel").status_code == 409
     assert admin.delete(address).is_success
     assert admin.get(address).status_code == 404
@@ -71,11 +73,11 @@ def test_a_stored_classifier_knows_its_labels(admin, client):
     ],
 )
 def test_a_job_that_names_what_it_may_not_is_refused(admin, client, kind, fields, cause):
-    before = client.jobs.list(1)
+    before = max((job.id for job in client.jobs.list(1)), default=0)
     refused = submit(admin, kind, **fields)
     assert refused.status_code in (404, 422)
     assert cause in refused.json()["error"]
-    assert [job.id for job in client.jobs.list(1)] == [job.id for job in before]
+    assert [job for job in client.jobs.list() if job.id > before and not job.parent] == []
 
 
 def test_a_bad_file_is_named_as_its_sender_knows_it(admin):

@@ -81,7 +81,7 @@ def students_page(
     if not results["job"]:
         return page(request, "results/none_yet.html", tab="students", **results)
     found = list_students(session, results["exam"], paging, text)
-    values = results | {"found": found, "text": text, "paging": paging}
+    values: dict[str, Any] = results | {"found": found, "text": text, "paging": paging}
     return page(request, "results/students.html", tab="students", **values)
 
 
