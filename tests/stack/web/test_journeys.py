@@ -4,7 +4,12 @@ import re
 
 import pytest
 from playwright.sync_api import expect
+from sqlalchemy import update
 
+from fewmark_shared.evidence.classification import InUnlistedGroup
+from fewmark_shared.records import Labelling, Text
+from fewmark_shared.store import inputs
+from fewmark_shared.tables import StoredResult
 from tests.stack.web.exams import SUM, Exam, as_csv, hedges, ok, standing, uploaded
 from tests.stack.web.looks import check_looks
 from tests.support.judges import MockJudge
@@ -183,6 +188,24 @@ def test_an_analyst_labels_texts(visit, client, is_multi):
     outcomes = standing(client, name)
     assert outcomes[found].row.human.label == ("account|delivery" if is_multi else "delivery")
     assert outcomes[none].row.human.label == ""
+
+
+def test_a_group_that_fits_no_label_becomes_one(visit, admin, client):
+    texts = ["Invoice", "Parcel", "Do you have jobs?", "Are you hiring?"]
+    rows = [{"text": text, "label": ""} for text in texts]
+    exam = Exam(admin, rows, [{"label": "billing"}, {"label": "delivery"}], "classification")
+    grouped = Labelling("", 0.5, True, (InUnlistedGroup(1, ("careers",), 0.9),))
+    keys = [inputs.key_of("", Text(text)) for text in texts[2:]]
+    with client.connection.transaction() as session:
+        among = StoredResult.key.in_(keys)
+        session.execute(update(StoredResult).where(among).values(result=grouped, review=True))
+    page = visit(exam.page)
+    check_looks(page)
+    page.get_by_label(texts[3]).uncheck()
+    with page.expect_navigation():
+        page.get_by_role("button", name="Make it a label").click()
+    given = [each.row.human and each.label for each in standing(client, exam.name)]
+    assert given == [None, None, "careers", None]
 
 
 def test_a_judge_is_chosen_with_notice_and_its_reason_is_passed_on(visit, admin, client):
