@@ -3,6 +3,9 @@ import pytest
 from fewmark import InputError
 from tests.support import random_models
 from tests.support.csv_files import read, write
+from tests.support.topics import THINGS, TRUTH
+
+SMALL = "sentence-transformers/all-MiniLM-L6-v2"
 
 LABELS = [{"label": "sport"}, {"label": "cooking"}]
 TEXTS = [
@@ -50,3 +53,34 @@ def test_a_trained_prompt_keeps_its_knowledge(client, tmp_path):
     (outcome,) = client.jobs.results(client.classify(TEXTS[2:3], model=trained.model_version).id)
     assert (outcome.result.entity, outcome.result.concept) == ("Wimbledon", "tournament")
     assert "tournament" in outcome.explanation
+
+
+def test_a_group_with_no_label_is_reported_and_becomes_one(client):
+    examples = [text for text, label in list(TRUTH.items())[::4] if label != "music"]
+    rows = [
+        {"id": str(n), "text": text.text, "label": label if text in examples else ""}
+        for n, (text, label) in enumerate(TRUTH.items())
+    ]
+    labels = [{"label": name} for name in THINGS if name != "music"]
+    client.exams.create("unlisted", rows, labels=labels, encoder=SMALL)
+    (group,) = client.exams.missing_labels("unlisted")
+    assert {TRUTH[row.text] for row in group.typical} == {"music"}
+    client.exams.add_label("unlisted", "music", [row.id for row in group.typical])
+    outcomes = list(client.exams.results("unlisted"))
+    assert sum(o.label == TRUTH[o.row.text] for o in outcomes) > 0.95 * len(rows)
+
+
+def test_several_labels_go_through_files_and_corrections(run, client, tmp_path):
+    rows = [{"text": t.text, "label": label} for t, label in list(TRUTH.items())[::4]]
+    rows += [
+        {"text": "wolf and cake", "label": "food|animals"},
+        {"text": "bus and soup", "label": ""},
+    ]
+    texts, out = write(tmp_path / "t.csv", rows), tmp_path / "out.csv"
+    labels = write(tmp_path / "l.csv", [{"label": name} for name in THINGS])
+    run("classify", texts, "--labels", labels, "--multi-label", "--encoder", SMALL, "--out", out)
+    found = read(out)
+    assert [row["label"] for row in found[-2:]] == ["animals|food", "food|vehicles"]
+    found[-1]["label"] = "vehicles|music"
+    regrade = client.jobs.correct(client.jobs.list(1)[0].id, found).regrade
+    assert [o.label for o in client.jobs.results(regrade.id)][-1] == "music|vehicles"

@@ -10,7 +10,7 @@ from fewmark_shared.errors import ModelError
 from fewmark_shared.evidence import KINDS
 from fewmark_worker.arrays import Floats
 from fewmark_worker.artifacts import FORMAT, Artifact, pack, unpack
-from fewmark_worker.classification.mixture.state import MixtureState
+from fewmark_worker.classification.mixture.state import MixtureState, MultiLabelState
 from fewmark_worker.classification.prompting.model import PromptState
 from fewmark_worker.grading.demonstrations.state import DemonstrationState
 from fewmark_worker.grading.gaussian.state import GraderState
@@ -34,7 +34,7 @@ def paths(kind, path):
 def stored_today():
     roots = {kind.__struct_config__.tag: kind for kind in KINDS}
     roots |= {"gaussian": GraderState, "demonstrations": DemonstrationState}
-    roots |= {"mixture": MixtureState, "prompting": PromptState}
+    roots |= {"mixture": MixtureState, "multi_label": MultiLabelState, "prompting": PromptState}
     return dict(p for name, kind in roots.items() for p in paths(inspect.type_info(kind), name))
 
 

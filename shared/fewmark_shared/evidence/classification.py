@@ -76,6 +76,12 @@ class LikeLabel(Evidence, frozen=True):
     label: str
 
 
+class FitsLabel(Evidence, frozen=True):
+    """Where a text may have several labels: this one is given for its meaning, not for a word."""
+
+    label: str
+
+
 class LikeOtherTexts(Evidence, frozen=True):
     """Of the text's `nearest` neighbours among those learnt from, `agreeing` had the label."""
 
@@ -89,7 +95,7 @@ class RunnerUp(Evidence, frozen=True):
 
 
 class Unreadable(Evidence, frozen=True):
-    """Much of the text is emoji, or in a script or characters that the model does not know."""
+    """Much of the text is in a language, a script or characters that the model does not know."""
 
     words: tuple[str, ...]
 

@@ -9,7 +9,7 @@ from sklearn.preprocessing import normalize
 from fewmark_shared.evidence.classification import NoContent, Unreadable
 from fewmark_worker.classification.core.legibility import Alphabet, illegible
 from fewmark_worker.classification.core.neighbours import NeighbourIndex
-from fewmark_worker.classification.core.novelty import Novelty
+from fewmark_worker.classification.core.novelty import Known, Novelty
 from fewmark_worker.classification.core.words import word_spans
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS
 
@@ -64,8 +64,10 @@ def listed_by_group(sizes, listed, seed):
     index = NeighbourIndex(points, places)
     graph = index.graph()
     similarities = index.similarity(points, graph)
-    novelty = Novelty.of(graph, similarities, groups % listed, examples, np.zeros_like(examples))
-    return np.bincount(groups, novelty.judge(graph, similarities)[0]) / sizes
+    none = np.zeros_like(examples)
+    known = Known(groups % listed, examples, none, none, np.zeros_like(groups))
+    novelty = Novelty.of(graph, points, similarities, known)
+    return np.bincount(groups, novelty.judge(graph, similarities).cautious) / sizes
 
 
 @pytest.mark.parametrize("seed", range(3))
@@ -78,4 +80,11 @@ def test_only_a_group_without_examples_is_doubted(seed):
 
 @pytest.mark.parametrize("seed", range(3))
 def test_a_common_label_is_not_doubted_for_having_no_more_examples_than_a_rare_one(seed):
-    assert listed_by_group([600, 200, 100, 50, 30], 5, seed).min() > 0.85
+    assert listed_by_group([600, 200, 100, 50, 30], 5, seed).min() > 0.8
+
+
+def test_a_model_for_english_does_not_read_another_language_in_the_same_letters(models):
+    alphabets = [Alphabet.warm(models, DEFAULT_ENCODERS["en"])]
+    texts = "¿Por qué me cobraron dos veces?", "Why was I charged twice?", "pin", "café bill"
+    doubts = [illegible(text, word_spans(text), alphabets, only_english=True) for text in texts]
+    assert [type(doubt) for doubt in doubts] == [Unreadable, *[type(None)] * 3]

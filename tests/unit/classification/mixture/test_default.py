@@ -1,5 +1,4 @@
 import random
-from itertools import product
 from pathlib import Path
 
 import msgspec
@@ -10,51 +9,14 @@ from fewmark_shared.evidence import classification as said
 from fewmark_shared.evidence.general import Blank, Cut
 from fewmark_shared.explanations import explain
 from fewmark_shared.options import Options
-from fewmark_shared.records import HumanLabel, Label, Labelling, LabelSet, Text
+from fewmark_shared.records import Label, Labelling, LabelSet, Text
 from fewmark_worker.artifacts import Artifact
 from fewmark_worker.classification import mixture
-from fewmark_worker.classification.mixture import resumable
-from fewmark_worker.classification.mixture.views import EncoderView
-from fewmark_worker.method import Context, Sample, TrainingSet
+from fewmark_worker.classification.mixture.features import resumable
+from fewmark_worker.classification.mixture.features.views import EncoderView
+from fewmark_worker.method import Context
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS
-
-THINGS = {
-    "food": ["pizza", "soup", "bread", "cheese", "salad", "noodles", "cake", "rice"],
-    "animals": ["tiger", "horse", "rabbit", "wolf", "elephant", "zebra", "monkey", "fox"],
-    "vehicles": ["truck", "bus", "bicycle", "car", "train", "van", "tractor", "scooter"],
-    "music": ["guitar", "piano", "violin", "song", "drums", "choir", "melody", "trumpet"],
-}
-TRUTH = {
-    Text(f"{first} and {second}"): label
-    for label, things in THINGS.items()
-    for first, second in product(things, things[:5])
-}
-LABELS = LabelSet(tuple(map(Label, THINGS)))
-
-
-@pytest.fixture
-def fit(models):
-    def fit(batch=TRUTH, examples=(), labels=LABELS, base=None, pairs=(), **options):
-        knowledge = repr(pairs) if pairs else None
-        options = Options(**{"encoder": DEFAULT_ENCODERS["en"], **options}, knowledge=knowledge)
-        context = Context(
-            options, models, {"": base} if base else {}, knowledge=lambda: iter(pairs)
-        )
-        samples = [Sample(f"id {t.text}", t, HumanLabel(examples[t])) for t in examples]
-        training_set = TrainingSet(labels, samples, dict.fromkeys(batch, 1), len(batch))
-        (fitted,) = mixture.fit([training_set], context)
-        model = mixture.load(Artifact.from_bytes(fitted.artifact.to_bytes()), context)
-        return fitted, lambda *texts: model.apply(labels, texts)
-
-    return fit
-
-
-def accuracy(results, truth):
-    return sum(results[text].label == truth[text] for text in truth) / len(truth)
-
-
-def kinds(result):
-    return {type(fact) for fact in result.evidence}
+from tests.support.topics import LABELS, THINGS, TRUTH, accuracy, kinds
 
 
 def test_names_alone_are_enough_and_a_stored_version_gives_the_same_for_one_text(fit):
@@ -89,7 +51,6 @@ def test_texts_that_cannot_be_read_or_are_like_no_other_go_to_review(fit):
     _, apply = fit(examples=dict(list(TRUTH.items())[::5]), max_error=0.9)
     doubts = {
         "пицца и суп": said.Unreadable,
-        "🍕🍕": said.Unreadable,
         "ok": said.NoContent,
         "Please reset my password": said.UnlikeAnyText,
     }
@@ -97,14 +58,6 @@ def test_texts_that_cannot_be_read_or_are_like_no_other_go_to_review(fit):
     assert [type(result.evidence[-1]) for result in results] == list(doubts.values())
     assert all(result.review and result.confidence <= 0.5 for result in results)
     assert not apply(Text("soup with cheese"))[0].review
-
-
-def test_a_kind_that_is_not_listed_goes_to_review(fit):
-    examples = {text: label for text, label in list(TRUTH.items())[::4] if label != "music"}
-    results = fit(examples=examples, labels=LabelSet(LABELS.labels[:3]))[0].results
-    music = [results[text] for text, label in TRUTH.items() if label == "music"]
-    assert {(r.review, r.evidence[-1]) for r in music} == {(True, said.FarFromExamples())}
-    assert sum(not result.review for result in results.values()) > 0.6 * (len(TRUTH) - len(music))
 
 
 def test_a_version_of_the_first_release_applies_and_reviews_what_it_cannot_read(models):

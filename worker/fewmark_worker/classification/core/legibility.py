@@ -7,9 +7,12 @@ from collections.abc import Sequence
 from functools import cache
 from typing import Any
 
+import emoji
+
 from fewmark_shared.evidence import Evidence, Span
 from fewmark_shared.evidence.classification import NoContent, Unreadable
 from fewmark_shared.options import Pretrained
+from fewmark_worker.classification.core.languages import is_foreign
 from fewmark_worker.runtime.models import Models
 
 _MOST_UNREAD = 0.25
@@ -60,11 +63,21 @@ class Alphabet:
         return _script(character) in self._scripts and self._tokenizer.unk_token_id not in ids
 
 
-def illegible(text: str, spans: Sequence[Span], alphabets: Sequence[Alphabet]) -> Evidence | None:
+def illegible(
+    text: str,
+    spans: Sequence[Span],
+    alphabets: Sequence[Alphabet],
+    *,
+    reads_emoji: bool = False,
+    only_english: bool = False,
+) -> Evidence | None:
     """Why the text can get no automatic label, if so. `spans` are its `word_spans`."""
     words = {(start, end): text[start:end] for start, end in spans}
     words = {s: w for s, w in words.items() if any(map(str.isalpha, w)) or _is_picture(w[0])}
     unread = [s for s, w in words.items() if not all(all(map(a.reads, w)) for a in alphabets)]
+    unread = [span for span in unread if not (reads_emoji and emoji.is_emoji(words[span]))]
+    if only_english and is_foreign(text, "en") and len(unread) < _MOST_UNREAD * len(words):
+        unread = list(words)
     if unread and len(unread) >= _MOST_UNREAD * len(words):
         shown = unread[:_WORDS_SHOWN]
         return Unreadable(tuple(dict.fromkeys(words[span] for span in shown)), spans=tuple(shown))

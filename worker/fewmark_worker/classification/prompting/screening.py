@@ -16,7 +16,7 @@ from fewmark_shared.records import Labelling, Text
 from fewmark_worker.arrays import Floats, Integers
 from fewmark_worker.classification.core.masked_lm import MaskedLM
 from fewmark_worker.classification.core.neighbours import AXES, NeighbourIndex, fingerprints
-from fewmark_worker.classification.core.novelty import Novelty
+from fewmark_worker.classification.core.novelty import Known, Novelty
 from fewmark_worker.classification.core.templates import PromptTemplate
 
 _PLAIN = PromptTemplate.parse("[x] [mask]")
@@ -43,8 +43,9 @@ class NoveltyFilter:
         places = normalize(states - centre) @ axes
         index = NeighbourIndex(normalize(places), fingerprints(texts))
         graph, taught = index.graph(), np.arange(len(texts)) < len(examples)
-        similarities, names = index.similarity(places, graph), np.zeros_like(taught)
-        return cls(centre, axes, index, Novelty.of(graph, similarities, labels, taught, names))
+        similarities, none = index.similarity(places, graph), np.zeros_like(taught)
+        known = Known(labels, taught, none, none, np.zeros_like(labels))
+        return cls(centre, axes, index, Novelty.of(graph, index.points, similarities, known))
 
     def checked(
         self, lm: MaskedLM, results: dict[Text, Labelling], threshold: float
@@ -55,7 +56,7 @@ class NoveltyFilter:
         states = lm.encode([text.text for text in texts], _PLAIN, 1)[1]
         places, checked = normalize(states - self.centre) @ self.axes, dict(results)
         nearest = self.index.nearest(places, fingerprints(texts))
-        listed, doubts = self.novelty.judge(nearest, self.index.similarity(places, nearest))
+        _, listed, doubts = self.novelty.judge(nearest, self.index.similarity(places, nearest))
         for text, chance, doubt in zip(texts, listed.tolist(), doubts, strict=True):
             confidence, evidence = results[text].confidence * chance, results[text].evidence
             checked[text] = msgspec.structs.replace(

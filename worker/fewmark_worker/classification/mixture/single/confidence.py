@@ -5,9 +5,10 @@ from scipy.special import logit
 
 from fewmark_worker.arrays import Floats, Integers
 from fewmark_worker.calibration import LogisticCurve
+from fewmark_worker.classification.core.novelty import Listed
 from fewmark_worker.classification.core.scores import best_log_odds
 from fewmark_worker.classification.mixture import constants
-from fewmark_worker.classification.mixture.em import UNLABELLED, TextPool, credibility, learn
+from fewmark_worker.classification.mixture.single.em import UNLABELLED, TextPool, credibility, learn
 
 _FOLDS = 4
 
@@ -45,7 +46,15 @@ def log_odds(chances: Floats) -> Floats:
     return best_log_odds(np.log(chances + 1e-6))
 
 
-def curve_for(pool: TextPool, chances: Floats, held_out: Floats, truth: Integers) -> LogisticCurve:
+def overall(levels: Floats, listed: Listed) -> Floats:
+    """The confidence in each result: in no label, or in the best one, which has that `level`."""
+    in_none = (1 - listed.chance) ** constants.CAUTION_IN_NONE
+    return np.where(listed.chance < constants.LEAST_LISTED, in_none, levels * listed.cautious)
+
+
+def curve_for(
+    pool: TextPool, chances: Floats, held_out: Floats, truth: Integers, *, lean: bool
+) -> LogisticCurve:
     """What was usual on other sets, moved towards how the held-out examples fared.
 
     The model is surer than it should be, the more so with few examples, and where neighbours
@@ -66,5 +75,5 @@ def curve_for(pool: TextPool, chances: Floats, held_out: Floats, truth: Integers
         return LogisticCurve(
             0.0, constants.SLOPE_WITHOUT_EXAMPLES, ceiling=constants.UNCHECKED_LOG_ODDS
         )
-    usual = LogisticCurve(0.0, float(slope * clean**2))
+    usual = LogisticCurve(0.0, float(slope * clean**2) * (constants.LEAN_SLOPE if lean else 1))
     return usual.learnt(log_odds(held_out), held_out.argmax(1) == truth, constants.CURVE_SPREAD)

@@ -109,11 +109,26 @@ class PromptView(Struct, frozen=True, tag="prompt"):
 View = PromptView | EncoderView
 
 
-def choose_views(
-    models: Models, options: Options, language: Language, labels: Sequence[Label], texts: list[str]
+def multilingual(models: Models, language: Language) -> View:
+    """`language` is that of the labels' names."""
+    return EncoderView(models.pin(DEFAULT_ENCODERS["zh"]), "", language)
+
+
+def know_only_english(views: Sequence[View]) -> bool:
+    return any(view.pretrained.name == e.name for view in views for e, _ in _ENCODERS["en"])
+
+
+def choose(
+    models: Models,
+    options: Options,
+    language: Language,
+    labels: Sequence[Label],
+    texts: list[str],
+    lean: bool,
 ) -> tuple[View, ...]:
     """English has strong sentence encoders. Chinese has none at hand, so a prompt leads there."""
-    encoders = ((options.encoder, ""),) if options.encoder else _ENCODERS[language]
+    defaults = _ENCODERS[language][-1:] if lean else _ENCODERS[language]
+    encoders = ((options.encoder, ""),) if options.encoder else defaults
     views = tuple(EncoderView(models.pin(e), prefix, language) for e, prefix in encoders)
     if language == "en" and not (options.lm or options.template):
         return views

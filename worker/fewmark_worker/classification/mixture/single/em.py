@@ -12,7 +12,7 @@ from scipy.special import softmax
 
 from fewmark_worker.arrays import Flags, Floats, Integers
 from fewmark_worker.classification.mixture import constants
-from fewmark_worker.classification.mixture.concepts import ConceptMentions
+from fewmark_worker.classification.mixture.features.concepts import ConceptMentions
 
 UNLABELLED = -1
 
@@ -22,6 +22,7 @@ class TextPool:
     """The texts learnt from. `names` is how well each label's name fits, in standard deviations.
 
     `anchors` are the labels' own names, read as texts, which keep every label from being empty.
+    `unlisted` texts are left out. `judged` has, under a judge's label for a text, the trust in it.
     """
 
     points: Floats
@@ -30,6 +31,8 @@ class TextPool:
     mentions: ConceptMentions
     concept_priors: Floats
     anchors: Flags
+    unlisted: Flags
+    judged: Floats
 
     def chances_by(self, mixture: "Mixture") -> Floats:
         return mixture.chances_of(self.points, self.names, self.mentions, self.neighbours)
@@ -94,22 +97,26 @@ class _Estimator:
         count = pool.names.shape[1]
         self._known = labels != UNLABELLED
         self._truth = np.eye(count, dtype=np.float32)[labels[self._known]]
-        self._taught, self.free = self._known & ~pool.anchors, ~self._known
-        self.texts_a_label = float((~pool.anchors).sum()) / count
+        self._taught, self.free = self._known & ~pool.anchors, ~self._known & ~pool.unlisted
+        self.texts_a_label = float((~pool.anchors & ~pool.unlisted).sum()) / count
         self.examples_a_label = float(self._taught.sum()) / count
         self._shape = credibility(self.texts_a_label, constants.FEW_TEXTS) ** 2
         self.share = constants.NEIGHBOURS_SHARE * self._shape
-        self._row_weights = np.where(self._taught, constants.EXAMPLE_WEIGHT, 1).astype(np.float32)[
-            :, None
-        ]
+        weights = np.where(self._taught, constants.EXAMPLE_WEIGHT, ~pool.unlisted)
+        self._row_weights = weights.astype(np.float32)[:, None]
         self._leading = pool.points[:, : constants.GAUSSIAN_AXES]
         self._moments = (self._leading * self._row_weights).T @ self._leading
-        self._targets = constants.EXAMPLE_SCORE * (np.eye(count)[labels[self._taught]] - 1 / count)
-        taught = pool.points[self._taught]
-        self._centre = taught.sum(0) / (len(taught) + constants.INTERCEPT_RIDGE)
+        # The judge's label is the true one as often as it is trusted, and else any of them.
+        self._hints = np.log1p(count * pool.judged / (1 - pool.judged)).astype(np.float32)
+        worth = np.where(self._taught, 1, self.free * pool.judged.max(1) ** 2)
+        self._ridged, self._worth = worth > 0, worth[worth > 0]
+        said = np.where(self._taught, labels, pool.judged.argmax(1))[self._ridged]
+        self._targets = constants.EXAMPLE_SCORE * (np.eye(count)[said] - 1 / count)
+        taught = pool.points[self._ridged]
+        self._centre = self._worth @ taught / (self._worth.sum() + constants.INTERCEPT_RIDGE)
         taught = taught - self._centre
-        gram = taught.T @ taught + constants.RIDGE * np.eye(taught.shape[1])
-        self._ridge = np.linalg.solve(gram, taught.T).astype(np.float32)
+        gram = (taught.T * self._worth) @ taught + constants.RIDGE * np.eye(taught.shape[1])
+        self._ridge = np.linalg.solve(gram, taught.T * self._worth).astype(np.float32)
 
     def first_guess(self) -> Floats:
         chances = np.full_like(self._names, 1 / self._names.shape[1])
@@ -140,7 +147,8 @@ class _Estimator:
         distances = (lengths / 2 - points @ slopes - offsets) * np.square(
             sizes / np.maximum(sizes - members, 1)
         )
-        return np.asarray(scores - weight * distances + self._pool.mentions.scores(self.ratios))
+        scores += self._hints + self._pool.mentions.scores(self.ratios)
+        return np.asarray(scores - weight * distances)
 
     def spread(self, chances: Floats) -> Floats:
         chances = self.clamped(chances)
@@ -163,8 +171,8 @@ class _Estimator:
         the same, as the plain mean would hold a common label's own texts against it.
         """
         usual = (members / members.sum(0)).mean(1) @ self._names
-        errors = self._targets - (self._names[self._taught] - usual)
-        intercept = errors.sum(0) / (len(errors) + constants.INTERCEPT_RIDGE)
+        errors = self._targets - (self._names[self._ridged] - usual)
+        intercept = self._worth @ errors / (self._worth.sum() + constants.INTERCEPT_RIDGE)
         weights = (self._ridge @ (errors - intercept)).astype(np.float32)
         return weights, (intercept - self._centre @ weights - usual).astype(np.float32)
 

@@ -11,7 +11,7 @@ import numpy as np
 from fewmark_shared.errors import ModelError
 from fewmark_worker.arrays import Floats
 from fewmark_worker.artifacts import pack, unpack
-from fewmark_worker.classification.mixture.views import Encodings, View, encode_views
+from fewmark_worker.classification.mixture.features.views import Encodings, View, encode_views
 from fewmark_worker.method import Context
 
 _TEXTS_A_STEP = 250

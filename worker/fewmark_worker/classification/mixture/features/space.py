@@ -25,12 +25,12 @@ class JointSpace:
 
     @classmethod
     def of(
-        cls, blocks: list[Floats], weights: Sequence[float], bags: csr_array, language: str
+        cls, blocks: list[Floats], weights: Sequence[float], bags: csr_array, words_weight: float
     ) -> "JointSpace":
         blocks = [block[:_MOST_ROWS] for block in blocks]
         centre = np.hstack(blocks).mean(0)
         scale = np.repeat(np.array(weights, np.float32), [block.shape[1] for block in blocks])
-        dense, words_weight = _directions(blocks, centre), constants.WORDS_WEIGHT[language]
+        dense = _directions(blocks, centre)
         # A term that only one text has links it to no other.
         bags = bags[:_MOST_ROWS, : int(((bags > 0).sum(0) > 1).sum())]
         similarity = (dense * scale) @ dense.T + words_weight * (bags @ bags.T).toarray()

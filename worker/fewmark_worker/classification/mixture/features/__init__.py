@@ -1,0 +1,1 @@
+"""What the default method goes by: the pretrained models' views of a text, and its words."""

@@ -1,0 +1,1 @@
+"""One label a text, or none."""
