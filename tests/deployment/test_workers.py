@@ -94,6 +94,15 @@ def test_parts_stop_when_the_schema_changes_under_them(empty):
         assert part.log.read_text().endswith("upgrade fewmark\n")
 
 
+def test_a_worker_that_is_stopped_as_it_starts_leaves_in_good_order(empty):
+    worker = empty.start("worker")
+    while worker.running and "worker started" not in worker.log.read_text():
+        time.sleep(0.002)  # `until` is too slow to come before Celery's own handler.
+    worker.process.terminate()
+    assert worker.finish() == 0
+    assert not empty.client.status().workers
+
+
 def test_a_waiting_command_says_that_no_worker_serves_its_queue(empty):
     job = empty.client.classify(texts("nobody reads this"), LABELS, detach=True).id
     waiting = empty.start("jobs", "wait", job)

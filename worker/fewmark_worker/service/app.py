@@ -1,11 +1,13 @@
 """The Celery application. The parent never imports torch: only its one child does."""
 
 import os
+import signal
 import sys
 from typing import Any
 
 from billiard.exceptions import WorkerLostError
 from celery import signals
+from celery.worker import state
 
 from fewmark_shared.logs import log_as_json
 from fewmark_shared.queues import celery_app, own_queue
@@ -32,6 +34,8 @@ def serve(name: str, queues: list[str]) -> int:
     signals.worker_shutting_down.connect(lambda **_: supervisor.drain(), weak=False)
     signals.worker_ready.connect(_look_for_dead_children)
     _keep_to_json()
+    # Until Celery sets its own handler, which takes seconds on a busy machine.
+    signal.signal(signal.SIGTERM, lambda *_: setattr(state, "should_stop", os.EX_OK))
     supervisor.start()
     try:
         worker = app.Worker(
