@@ -78,6 +78,8 @@ class Context:
     replies: "Replies | None" = None
     exam_marks: Callable[[int], Sequence[tuple[Any, Sequence[Sample[Any]]]]] = lambda _most: ()
     """Up to so many of the exam's subjects, in this task or not, each with its samples."""
+    peers: Callable[[int], Mapping[str, Artifact]] = lambda _most: {}
+    """By id, up to so many of the exam's subjects that have marks, as its last job learnt them."""
 
 
 Knowledge = Callable[[], Iterator[tuple[str, str]]]

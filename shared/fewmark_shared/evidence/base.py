@@ -12,7 +12,7 @@ class Evidence(Struct, frozen=True, tag=True, kw_only=True, omit_defaults=True):
     """One fact that decided a result. Stored under its class name, so a name is for good."""
 
     private: ClassVar[bool] = False
-    """It names or quotes other people's rows, or is a judge's own words, so no student sees it."""
+    """No student sees it: it has other people's rows or a judge's words, or is for a marker."""
 
     point: str = ""
     """The marking point that it is about, where the question has several."""

@@ -67,15 +67,43 @@ class SameAsReference(Evidence, frozen=True):
     """The answer is a reference, word for word."""
 
 
+class PointMet(Evidence, frozen=True):
+    pass
+
+
+class EarnedBy(Evidence, frozen=True):
+    """The sentence, or the part, of the answer that earned a point's marks."""
+
+    quote: str
+
+
+class PointPartlyMet(Evidence, frozen=True):
+    expected: str
+
+
+class PointMissed(Evidence, frozen=True):
+    """`expected` is the point's first reference."""
+
+    expected: str
+
+
+class LikeMarkedAnswers(Evidence, frozen=True):
+    """There is no reference, so the mark is the one that people give to such answers."""
+
+    score: float
+
+
 class SharesWithReference(Evidence, frozen=True):
     """Key words of the reference that the answer has."""
 
+    private: ClassVar[bool] = True
     words: tuple[str, ...]
 
 
 class LacksFromReference(Evidence, frozen=True):
     """Key words of the reference that the answer lacks."""
 
+    private: ClassVar[bool] = True
     words: tuple[str, ...]
 
 

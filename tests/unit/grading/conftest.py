@@ -78,10 +78,10 @@ EXAMS = {
 class Sitting:
     """A fit, and its artifact loaded again from the bytes that the store would keep."""
 
-    def __init__(self, models, question, samples=(), batch=(), base=None, **options):
+    def __init__(self, models, question, samples=(), batch=(), base=None, peers=None, **options):
         marks = samples.items() if isinstance(samples, dict) else samples
         self.question = question
-        self.context = Context(Options(**options), models, base or {})
+        self.context = Context(Options(**options), models, base or {}, peers=lambda _: peers or {})
         marked = {text for text, _ in marks}
         self.training_set = TrainingSet(
             question,

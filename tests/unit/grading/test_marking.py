@@ -11,7 +11,7 @@ from fewmark_shared.explanations import explain
 from fewmark_shared.options import Pretrained
 from fewmark_shared.records import Point, Question, Text
 from fewmark_worker.artifacts import Artifact
-from fewmark_worker.grading import gaussian
+from fewmark_worker.grading import constants, gaussian
 from fewmark_worker.grading.lexical import trainer
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS, Encoder
 
@@ -75,6 +75,9 @@ def test_explains_by_samples_and_key_words(taught):
     assert "conductor" in reasons["LacksFromReference"].words
     assert nearest.ids[0] in explain(reasons.values(), "en")
     assert nearest.ids[0] not in explain(reasons.values(), "en", for_student=True)
+    feedback = explain(reasons.values(), "en", for_student=True)
+    assert f"partly made. The key has: “{taught['en'].question.key}”" in feedback
+    assert "“heat”" not in feedback
     assert "“液化”" in explain(taught["zh"].mark("镜片上面有水").evidence, "zh")
 
 
@@ -126,14 +129,17 @@ def test_max_error_moves_the_line(sit, exams):
     assert len(exam.rest) == reviews[0] > reviews[1] > reviews[2]
 
 
-def test_the_encoder_sees_only_doubtful_answers_unless_told(sit, exams, taught, monkeypatch):
+def test_the_encoder_sees_only_a_large_batchs_doubtful_answers(sit, exams, taught, monkeypatch):
     exam, seen, encode = exams["en"], [], Encoder.encode
-    full = sit(exam.question, exam.samples, exam.rest, full=True)
+    monkeypatch.setattr(constants, "ALL_ENCODED", len(exam.rest) - 1)
+    large, full = (sit(exam.question, exam.samples, exam.rest, full=f) for f in (False, True))
     monkeypatch.setattr(Encoder, "encode", lambda self, t: seen.extend(t) or encode(self, t))
-    taught["en"].marks(exam.rest)
-    assert len(seen) < len(exam.rest) / 2
-    full.marks(exam.rest)
-    assert set(seen) == set(exam.rest)
+    large.marks(exam.rest)
+    assert len(exam.rest.keys() & seen) < len(exam.rest) / 2
+    for sitting in (full, taught["en"]):
+        seen.clear()
+        sitting.marks(exam.rest)
+        assert exam.rest.keys() <= set(seen)
 
 
 def test_the_named_encoder_is_used(sit, exams):

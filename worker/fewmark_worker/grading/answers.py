@@ -1,6 +1,7 @@
 """Parse each text once: its words, what the checks make of it, and its encoding."""
 
 from collections.abc import Sequence
+from copy import copy
 from functools import cached_property
 
 import numpy as np
@@ -10,6 +11,7 @@ from fewmark_shared.options import Pretrained
 from fewmark_worker.arithmetic import values
 from fewmark_worker.arrays import Floats
 from fewmark_worker.checks.result import CheckResult
+from fewmark_worker.grading.sentences import Passage, SentenceMatching, passages, sentences_of
 from fewmark_worker.keys import AnswerKey
 from fewmark_worker.runtime.encoder import Encoder
 from fewmark_worker.runtime.models import Models
@@ -17,11 +19,12 @@ from fewmark_worker.text.forms import MAX_CHARACTERS, fold, words_of
 
 
 class ParsedAnswer:
-    """`values` are the numbers that it states."""
+    """`values` are the numbers that it states. For a rubric, `check` finds its `passages`."""
 
     def __init__(self, text: str, key: AnswerKey) -> None:
         self.text, self.folded, self._key = text, fold(text), key
         self.words, self.values = words_of(self.folded), values(text)
+        self.passages: Sequence[Passage] = ()
 
     @cached_property
     def checks(self) -> tuple[CheckResult, ...]:
@@ -37,11 +40,28 @@ class ParsedAnswer:
 class AnswerParser:
     """It caches all that it has parsed, so it lives for one fit or one call of `apply`."""
 
-    def __init__(self, key: AnswerKey, language: Language, models: Models) -> None:
-        self.key, self.language, self.models = key, language, models
+    def __init__(
+        self,
+        key: AnswerKey,
+        language: Language,
+        models: Models,
+        sentences: SentenceMatching | None = None,
+    ) -> None:
+        self.key, self.language, self.models, self.sentences = key, language, models, sentences
+        self._word_vectors: dict[str, Floats] = {}
         self._parsed: dict[str, ParsedAnswer] = {}
         self._vectors: dict[str, Floats] = {}
         self._cut: set[str] = set()
+
+    @property
+    def by_sentence(self) -> bool:
+        return bool(self.sentences and self.sentences.learnt_from)
+
+    def matching(self, sentences: SentenceMatching) -> "AnswerParser":
+        """It shares this one's caches."""
+        other = copy(self)
+        other.sentences = sentences
+        return other
 
     def parse(self, text: str) -> ParsedAnswer:
         if text not in self._parsed:
@@ -50,7 +70,20 @@ class AnswerParser:
 
     def check(self, texts: Sequence[str]) -> list[ParsedAnswer]:
         """The arithmetic rules keep only their latest parses, so each text is checked at once."""
-        return [parsed for parsed in map(self.parse, texts) if parsed.checks]
+        answers = [parsed for parsed in map(self.parse, texts) if parsed.checks]
+        if self.sentences and (new := [parsed for parsed in answers if not parsed.passages]):
+            self._find_passages(new, self.sentences.encoder)
+        return answers
+
+    def by_point(self, texts: Sequence[str]) -> list[Sequence[str]]:
+        """For each point, what it is marked by in each text: its part, its sentences, or all."""
+        points = range(len(self.key.prose))
+        if self.by_sentence:
+            answers = self.check(texts)
+            return [[parsed.passages[point].text for parsed in answers] for point in points]
+        if self.key.has_parts:
+            return [[self.parse(text).pieces[point] for text in texts] for point in points]
+        return [texts] * len(points)
 
     def judge(self, text: str) -> tuple[CheckResult, ...]:
         return self.parse(text).checks
@@ -71,6 +104,25 @@ class AnswerParser:
             parser._vectors[text] = vector
             if cut:
                 parser._cut.add(text)
+
+    def word_vectors(self, words: Sequence[str], encoder: Pretrained) -> Floats:
+        """A row for each of at least one word, read by itself."""
+        if new := [word for word in words if word not in self._word_vectors]:
+            encoded = Encoder.warm(self.models, encoder).encode(new)
+            self._word_vectors.update(zip(new, encoded.vectors, strict=True))
+        return np.stack([self._word_vectors[word] for word in words])
+
+    def _find_passages(self, answers: Sequence[ParsedAnswer], encoder: Pretrained) -> None:
+        spans = [sentences_of(parsed.text) for parsed in answers]
+        said = [[a.text[slice(*s)] for s in own] for a, own in zip(answers, spans, strict=True)]
+        points = zip(self.key.question.points, self.key.prose, strict=True)
+        groups = [*said, *(point.references if prose else () for point, prose in points)]
+        vectors = self.vectors([text for group in groups for text in group], encoder)
+        found = np.split(vectors.astype(np.float32), np.cumsum([*map(len, groups)])[:-1])
+        for parsed, own, texts, rows in zip(answers, spans, said, found, strict=False):
+            parsed.passages = passages(parsed.text, own, rows, found[len(answers) :])
+            if self._cut.intersection(texts):
+                self._cut.add(parsed.text)
 
     def _prose(self, text: str) -> str:
         """Less the parts that checks settle."""

@@ -22,12 +22,45 @@ LEAST_RELIABILITY = 0.5
 """Bounds the stretching of expected marks. Lower gives more extreme marks, and more far misses."""
 WORTH_OF_EXACTNESS = 0.25
 """Beside agreeing. Without it 9 would beat 10 for a flawless answer, as 9 agrees with 8 too."""
+GLUE_DISCOUNT = 0.15
+"""The worth of a word such as "the", where words are matched by meaning."""
+WHOLE_MARGIN = 3.0
+"""The log likelihood by which whole answers must beat their sentences, to mark a rubric by."""
+
+# Matching words by meaning: accuracy against time in the encoder.
+FEWEST_TO_MATCH_WORDS = 3
+KEY_WORDS = 150
+"""The most that are taken from the references, and from the class."""
+WORDS_MATCHED = 500
+"""Different words of one answer."""
+
+# Calibration: following an exam's marks soon against taking luck for a rule.
 CAUTION = 5
 """Confidence learnt from few samples is itself unsure. With this many, aim at half the error."""
+WORST = 5
+"""No guess is automatic whose own chance of being wrong is above this many times the aim."""
+CALIBRATION = {
+    "shift": (1.5, 0.3, 0.2),
+    "slope": (1.0, 0.25, 0.1),
+    "no marks": (0.0, 0.3, 0.2),
+    "full marks": (0.0, 0.3, 0.2),
+    "part marks": (0.0, 0.3, 0.2),
+    "caveat": (-0.5, 0.7, 0.3),
+}
+"""What each trait of a mark adds to its log odds: as a rule, and how far an exam, and one question
+of it, may depart from that. The first two, as they are, change nothing."""
+MEASURES_CAVEATS = 10
+"""With fewer of an exam's samples to show what a caveat means, every caveat is for review."""
+PEERS = 30
+"""How many of an exam's questions are read for it, in every fit."""
+FOLDS = 4
+"""A held-out sample is checked against the samples of the other folds. More are truer, slower."""
 
 # The cascade: accuracy against time in the encoder.
 CLEAR_WITHOUT_ENCODER = 0.75
 """The chance of a right mark from which the cheap process decides alone."""
+ALL_ENCODED = 1000
+"""Up to this many unmarked answers, the encoder reads all: people's time outweighs its seconds."""
 ENCODED_FOR_PROFILE = 100
 """Answers that are encoded only to learn what is usual."""
 ALWAYS_ENCODED = 500
@@ -72,6 +105,8 @@ FEWEST_SAMPLES = 5
 """With fewer, only the rules mark automatically."""
 SAMPLES_FOR_REASONING = 15
 """With fewer, a class that gives reasons is not marked automatically on its results alone."""
+SUSPECT = 0.5
+"""The most confidence that is claimed where the scorer's own is known not to hold."""
 SAME_PART = 0.98
 """The confidence in the mark for a part whose very words two samples have, marked alike."""
 KNOWN_SHARE = 0.5

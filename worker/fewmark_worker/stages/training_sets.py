@@ -56,22 +56,40 @@ def context(claimed: ClaimedTask) -> Context:
             parts = versions.parts(session, version.base_id)
         artifacts = {blob: store.artifact(blob) for blob in {p.artifact for p in parts.values()}}
         base = {subject_id: artifacts[part.artifact] for subject_id, part in parts.items()}
-    marks = partial(_exam_marks, claimed)
-    return replace(store.context(version), base=base, progress=claimed.report, exam_marks=marks)
+    marks, peers = partial(_exam_marks, claimed), partial(_peers, claimed)
+    return replace(
+        store.context(version), base=base, progress=claimed.report, exam_marks=marks, peers=peers
+    )
 
 
 def _exam_marks(claimed: ClaimedTask, most: int) -> list[tuple[Subject, list[Sample[Any]]]]:
     job, found = claimed.job, []
-    marked = select(Decision.subject).where(
-        Decision.exam_id == job.exam_id, Decision.id <= job.last_decision
-    )
     with claimed.store.database.transaction() as session:
-        positions = session.scalars(marked.distinct().order_by(Decision.subject).limit(most)).all()
+        positions = _marked_subjects(session, job, most)
         for among in (range(position, position + 1) for position in positions):
             rows = decisions.judged_rows(session, job.exam_id, among, job.last_decision)
             samples = [Sample(r.id, r.text, r.human) for r in rows if r.human and _teaches(r)]
             found += [(s.subject, samples) for s in inputs.subjects(session, job.input_id, among)]
     return found
+
+
+def _peers(claimed: ClaimedTask, most: int) -> dict[str, Artifact]:
+    if (parent_id := claimed.job.parent_id) is None:
+        return {}
+    with claimed.store.database.transaction() as session:
+        parent = session.get_one(Job, parent_id)
+        marked = set(_marked_subjects(session, parent, most))
+        subjects = inputs.subjects(session, parent.input_id)
+        names = [each.subject.id for each in subjects if each.position in marked]
+        parts = versions.parts(session, parent.version_id, names)
+    return {name: claimed.store.artifact(part.artifact) for name, part in parts.items()}
+
+
+def _marked_subjects(session: Session, job: Job, most: int) -> Sequence[int]:
+    """The positions of the first that had a decision when the job was queued."""
+    found = select(Decision.subject).distinct().order_by(Decision.subject).limit(most)
+    known = Decision.exam_id == job.exam_id, Decision.id <= job.last_decision
+    return session.scalars(found.where(*known)).all()
 
 
 def _teaches(row: Row) -> bool:

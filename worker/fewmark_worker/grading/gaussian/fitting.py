@@ -11,11 +11,13 @@ from fewmark_shared.options import Options
 from fewmark_shared.records import HumanMark, Mark, Question, Text
 from fewmark_worker.grading import constants
 from fewmark_worker.grading.gaussian.base import BaseVersion
+from fewmark_worker.grading.gaussian.calibration import Calibration, ExamOutcomes, Outcomes
 from fewmark_worker.grading.gaussian.grader import GaussianGrader
 from fewmark_worker.grading.gaussian.judging.fitting import JudgeRecord
 from fewmark_worker.grading.gaussian.parts import finished
 from fewmark_worker.grading.gaussian.picking import candidates, pick
 from fewmark_worker.grading.gaussian.rounding import MarkDistribution
+from fewmark_worker.grading.gaussian.rubrics import with_sentences
 from fewmark_worker.grading.gaussian.semantic import SemanticFeatures, encode_ahead, encoder_for
 from fewmark_worker.grading.gaussian.state import (
     GraderState,
@@ -28,7 +30,7 @@ from fewmark_worker.grading.lexical.process import OrdinalProcess
 from fewmark_worker.grading.lexical.trainer import LexicalFit, PointFit, Trainer
 from fewmark_worker.grading.overrides import is_argued
 from fewmark_worker.grading.phrasing import Phrasing
-from fewmark_worker.grading.policy import threshold_of
+from fewmark_worker.grading.policy import PendingMark, threshold_of
 from fewmark_worker.grading.policy.suspected import common_results
 from fewmark_worker.grading.screening import screen
 from fewmark_worker.keys import Division, divide
@@ -40,10 +42,11 @@ def fit(
     training_sets: Sequence[TrainingSet[Question, HumanMark]], context: Context
 ) -> list[Fitted[Mark]]:
     base, judge, fitted = BaseVersion(context.base), JudgeRecord(context), []
+    exam = ExamOutcomes(context)
     divided = [by_points(training_set, base, context) for training_set in training_sets]
     encode_ahead([trainer for trainer, _ in divided], context.options)
     for training_set, (trainer, division) in zip(training_sets, divided, strict=True):
-        fitted.append(_fit(training_set, trainer, division, base, judge, context))
+        fitted.append(_fit(training_set, trainer, division, base, judge, exam, context))
         context.progress(len(fitted) / len(training_sets))
     return fitted
 
@@ -62,6 +65,7 @@ def fit_state(trainer: Trainer, fit: LexicalFit | None, options: Options) -> Gra
         processes=_fit_processes(trainer, fit.points, options) if fit else None,
         max_error=options.max_error,
         by_part=trainer.parser.key.has_parts,
+        sentences=trainer.parser.sentences,
     )
 
 
@@ -71,7 +75,8 @@ def by_points(
     """A trainer for the points that the key divides into, with the base's samples."""
     division = divide(training_set.subject)
     trainer = Trainer.of(dataclasses.replace(training_set, subject=division.question), context)
-    return base.carried_into(trainer, training_set.subject), division
+    trainer = base.carried_into(trainer, training_set.subject)
+    return with_sentences(trainer, context.options), division
 
 
 def _fit(
@@ -80,6 +85,7 @@ def _fit(
     division: Division,
     base: BaseVersion,
     judge: JudgeRecord,
+    exam: ExamOutcomes,
     context: Context,
 ) -> Fitted[Mark]:
     options = context.options
@@ -91,13 +97,21 @@ def _fit(
     if division.question != given.subject:
         state = replace(state, printed=given.subject, shared=division.shared)
 
+    is_measurable = lexical and count >= constants.FEWEST_SAMPLES
+    peers = exam.besides(given.subject) if is_measurable else []
+    state = replace(state, peer_marks=sum(len(each.right) for each in peers))
     state = replace(state, judge=judge.state_for(trainer))
     grader = GaussianGrader(state, parser, context.replies)
     texts = list(dict.fromkeys([*trainer.batch, *trainer.samples, ""]))
     decisions = dict(zip(texts, grader.decide(texts, parser), strict=True))
     left_out = grader.left_out(parser)
-    unmarked = [(decisions[text.text], rows) for text, rows in training_set.batch.items()]
-    count += grader.reader.borrowed_samples if grader.reader else 0
+    if is_measurable:
+        held = ((left_out[sample.text], sample.score) for sample in state.every_sample)
+        outcomes = Outcomes.of(state.question, held)
+        state = replace(state, outcomes=outcomes, calibration=Calibration.fit(outcomes, peers))
+        decisions, left_out = _calibrated(decisions, state), _calibrated(left_out, state)
+    unmarked = _unmarked(training_set, decisions)
+    count += max(state.peer_marks, grader.reader.borrowed_samples if grader.reader else 0)
     aim = options.max_error * count / (count + constants.CAUTION)
     threshold = threshold_of(unmarked or [(pending, 1) for pending in left_out.values()], aim)
 
@@ -117,6 +131,20 @@ def _fit(
     picks = _picks(trainer, grader, results)
     artifact = replace(state, threshold=threshold).artifact()
     return Fitted(artifact, pretrained, held_out, results, picks)
+
+
+def _unmarked(
+    training_set: TrainingSet[Question, HumanMark], decisions: Mapping[str, PendingMark]
+) -> list[tuple[PendingMark, float]]:
+    """The batch's marks with their rows, and the samples' copies in the same proportion."""
+    share = len(training_set.batch) / max(1, training_set.distinct)
+    copies = {text: rows * share for text, rows in training_set.copies.items()}
+    every = (*training_set.batch.items(), *copies.items())
+    return [(decisions[t.text], rows) for t, rows in every if rows and t.text in decisions]
+
+
+def _calibrated(marks: Mapping[str, PendingMark], state: GraderState) -> dict[str, PendingMark]:
+    return dict(zip(marks, state.calibrated([*marks.values()]), strict=True))
 
 
 def _picks(trainer: Trainer, grader: GaussianGrader, results: Mapping[Text, Mark]) -> list[Text]:
@@ -142,7 +170,8 @@ def _fit_processes(trainer: Trainer, fits: Sequence[PointFit], options: Options)
         full = OrdinalProcess.fit(richer, fit.likelihood, fit.counts, trainer.least_smoothing)
         distribution = MarkDistribution.of(scale, fit.process.forecast(answers).chances, rows)
         points.append(PointState(fit.weights, fit.process.posterior, full.posterior, distribution))
-    cascade = bool(trainer.samples) and not options.full
+    is_large = trainer.training_set.distinct > constants.ALL_ENCODED
+    cascade = bool(trainer.samples) and is_large and not (options.full or parser.by_sentence)
     evidence = _weight_evidence(features, fits)
     return ProcessState(features.profile, semantic, tuple(points), cascade, evidence)
 

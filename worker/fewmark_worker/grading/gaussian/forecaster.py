@@ -47,8 +47,8 @@ class Forecaster:
         blank = np.array([not text.strip() for text in texts])
         doubtful = ~((clear | ruled).all(1) | blank)
         if len(rows := np.flatnonzero(doubtful)):
-            vectors = parser.vectors([texts[row] for row in rows.tolist()], self.semantic.encoder)
-            richer = self.semantic.added_to([some.take(rows) for some in inputs], vectors)
+            encodings = self.semantic.encode([texts[row] for row in rows.tolist()], parser)
+            richer = self.semantic.added_to([some.take(rows) for some in inputs], encodings)
             for forecast, process, some in zip(forecasts, self.full, richer, strict=True):
                 forecast.chances[rows], forecast.nearest[rows] = process.forecast(some)
         return forecasts, (doubtful & [*map(parser.was_cut, texts)]).tolist()

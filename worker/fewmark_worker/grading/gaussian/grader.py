@@ -30,9 +30,8 @@ _CHUNK = 1000
 
 def load(artifact: Artifact, context: Context) -> "GaussianGrader":
     state = GraderState.of(artifact)
-    parser = AnswerParser(
-        AnswerKey(state.question, by_part=state.by_part), state.language, context.models
-    )
+    key = AnswerKey(state.question, by_part=state.by_part)
+    parser = AnswerParser(key, state.language, context.models, state.sentences)
     return GaussianGrader(state, parser, context.replies)
 
 
@@ -42,7 +41,7 @@ class GaussianGrader:
     ) -> None:
         self._state, self._key, self._models = state, parser.key, parser.models
         self.forecaster = Forecaster(state, parser) if state.processes else None
-        self._policy = Policy(state, parser, state.max_error)
+        self._policy = Policy(state, parser, state.max_error, state.peer_marks)
         self._reasons = Reasons(state, self.forecaster, parser)
         self.reader = None
         if state.judge and replies:
@@ -52,7 +51,7 @@ class GaussianGrader:
     def apply(self, question: Question, texts: Sequence[Text]) -> list[Mark]:
         if question.points != self._state.given.points:
             raise ModelError(f"question {question.id} has changed since this version learnt it")
-        found = self._in_chunks([text.text for text in texts], unseen=False)
+        found = self._state.calibrated([*self._in_chunks([t.text for t in texts], unseen=False)])
         return [finished(pending.settle(self._state.threshold), self._state) for pending in found]
 
     def decide(
@@ -71,7 +70,7 @@ class GaussianGrader:
     def left_out(self, parser: AnswerParser) -> dict[str, PendingMark]:
         """By each distinct sample's text, what it would get if no copy of it had been marked."""
         texts, found = [marked.text for marked in self._state.studied], {}
-        if answers := [parser.parse(text) for text in texts]:
+        if answers := parser.check(texts):
             rule_marks = [self._policy.rule_marks(parsed, unseen=True) for parsed in answers]
             forecasts = [p.left_out() for p in self.forecaster.full] if self.forecaster else []
             cut = list(map(parser.was_cut, texts))
@@ -88,7 +87,9 @@ class GaussianGrader:
 
     def _in_chunks(self, texts: Sequence[str], *, unseen: bool) -> Iterator[PendingMark]:
         for start in range(0, len(texts), _CHUNK):
-            parser = AnswerParser(self._key, self._state.language, self._models)
+            parser = AnswerParser(
+                self._key, self._state.language, self._models, self._state.sentences
+            )
             yield from self.decide(texts[start : start + _CHUNK], parser, unseen=unseen)
 
     def _pending(

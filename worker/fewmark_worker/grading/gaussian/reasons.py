@@ -1,4 +1,4 @@
-"""The evidence for a mark: the arithmetic, the reference's key words and the nearest samples."""
+"""The evidence for a mark: the checks, the points met and missed, and the nearest samples."""
 
 from collections.abc import Sequence
 from functools import partial
@@ -6,8 +6,15 @@ from itertools import chain
 
 import numpy as np
 
-from fewmark_shared.evidence import Evidence
-from fewmark_shared.evidence.grading import LikeSamples
+from fewmark_shared.evidence import Evidence, Span
+from fewmark_shared.evidence.grading import (
+    EarnedBy,
+    LikeMarkedAnswers,
+    LikeSamples,
+    PointMet,
+    PointMissed,
+    PointPartlyMet,
+)
 from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer
 from fewmark_worker.grading.gaussian.forecaster import Forecaster
 from fewmark_worker.grading.gaussian.keywords import Keywords
@@ -16,6 +23,7 @@ from fewmark_worker.grading.overrides import RuleMark
 from fewmark_worker.grading.scale import given_marks
 
 _CITED = 3
+_QUOTED = 200
 
 
 class Reasons:
@@ -24,6 +32,7 @@ class Reasons:
     ) -> None:
         self._points, self._samples = state.question.points, state.studied
         self._names = [point.name if len(self._points) > 1 else "" for point in self._points]
+        self._expected = [_shortened("".join(point.references[:1])) for point in self._points]
         given = given_marks(state.question, self._samples)
         self._marks_by_point = [None if np.isnan(m).any() else m.tolist() for m in given.T]
         self._keywords = []
@@ -46,12 +55,17 @@ class Reasons:
         reasons: list[Evidence] = []
         by_total = []
         for point, check in enumerate(parsed.checks):
-            reasons += check.evidence
-            if rule_marks[point].confidence is not None or not nearest:
+            by_model = rule_marks[point].confidence is None and bool(nearest)
+            # What a check could not place in a paragraph is mostly the other points' words.
+            if not (by_model and check.prose and parsed.passages):
+                reasons += check.evidence
+            if not by_model:
                 continue
             if check.prose:
+                reasons += self._verdict(parsed, point, marks[point])
                 full_marks = marks[point] == self._points[point].max_score
-                reasons += self._keywords[point].compare(parsed.text, full_marks=full_marks)
+                if not parsed.passages:
+                    reasons += self._keywords[point].compare(parsed.text, full_marks=full_marks)
             if (given := self._marks_by_point[point]) is None:
                 by_total.append(nearest[point])
             elif nearest[point]:
@@ -63,3 +77,30 @@ class Reasons:
             ids, scores = zip(*((sample.id, sample.score) for sample in cited), strict=True)
             reasons.insert(0, LikeSamples(ids, scores))
         return reasons
+
+    def _verdict(self, parsed: ParsedAnswer, place: int, mark: float) -> list[Evidence]:
+        """Whether the point is met and, where there are several, by which words of the answer."""
+        point, name = self._points[place], self._names[place]
+        if not point.references:
+            return [LikeMarkedAnswers(mark, point=name)] if self._samples else []
+        if not mark:
+            return [PointMissed(self._expected[place], point=name)]
+        verdict: Evidence = PointMet(point=name)
+        if mark < point.max_score:
+            verdict = PointPartlyMet(self._expected[place], point=name)
+        if not name or not (span := _earning(parsed, place)):
+            return [verdict]
+        return [verdict, EarnedBy(_shortened(parsed.text[slice(*span)]), point=name, spans=(span,))]
+
+
+def _earning(parsed: ParsedAnswer, point: int) -> Span | None:
+    if parsed.passages:
+        return parsed.passages[point].best
+    piece = parsed.pieces[point].strip()
+    start = parsed.text.find(piece)
+    return (start, start + len(piece)) if piece and piece != parsed.text.strip() else None
+
+
+def _shortened(text: str) -> str:
+    plain = " ".join(text[: 2 * _QUOTED].split())
+    return plain if len(plain) <= _QUOTED else f"{plain[:_QUOTED]}…"

@@ -1,18 +1,22 @@
 """All that is learnt of one question, and its form as an artifact."""
 
+from collections.abc import Sequence
+
 from msgspec import Struct
 
 from fewmark_shared.language import Language
 from fewmark_shared.records import Question
 from fewmark_worker.arrays import Floats
 from fewmark_worker.artifacts import Artifact, pack, unpack
+from fewmark_worker.grading.gaussian.calibration import Calibration, Outcomes
 from fewmark_worker.grading.gaussian.rounding import MarkDistribution
 from fewmark_worker.grading.gaussian.semantic import SemanticFeatures
 from fewmark_worker.grading.lexical.features import BatchProfile
 from fewmark_worker.grading.lexical.process import Posterior
-from fewmark_worker.grading.policy import PolicyInputs
+from fewmark_worker.grading.policy import PendingMark, PolicyInputs
 from fewmark_worker.grading.policy.suspected import CommonResult
 from fewmark_worker.grading.samples import MarkedAnswer
+from fewmark_worker.grading.sentences import SentenceMatching
 from fewmark_worker.text.forms import copy_key
 
 
@@ -69,6 +73,11 @@ class GraderState(PolicyInputs, frozen=True):
     suspected: tuple[CommonResult, ...] = ()
     """What most of the class gives and the key calls wrong, with no person's mark to say so."""
     judge: JudgeState | None = None
+    sentences: SentenceMatching | None = None
+    outcomes: Outcomes | None = None
+    calibration: Calibration | None = None
+    peer_marks: int = 0
+    """How many outcomes of the exam's other questions the calibration rests on too."""
 
     @property
     def given(self) -> Question:
@@ -80,6 +89,9 @@ class GraderState(PolicyInputs, frozen=True):
         learnt_from = {copy_key(marked.text) for marked in self.marked}
         set_aside = {copy_key(marked.text): marked for marked in reversed(self.contradicted)}
         return [*self.marked, *(m for key, m in set_aside.items() if key not in learnt_from)]
+
+    def calibrated(self, marks: Sequence[PendingMark]) -> Sequence[PendingMark]:
+        return self.calibration(marks, self.question.max_score) if self.calibration else marks
 
     @classmethod
     def of(cls, artifact: Artifact) -> "GraderState":

@@ -85,11 +85,9 @@ class LexicalFeatures:
 
 def _bags(statistics: TermStatistics, texts: Sequence[str], parser: AnswerParser) -> list[Bag]:
     """For each point."""
-    points = range(len(parser.key.prose))
-    if not parser.key.has_parts:
-        return [statistics.bag(texts, parser)] * len(points)
-    pieces = [parser.parse(text).pieces for text in texts]
-    return [statistics.bag([own[point] for own in pieces], parser) for point in points]
+    if parser.key.has_parts or parser.by_sentence:
+        return [statistics.bag(own, parser) for own in parser.by_point(texts)]
+    return [statistics.bag(texts, parser)] * len(parser.key.prose)
 
 
 def _findings(

@@ -23,15 +23,15 @@ class WeightPrior(NamedTuple):
 
 WORDING = {
     "reference_grams": WeightPrior(0.4, 0.2),
-    "reference_words": WeightPrior(0.2, 0.2),
+    "reference_words": WeightPrior(0.0, 0.2),
     "whole_reference": WeightPrior(0.3, 0.1),
-    "consensus": WeightPrior(0.5, 0.2),
-    "centrality": WeightPrior(0.1, 0.2),
+    "consensus": WeightPrior(0.4, 0.2),
+    "centrality": WeightPrior(0.3, 0.2),
     "familiarity": WeightPrior(0.4, 0.3),
-    "question": WeightPrior(-0.4, 0.1),
-    "length": WeightPrior(0.3, 0.2),
+    "question": WeightPrior(-0.3, 0.1),
+    "length": WeightPrior(0.15, 0.2),
     "negation": WeightPrior(0.0, 0.6),
-    "good_terms": WeightPrior(0.5, 0.1),
+    "good_terms": WeightPrior(0.25, 0.1),
     "bad_terms": WeightPrior(-0.3, 0.4),
 }
 """A unit of each of these is its spread over the batch, as it is for `MEANING`."""
@@ -44,6 +44,15 @@ MEANING = {
     "centrality": WeightPrior(0.4, 0.1),
     "question": WeightPrior(-0.1, 0.1),
 }
+
+MEANING_AND_WORDS = {
+    "reference": WeightPrior(0.0, 0.1),
+    "centrality": WeightPrior(0.5, 0.1),
+    "question": WeightPrior(-0.4, 0.1),
+    "reference_words": WeightPrior(0.4, 0.1),
+    "common_words": WeightPrior(0.3, 0.1),
+}
+"""In its place, where single words are matched by meaning too."""
 
 FINDINGS = dict.fromkeys(Findings._fields, WeightPrior(0.0, 0.4)) | {
     "result_derived": WeightPrior(0.5, 1.8),
@@ -65,6 +74,7 @@ TERM_VARIANCES = np.array([1.3, 0.9, 3.5])
 DISCRIMINATION_VARIANCE = 1.6
 """The same for the terms that part the likely good answers of the batch from the likely bad."""
 MEANING_VARIANCE = 2.0
+WORDS_VARIANCE = 1.1
 TERMS_BESIDE_MEANING = 0.6
 """The share of their variance that terms keep where the encoder has read the answer too."""
 

@@ -20,7 +20,9 @@ _SWEEPS, _DAMPING = 8, 0.8
 _MISMARKED = 1e-3
 _NEAREST = 3
 _SMOOTHINGS = np.array([0.0, 0.03, 0.1, 0.25, 0.5, 0.9])
-_SMOOTHING_PRIOR = np.array([0.7, 0.2, 0.06, 0.02, 0.01, 0.01])
+_SMOOTHING_PRIOR = np.array([0.9, 0.07, 0.02, 0.005, 0.003, 0.002])
+_WARY_PRIOR = np.array([0.7, 0.2, 0.06, 0.02, 0.01, 0.01])
+"""For doubting a person's mark, which takes more than doubting the model's."""
 
 
 @dataclass(frozen=True)
@@ -125,7 +127,7 @@ class OrdinalProcess:
         sharp = _levels(posterior.cuts, self.samples.mean + mean, variance)[0]
         logs = _log_likelihoods(sharp, likelihood, posterior.usual)
         smoothings = (
-            softmax(logs.sum(0) - logs + np.log(_SMOOTHING_PRIOR), axis=1) @ _SMOOTHINGS[:, None]
+            softmax(logs.sum(0) - logs + np.log(_WARY_PRIOR), axis=1) @ _SMOOTHINGS[:, None]
         )
         chances: Floats = (1 - smoothings) * sharp + smoothings * posterior.usual
         return chances

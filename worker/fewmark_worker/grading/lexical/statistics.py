@@ -75,7 +75,7 @@ class TermStatistics:
         grams = self._kinds == GRAM
         columns = (
             np.ones(len(grams)),
-            _shares(self._usage * self._rarity * grams),
+            shares(self._usage * self._rarity * grams),
             self._usage / np.linalg.norm(np.append(self._usage * grams, 1e-3)),
             frequencies.counts >= _FAMILIAR,
             asked / np.sqrt(asked @ grams + 1),
@@ -121,8 +121,8 @@ class TermStatistics:
             "question": asked / np.sqrt(grams),
             "length": np.log(grams) / 5,
             "negation": [negations(text) > 0 for text in bag.folded],
-            "good_terms": bag.held @ _shares(np.maximum(discrimination, 0) ** 3),
-            "bad_terms": bag.held @ _shares(np.maximum(-discrimination, 0)),
+            "good_terms": bag.held @ shares(np.maximum(discrimination, 0) ** 3),
+            "bad_terms": bag.held @ shares(np.maximum(-discrimination, 0)),
         }
         return np.column_stack([signals[name] for name in names])
 
@@ -150,10 +150,10 @@ class TermStatistics:
     def _recall_weights(self, references: Bag) -> list[Floats]:
         """For n-grams and for words: a column for each reference, which sums to 1 over it."""
         weights = references.held.toarray() * self._rarity * self._discount**2
-        return [_shares(weights * (self._kinds == kind)).T for kind in (GRAM, WORD)]
+        return [shares(weights * (self._kinds == kind)).T for kind in (GRAM, WORD)]
 
 
-def _shares(weights: Floats) -> Floats:
+def shares(weights: Floats) -> Floats:
     shares: Floats = weights / (weights.sum(-1, keepdims=True) + 1e-9)
     return shares
 

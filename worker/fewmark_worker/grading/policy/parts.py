@@ -3,12 +3,11 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from fewmark_shared.evidence import Evidence
 from fewmark_worker.grading import constants
 from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer
 from fewmark_worker.grading.overrides import RuleMark
 from fewmark_worker.grading.policy.records import PolicyInputs
-from fewmark_worker.grading.policy.support import Support
+from fewmark_worker.grading.policy.support import Doubt, Support
 from fewmark_worker.text.forms import copy_key
 
 
@@ -37,13 +36,18 @@ class MarkedParts:
         return marks
 
     def lacking(
-        self, parsed: ParsedAnswer, marks: Sequence[float], rule_marks: Sequence[RuleMark]
-    ) -> Evidence | None:
+        self,
+        parsed: ParsedAnswer,
+        marks: Sequence[float],
+        rule_marks: Sequence[RuleMark],
+        *,
+        unseen: bool,
+    ) -> Doubt | None:
         """What is in doubt about a mark that the model gave to a part, if anything is."""
         columns = zip(self._supports, parsed.pieces, marks, rule_marks, strict=True)
         doubts = (
-            support.lacking(ParsedAnswer(piece, self._key), mark)
+            support.lacking(ParsedAnswer(piece, self._key), mark, unseen=unseen)
             for support, piece, mark, ruled in columns
             if ruled.level is None
         )
-        return next(filter(None, doubts), None)
+        return max(filter(None, doubts), key=lambda doubt: doubt.firm, default=None)

@@ -16,7 +16,7 @@ from fewmark_worker.grading.policy.guards import Guards
 from fewmark_worker.grading.policy.key import KeyMatcher
 from fewmark_worker.grading.policy.parts import MarkedParts
 from fewmark_worker.grading.policy.records import PendingMark, PolicyInputs, Prediction
-from fewmark_worker.grading.policy.support import Support
+from fewmark_worker.grading.policy.support import Doubt, Support
 from fewmark_worker.grading.policy.wording import is_near_copy
 from fewmark_worker.grading.samples import MarkedAnswer
 from fewmark_worker.grading.scale import given_marks, split
@@ -24,17 +24,18 @@ from fewmark_worker.text.forms import MAX_CHARACTERS, copy_key
 from fewmark_worker.threshold import least_confidence
 
 _SURE = 0.99
-_SUSPECT = 0.5
-"""The most confidence that is claimed where the scorer's own is known not to hold."""
 
 
 class Policy:
     """Ask `without_scorer` first, and `with_scorer` about what it leaves.
 
-    With `unseen`, a sample's text is marked as if it were not one.
+    With `unseen`, a sample's text is marked as if it were not one. `peer_marks` is on how
+    many marks of the exam's other questions the scorer's confidence has been corrected.
     """
 
-    def __init__(self, inputs: PolicyInputs, parser: AnswerParser, max_error: float) -> None:
+    def __init__(
+        self, inputs: PolicyInputs, parser: AnswerParser, max_error: float, peer_marks: int = 0
+    ) -> None:
         question, marked, levels = (inputs.question, inputs.marked, inputs.levels)
         self._question, self._scales, self._checks = question, inputs.scales, parser.key
         self._least_confidence = least_confidence(max_error)
@@ -55,7 +56,7 @@ class Policy:
         credited = [parsed for parsed, score in trusted if 2 * score >= question.max_score]
         self._guards = Guards(self._key, asked, credited, inputs.phrasing)
         self._support = Support(asked, self._key.references, trusted, question.max_score)
-        self._shortage = _shortage(inputs, max_error)
+        self._shortage = _shortage(inputs, max_error, peer_marks)
         self._parts = MarkedParts(inputs, parser) if parser.key.has_parts else None
         unproven = len(marked) < constants.SAMPLES_FOR_REASONING
         self._reasoning_unseen = inputs.argued and unproven and not any(parser.key.prose)
@@ -95,11 +96,11 @@ class Policy:
         text, beside = parsed.text, self._key.beside_attachment(parsed.text)
         if not unseen and beside is None and (copied := self._copies.get(copy_key(text))):
             return self._as_marked(copied, prediction.chances)
-        pending = self._checked(parsed, prediction, self.rule_marks(parsed, unseen=unseen))
+        pending = self._checked(parsed, prediction, unseen=unseen)
         if beside is not None and not self._earns_all(parsed, beside, pending):
-            return pending.doubted(facts.Attachment(), _SUSPECT)
+            return pending.doubted(facts.Attachment(), constants.SUSPECT)
         if pending.mark.score < self._question.max_score and self._key.may_be_garbled(text):
-            return pending.doubted(facts.Garbled(), _SUSPECT)
+            return pending.doubted(facts.Garbled(), constants.SUSPECT)
         if unseen:
             return pending
         pending = self._unless_contradicted(text, pending)
@@ -114,15 +115,22 @@ class Policy:
         return dict(zip(self._studied, rule_marks, strict=True))
 
     def _checked(
-        self, parsed: ParsedAnswer, prediction: Prediction, rule_marks: Sequence[RuleMark]
+        self, parsed: ParsedAnswer, prediction: Prediction, *, unseen: bool
     ) -> PendingMark:
+        rule_marks = self.rule_marks(parsed, unseen=unseen)
         marks, confidence, doubts = prediction.marks, prediction.confidence, [*prediction.unread]
         if len(parsed.text) > MAX_CHARACTERS and Cut() not in doubts:
             doubts.append(Cut())
-        suspicion = self._suspicion(parsed, prediction, rule_marks)
+        suspicion = self._suspicion(parsed, marks, rule_marks)
+        lacking = (
+            None if suspicion else self._lacking(parsed, prediction, rule_marks, unseen=unseen)
+        )
+        caveat = lacking.cause if lacking and not lacking.firm else None
+        if lacking and lacking.firm:
+            suspicion = lacking.cause
         doubts += [suspicion] if suspicion else []
         if doubts:
-            confidence = min(confidence, _SUSPECT)
+            confidence = min(confidence, constants.SUSPECT)
         if isinstance(suspicion, facts.BareNumber):
             marks = [min(m, float(scale[-2])) for m, scale in zip(marks, self._scales, strict=True)]
         doubts += prediction.doubts
@@ -138,32 +146,40 @@ class Policy:
         review = bool(doubts) or any(r.doubt or check.unreadable for r, check in pairs)
         trusted = by_rules and confidence >= self._least_confidence
         evidence = [*prediction.evidence, *doubts]
-        return PendingMark.of(marks, confidence, evidence, review=review, provisional=not trusted)
+        return PendingMark.of(
+            marks, confidence, evidence, review=review, provisional=not trusted, caveat=caveat
+        )
 
     def _suspicion(
-        self, parsed: ParsedAnswer, prediction: Prediction, rule_marks: Sequence[RuleMark]
+        self, parsed: ParsedAnswer, marks: Sequence[float], rule_marks: Sequence[RuleMark]
     ) -> Evidence | None:
         """Why the scorer's marks may be wrong, however sure of them it is."""
-        marks = prediction.marks
         if any(marks) and (plea := self._guards.plea(parsed)):
             return plea
         points = list(zip(marks, rule_marks, self._scales, strict=True))
         ruled = [m if r.level is None else float(scale[r.level]) for m, r, scale in points]
         if ruled != list(marks):
             return facts.RulesDisagree(round(sum(ruled), 9))
-        by_likeness = [mark for mark, rule_mark, _ in points if rule_mark.level is None]
-        if not by_likeness:
+        if not any(mark for mark, rule_mark, _ in points if rule_mark.level is None):
             return None
         prose = all(check.prose for check in parsed.checks)
-        if any(by_likeness):
-            bare = self._guards.bare_number(parsed) if prose else None
-            if odd := bare or self._guards.odd_shape(parsed):
-                return odd
-        if prediction.vouched:
+        bare = self._guards.bare_number(parsed) if prose else None
+        return bare or self._guards.odd_shape(parsed)
+
+    def _lacking(
+        self,
+        parsed: ParsedAnswer,
+        prediction: Prediction,
+        rule_marks: Sequence[RuleMark],
+        *,
+        unseen: bool,
+    ) -> Doubt | None:
+        """What the samples and the references fail to bear out, of a mark given by likeness."""
+        if prediction.vouched or all(rule_mark.level is not None for rule_mark in rule_marks):
             return None
         if self._parts:
-            return self._parts.lacking(parsed, marks, rule_marks)
-        return self._support.lacking(parsed, sum(marks))
+            return self._parts.lacking(parsed, prediction.marks, rule_marks, unseen=unseen)
+        return self._support.lacking(parsed, sum(prediction.marks), unseen=unseen)
 
     def _earns_all(self, parsed: ParsedAnswer, beside: str, pending: PendingMark) -> bool:
         """The text `beside` an attachment has full marks, and owes none to a file's name."""
@@ -174,7 +190,9 @@ class Policy:
 
     def _unless_contradicted(self, text: str, pending: PendingMark) -> PendingMark:
         if sample := self._contradicted.get(copy_key(text)):
-            return pending.doubted(facts.SampleContradicted(sample.id, sample.score), _SUSPECT)
+            return pending.doubted(
+                facts.SampleContradicted(sample.id, sample.score), constants.SUSPECT
+            )
         return pending
 
     def _as_marked(self, marked: MarkedAnswer, chances: Sequence[Floats]) -> PendingMark:
@@ -197,7 +215,7 @@ def _follows_from_working(parsed: ParsedAnswer) -> bool:
     return all(j.share == 1 and j.findings.result_derived for j in parsed.checks)
 
 
-def _shortage(inputs: PolicyInputs, max_error: float) -> Evidence | None:
+def _shortage(inputs: PolicyInputs, max_error: float, peer_marks: int) -> Evidence | None:
     """Why the samples are too little to mark automatically by, if they are."""
     count = len(inputs.marked)
     if not count:
@@ -206,6 +224,9 @@ def _shortage(inputs: PolicyInputs, max_error: float) -> Evidence | None:
     if count < constants.FEWEST_SAMPLES:
         return facts.FewSamples(count)
     # The rule of three: n samples alike put the share of others below 3/n, 19 times in 20.
-    if len({marked.score for marked in inputs.marked}) == 1 and count * max_error < 3:
+    if (
+        len({marked.score for marked in inputs.marked}) == 1
+        and (count + peer_marks) * max_error < 3
+    ):
         return facts.OneMarkOnly()
     return None

@@ -7,9 +7,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fewmark_shared.evidence import Evidence
-from fewmark_shared.evidence.grading import Unsure
+from fewmark_shared.evidence.grading import SameAsSample, Unsure
 from fewmark_shared.records import Mark, Question
 from fewmark_worker.arrays import Floats, Integers
+from fewmark_worker.grading import constants
 from fewmark_worker.grading.phrasing import Phrasing
 from fewmark_worker.grading.samples import MarkedAnswer
 from fewmark_worker.threshold import lowest_trusted
@@ -51,10 +52,16 @@ class Prediction(NamedTuple):
 
 
 class PendingMark(NamedTuple):
-    """A mark that, if it is `provisional`, is automatic only from the version's threshold up."""
+    """A mark that, if it is `provisional`, is automatic only from the version's threshold up.
+
+    A `caveat` is a doubt about its wording. It is for review, unless the confidence `is_measured`
+    on marks with such doubts.
+    """
 
     mark: Mark
     provisional: bool = False
+    caveat: Evidence | None = None
+    is_measured: bool = False
 
     @classmethod
     def of(
@@ -65,10 +72,17 @@ class PendingMark(NamedTuple):
         *,
         review: bool = False,
         provisional: bool = False,
+        caveat: Evidence | None = None,
     ) -> "PendingMark":
         points = tuple(marks) if len(marks) > 1 else ()
         mark = Mark(round(sum(marks), 9), confidence, review, tuple(evidence), points)
-        return cls(mark, provisional and not review)
+        if caveat and review:
+            return cls(mark).doubted(caveat, constants.SUSPECT)
+        return cls(mark, provisional and not review, caveat)
+
+    @property
+    def is_held(self) -> bool:
+        return bool(self.caveat) and not self.is_measured
 
     def doubted(self, cause: Evidence, confidence: float = 1.0) -> "PendingMark":
         """For review, with at most this confidence."""
@@ -76,15 +90,26 @@ class PendingMark(NamedTuple):
         return PendingMark(replace(self.mark, confidence=lower, review=True, evidence=evidence))
 
     def settle(self, threshold: float) -> Mark:
-        unsure = self.provisional and self.mark.confidence < threshold
-        return self.doubted(Unsure()).mark if unsure else self.mark
+        if self.caveat and self.is_held:
+            return self.doubted(self.caveat, constants.SUSPECT).mark
+        if self.provisional and self.mark.confidence < threshold:
+            doubted = self.doubted(self.caveat) if self.caveat else self
+            return doubted.doubted(Unsure()).mark
+        return self.mark
 
 
-def threshold_of(decisions: Sequence[tuple[PendingMark, int]], max_error: float) -> float:
+def threshold_of(decisions: Sequence[tuple[PendingMark, float]], max_error: float) -> float:
     """For a batch's decisions, each with its number of rows.
 
-    Blank answers and the like are always right, but buy no trust for a scorer's guesses.
+    It counts what is learnt from samples: the scorer's guesses, and the samples' copies. Blank
+    answers and the like are always right, but buy no trust for those.
     """
-    guesses = [(pending.mark, rows) for pending, rows in decisions if pending.provisional]
+    guesses = [(p.mark, rows) for p, rows in decisions if _is_learnt(p)]
     confidences = [mark.confidence for mark, _ in guesses]
-    return lowest_trusted(confidences, [rows for _, rows in guesses], max_error)
+    return lowest_trusted(confidences, [rows for _, rows in guesses], max_error, constants.WORST)
+
+
+def _is_learnt(pending: PendingMark) -> bool:
+    if pending.provisional:
+        return not pending.is_held
+    return not pending.mark.review and SameAsSample in map(type, pending.mark.evidence)

@@ -20,8 +20,11 @@ _PASSIVE = {"by": 1, "被": 2}
 
 
 class Substitution(NamedTuple):
+    """It `reverses` the meaning if the word is an opposite, or makes the sentence passive."""
+
     place: int
     expected: str
+    reverses: bool
 
 
 class Usage:
@@ -52,9 +55,11 @@ class Usage:
     def substitutions(self, text: Keywords) -> Iterator[Substitution]:
         """Each word that takes a key word's place, where none of these texts has it there."""
         for place, slot in enumerate(_slots(text)):
-            displaced = self._displaced(*slot, text) | self._made_passive(text, place)
+            word, passive = text[place], self._made_passive(text, place)
+            displaced = self._displaced(*slot, text) | passive
             for expected in sorted(filter(_is_word, displaced & self._key_words)):
-                yield Substitution(place, expected)
+                opposed = expected in opposites(word) or word in opposites(expected)
+                yield Substitution(place, expected, opposed or expected in passive)
 
     def _displaced(self, left: str, word: str, right: str, text: Keywords) -> set[str]:
         between = self._between.get((left, right), {})

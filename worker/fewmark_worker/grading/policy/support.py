@@ -8,6 +8,9 @@ wrong. So a mark is automatic only where answers that are known to earn it vouch
 from collections import Counter
 from collections.abc import Sequence
 from functools import cache
+from operator import attrgetter
+from typing import NamedTuple
+from zlib import crc32
 
 from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence.grading import DiffersInDetail, Unprecedented, WordReplaced
@@ -18,8 +21,16 @@ from fewmark_worker.grading.policy.substitutions import Usage
 from fewmark_worker.grading.policy.wording import is_near_copy, keywords_of, meaningful
 from fewmark_worker.text.forms import negations, stem
 
+_reverses = attrgetter("reverses")
 _COMPARED = 200
 """Each answer is held against at most this many samples, one by one."""
+
+
+class Doubt(NamedTuple):
+    """One that is not `firm` is only a caveat: honest answers raise it as often as wrong ones."""
+
+    cause: Evidence
+    firm: bool
 
 
 class Support:
@@ -31,7 +42,8 @@ class Support:
         max_score: float,
     ) -> None:
         self._references, self._samples, self._max_score = references, samples, max_score
-        self._asked = set(keywords_of(question))
+        self._question, self._asked = question, set(keywords_of(question))
+        self._folds = cache(self._without_fold)
         self._vouchers = cache(self._earning)
         texts = [*references, *(parsed for parsed, _ in samples)]
         self._spellings = {stem(word): word for text in reversed(texts) for word in text.words}
@@ -42,22 +54,30 @@ class Support:
         self._novel_is_wrong = bool(novel) and all(map(self._is_nothing, novel))
         """Some samples are like no other, and none of those earned anything."""
 
-    def lacking(self, parsed: ParsedAnswer, score: float) -> Evidence | None:
-        """What is in doubt about this mark for this answer, if anything is."""
+    def lacking(self, parsed: ParsedAnswer, score: float, *, unseen: bool = False) -> Doubt | None:
+        """What is in doubt about this mark. With `unseen`, a sample cannot vouch for itself."""
+        if unseen:
+            return self._folds(_fold(parsed)).lacking(parsed, score)
         if not score:
             prose = any(check.prose for check in parsed.checks)
             novel = prose and not self._novel_is_wrong and self._is_novel(parsed, users=0)
-            doubt = self._samples and (novel or self._mends_wrong_answer(parsed))
-            return Unprecedented() if doubt else None
+            mends = self._mends_wrong_answer(parsed)
+            return Doubt(Unprecedented(), mends) if self._samples and (novel or mends) else None
         texts, usage = self._vouchers(score)
-        close = [t for t in texts[:_COMPARED] if t is not parsed and is_near_copy(parsed, t)]
+        close = [text for text in texts[:_COMPARED] if is_near_copy(parsed, text)]
         if close and all(_differs_in_detail(parsed, other) for other in close):
-            return DiffersInDetail()
-        if found := next(usage.substitutions(keywords_of(parsed)), None):
-            return WordReplaced(meaningful(parsed)[found.place], self._spellings[found.expected])
+            return Doubt(DiffersInDetail(), firm=True)
+        if found := max(usage.substitutions(keywords_of(parsed)), key=_reverses, default=None):
+            cause = WordReplaced(meaningful(parsed)[found.place], self._spellings[found.expected])
+            # In a near copy that word is all the difference, and likeness is blind to it.
+            return Doubt(cause, firm=found.reverses or bool(close))
         own = self._own_words(parsed)
         unknown = len(own & usage.words) < constants.KNOWN_SHARE * len(own)
-        return Unprecedented() if self._samples and unknown else None
+        return Doubt(Unprecedented(), firm=False) if self._samples and unknown else None
+
+    def _without_fold(self, fold: int) -> "Support":
+        others = [sample for sample in self._samples if _fold(sample[0]) != fold]
+        return Support(self._question, self._references, others, self._max_score)
 
     def _earning(self, score: float) -> tuple[list[ParsedAnswer], Usage]:
         """The references, and the samples with about this mark or a higher one."""
@@ -71,7 +91,7 @@ class Support:
         words, right = keywords_of(parsed), self._vouchers(self._max_score)[1].words
         return any(
             words[place] in right and words[place] not in self._wrong.words and wrong not in right
-            for place, wrong in self._wrong.substitutions(words)
+            for place, wrong, _ in self._wrong.substitutions(words)
         )
 
     def _own_words(self, parsed: ParsedAnswer) -> set[str]:
@@ -85,6 +105,10 @@ class Support:
 
     def _is_nothing(self, score: float) -> bool:
         return agrees(score, 0, self._max_score)
+
+
+def _fold(parsed: ParsedAnswer) -> int:
+    return crc32(parsed.text.encode(errors="surrogatepass")) % constants.FOLDS
 
 
 def _differs_in_detail(one: ParsedAnswer, other: ParsedAnswer) -> bool:
