@@ -42,7 +42,7 @@ def main() -> None:
 def unlisted(
     examples: Sequence[Record], rest: Sequence[Record], seed: int
 ) -> tuple[list[Record], list[Record]]:
-    """A quarter of the labels lose their examples, and any label given to their texts is wrong."""
+    """A quarter of the labels lose their examples, and the right one for their texts is none."""
     order = shuffled(({"label": label} for label in by("label", rest)), "label", seed)
     dropped = {label["label"] for label in order[: round(len(order) / 4)]}
     kept = [row for row in examples if row["label"] not in dropped]

@@ -12,7 +12,8 @@ from benchmarks.speed.product import warm_product
 _PARTS = {
     "grade": grading.against_peers,
     "setfit": partial(grading.against_peers, setfit=True),
-    "classify": classifying.against_peers,
+    "classify": classifying.in_chinese,
+    "english": classifying.in_english,
     "overhead": grading.overhead,
     "small": everyday.jobs,
     "questions": everyday.many_questions,

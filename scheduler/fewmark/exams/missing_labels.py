@@ -1,6 +1,5 @@
 """Groups of like texts that fit none of an exam's labels, and making a label of one."""
 
-import heapq
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -23,7 +22,10 @@ _TYPICAL = 5
 
 
 class MissingLabel(Struct, frozen=True):
-    """A group's `number` holds for one model version. `typical` are its most central texts."""
+    """A group's `number` holds for one model version. `typical` are its central texts.
+
+    They are spread over its inner half: the most central are near copies, and make poor examples.
+    """
 
     number: int
     words: tuple[str, ...]
@@ -44,8 +46,10 @@ def find(session: Session, job: Job) -> tuple[MissingLabel, ...]:
     found = []
     for number, own in members.items():
         distinct = {row.text: (fact.likeness, row) for fact, row in reversed(own)}
-        central = heapq.nlargest(_TYPICAL, distinct.values(), key=lambda pair: pair[0])
-        typical = tuple(row for _, row in central)
+        central = sorted(distinct.values(), key=lambda pair: -pair[0])
+        typical = tuple(
+            row for _, row in central[:: max(1, len(central) // (2 * _TYPICAL))][:_TYPICAL]
+        )
         found.append(MissingLabel(number, own[0][0].words, len(own), typical))
     return tuple(sorted(found, key=lambda group: (-group.rows, group.number)))
 
