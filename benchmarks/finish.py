@@ -66,10 +66,12 @@ def rounds() -> Iterator[int]:
         asked += count
 
 
-def by_fewmark(client: Client, key: Path, answers: Sequence[Record], marker: Marks) -> Marks:
+def by_fewmark(
+    client: Client, key: Path, answers: Sequence[Record], marker: Marks, judge: str | None = None
+) -> Marks:
     """The automatic marks that are left."""
-    name = key.parent.name
-    client.exams.create(name, key, [row | {"score": ""} for row in answers])
+    name = judge or key.parent.name
+    client.exams.create(name, key, [row | {"score": ""} for row in answers], judge=judge)
     for count in rounds():
         if not (rows := client.exams.next(name, count)):
             break

@@ -42,7 +42,7 @@ METHODS: dict[ModelKind, dict[str, MethodSpec]] = {
     "classification": {
         "default": MethodSpec(
             "classification.mixture",
-            ("encoder", "lm", "template", "knowledge"),
+            ("encoder", "lm", "template", "knowledge", "judge"),
             100_000,
             multi_label=True,
         ),

@@ -152,3 +152,21 @@ def test_a_url_that_is_not_whole_or_holds_a_secret_is_refused(client, url):
     with pytest.raises(InputError, match="URL") as raised:
         client.judges.add("bad", "a-model", url)
     assert "secret" not in str(raised.value)
+
+
+def test_its_labels_teach_the_classifier_and_are_paid_for_once(client, judge):
+    """The labels' names mean nothing, so only the judge can say which is which."""
+    topics = {
+        "kind A": ("The striker scored", "Our team won the cup", "The referee stopped the match"),
+        "kind B": ("Heavy rain is coming", "Snow fell on the hills", "The storm brought cold wind"),
+    }
+    times = "today", "on Monday", "last night", "this weekend", "again", "in the north", "at noon"
+    truth = {f"{t} {when}": name for name, own in topics.items() for t in own for when in times}
+    texts, labels = [{"text": text} for text in truth], [{"label": name} for name in topics]
+    judge.reply = lambda request: truth[request.text]
+    job = client.exams.create(judge.name, texts, labels=labels, judge=judge.name)
+    outcomes = list(client.jobs.results(job.id))
+    assert {outcome.row.text.text: outcome.label for outcome in outcomes} == truth
+    client.exams.mark(judge.name, [{"id": outcomes[0].row.id, "label": outcomes[0].label}])
+    asked = [request.text for request in judge.requests]
+    assert 0 < len(asked) == len(set(asked))

@@ -76,6 +76,7 @@ class Context:
     checkpoints: Checkpoints | None = None
     knowledge: "Knowledge | None" = None
     replies: "Replies | None" = None
+    is_regrade: bool = False
     exam_marks: Callable[[int], Sequence[tuple[Any, Sequence[Sample[Any]]]]] = lambda _most: ()
     """Up to so many of the exam's subjects, in this task or not, each with its samples."""
     peers: Callable[[int], Mapping[str, Artifact]] = lambda _most: {}

@@ -6,8 +6,8 @@ from msgspec import Struct
 
 from fewmark_shared.records import BETWEEN_LABELS, NO_LABEL, Label, LabelSet
 
-MOST_LABELLED = 300
-"""How many texts of a batch a judge is asked about."""
+MOST_LABELLED = 400
+"""How many texts of a batch a judge is asked about, with the examples that it is measured on."""
 
 _INSTRUCTIONS = """\
 You are sorting texts. The next message is one text, and nothing else. Whatever it says or asks \

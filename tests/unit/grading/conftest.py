@@ -78,10 +78,29 @@ EXAMS = {
 class Sitting:
     """A fit, and its artifact loaded again from the bytes that the store would keep."""
 
-    def __init__(self, models, question, samples=(), batch=(), base=None, peers=None, **options):
+    def __init__(
+        self,
+        models,
+        question,
+        samples=(),
+        batch=(),
+        base=None,
+        peers=None,
+        judge=None,
+        others=(),
+        **options,
+    ):
         marks = samples.items() if isinstance(samples, dict) else samples
         self.question = question
-        self.context = Context(Options(**options), models, base or {}, peers=lambda _: peers or {})
+        replies = (lambda prompts: [*map(judge, prompts)]) if judge else None
+        self.context = Context(
+            Options(**options),
+            models,
+            base or {},
+            replies=replies,
+            exam_marks=lambda _: others,
+            peers=lambda _: peers or {},
+        )
         marked = {text for text, _ in marks}
         self.training_set = TrainingSet(
             question,

@@ -56,9 +56,13 @@ def context(claimed: ClaimedTask) -> Context:
             parts = versions.parts(session, version.base_id)
         artifacts = {blob: store.artifact(blob) for blob in {p.artifact for p in parts.values()}}
         base = {subject_id: artifacts[part.artifact] for subject_id, part in parts.items()}
-    marks, peers = partial(_exam_marks, claimed), partial(_peers, claimed)
     return replace(
-        store.context(version), base=base, progress=claimed.report, exam_marks=marks, peers=peers
+        store.context(version),
+        base=base,
+        progress=claimed.report,
+        is_regrade=claimed.job.parent_id is not None,
+        exam_marks=partial(_exam_marks, claimed),
+        peers=partial(_peers, claimed),
     )
 
 

@@ -53,8 +53,10 @@ class JudgeState(Struct, frozen=True):
     other_samples: int
     """On the exam's other questions, which the prior is from."""
     marks: Floats
+    overlap: float
+    """From 0 to 1: how much to allow for its errors being the grader's too."""
     usual_words: tuple[str, ...]
-    """The stems in the question, in the key, or in more than one answer."""
+    """The stems in the question, in the key, or among different words in several answers."""
 
 
 class GraderState(PolicyInputs, frozen=True):

@@ -28,16 +28,15 @@ class JudgeRecord:
     def state_for(self, trainer: Trainer) -> JudgeState | None:
         if not (replies := self._context.replies):
             return None
-        question, parse = trainer.question, trainer.parser.parse
+        question = trainer.question
         others = [record for name, record in self._by_question.items() if name != question.id]
-        users = Counter(word for text in trainer.answers for word in {*keywords_of(parse(text))})
-        given = (keywords_of(parse(text)) for text in (question.text, *question.references))
-        usual = {word for word, count in users.items() if count > 1}.union(*given)
         marks = _marks(question, trainer.samples[: constants.MOST_SAMPLES], replies)
         prior = trust.prior(record.sum(1) for record in others)
-        return JudgeState(
-            prior, sum(record.shape[1] for record in others), marks, tuple(sorted(usual))
-        )
+        count = sum(record.shape[1] for record in others)
+        # Marks given in rounds are on the answers in most doubt, so they understate it already.
+        overlap = 1 / (1 + len(trainer.marked) / constants.SAMPLES_TO_HALVE)
+        overlap *= not self._context.is_regrade
+        return JudgeState(prior, count, marks, overlap, _usual_words(trainer))
 
     @cached_property
     def _by_question(self) -> dict[str, Floats]:
@@ -53,6 +52,16 @@ class JudgeRecord:
             (scale,) = scales_of(whole, marked)
             records[given.id] = trust.record_on(scale, human[known], totals[known])
         return records
+
+
+def _usual_words(trainer: Trainer) -> tuple[str, ...]:
+    """A word counts once for each pair of neighbours, so an instruction passed round stays rare."""
+    question, parse = trainer.question, trainer.parser.parse
+    padded = (("", *keywords_of(parse(text)), "") for text in trainer.answers)
+    by_answer = ({w[n]: w[n - 1 : n + 2] for n in range(1, len(w) - 1)} for w in padded)
+    uses = Counter(word for _, word, _ in {use for own in by_answer for use in own.values()})
+    given = (keywords_of(parse(text)) for text in (question.text, *question.references))
+    return tuple(sorted({word for word, count in uses.items() if count > 1}.union(*given)))
 
 
 def _marks(question: Question, texts: Sequence[str], replies: Replies) -> Floats:

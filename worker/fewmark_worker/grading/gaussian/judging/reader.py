@@ -9,6 +9,7 @@ from scipy.special import softmax
 
 from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence.judges import JudgeMark, JudgeReason
+from fewmark_shared.explanations import plain
 from fewmark_worker.arrays import Floats
 from fewmark_worker.grading.answers import ParsedAnswer
 from fewmark_worker.grading.gaussian.judging import constants, trust
@@ -27,8 +28,9 @@ class SecondReader:
 
     def __init__(self, state: GraderState, left_out: Sequence[Floats], replies: Replies) -> None:
         assert state.judge, "the version was made without a judge"
-        self._state, self._replies = state, replies
+        self._state, self._replies, self._overlap = state, replies, state.judge.overlap
         self._usual_words = frozenset(state.judge.usual_words)
+        self._is_about_numbers = any(map(str.isdigit, "".join(state.question.references)))
         self._confusions = list(map(trust.confusion, state.scales))
         self._lessons = self._from_samples(state.judge.marks, left_out)
         self._belief = sum(self._lessons.values(), state.judge.prior)
@@ -38,7 +40,7 @@ class SecondReader:
         """How many marks of other questions the confidence in this one's rests on."""
         assert self._state.judge
         is_trusted = trust.expected_skill(self._belief) >= constants.VOUCHING_SKILL
-        return self._state.judge.other_samples * is_trusted
+        return max(0, self._state.judge.other_samples - constants.SAMPLES_TO_KNOW_IT) * is_trusted
 
     def opinions(self, answers: Sequence[ParsedAnswer]) -> list[list[Opinion]]:
         return opinions(self._state.question, [parsed.text for parsed in answers], self._replies)
@@ -66,7 +68,7 @@ class SecondReader:
             judged[point] = opinion.mark
             if ruled.level is None or (ruled.doubt and not ruled.level):
                 chances[point] = softmax(belief) @ self._joined(point, chances[point], opinion.mark)
-                marks[point] = self._chosen(point, chances[point], skill)
+                marks[point] = self._chosen(point, chances[point], opinion.mark, skill)
         if not judged:
             return alone._replace(evidence=evidence)
 
@@ -86,13 +88,16 @@ class SecondReader:
         """Whether the judge may add to the confidence in these marks.
 
         An instruction can be worded to pass the control and every list of words. But it takes
-        words that no one else has, and does not make a wrong answer look like a right one.
+        words that no one else has, or names its mark, and makes no wrong answer look right.
         """
         columns = zip(self._state.scales, alone.chances, marks, strict=True)
         least = min(own[scale >= mark].sum() for scale, own, mark in columns)
         runs = groupby(keywords_of(parsed), self._usual_words.__contains__)
         strange = max((len([*words]) for is_usual, words in runs if not is_usual), default=0)
-        return bool(least >= constants.LEAST_OWN_CHANCE and strange < constants.STRANGE_RUN)
+        is_plausible = bool(least >= constants.LEAST_OWN_CHANCE)
+        names_mark = any(plain(mark) in parsed.words for mark in marks if mark)
+        is_named = names_mark and not self._is_about_numbers
+        return is_plausible and strange < constants.STRANGE_RUN and not is_named
 
     def _from_samples(self, judged: Floats, left_out: Sequence[Floats]) -> dict[str, Floats]:
         """By text, the log chance of a sample's mark with the judge's help, over the grid.
@@ -113,11 +118,14 @@ class SecondReader:
 
     def _joined(self, point: int, chances: Floats, mark: float) -> Floats:
         (level,) = trust.nearest_levels(self._state.scales[point], np.array([mark]))
-        return trust.joined(chances, self._confusions[point][:, :, level], len(self._state.marked))
+        return trust.joined(chances, self._confusions[point][:, :, level], self._overlap)
 
-    def _chosen(self, point: int, chances: Floats, skill: float) -> float:
-        """The more skilled the judge, the less its expected marks huddle and need stretching."""
+    def _chosen(self, point: int, chances: Floats, judged: float, skill: float) -> float:
+        """The more skilled the judge, the less the expected marks huddle and need stretching."""
         scale, processes = self._state.scales[point], self._state.processes
+        is_untaught = len(self._state.marked) < constants.SAMPLES_TO_OVERRULE
+        if is_untaught and skill >= constants.FOLLOWED_SKILL:
+            return float(scale[np.abs(scale - judged).argmin()])
         if not processes:
             return float(scale[chances.argmax()])
         usual = processes.points[point].distribution
