@@ -83,6 +83,7 @@ def main() -> None:
                 page.evaluate(_MARKER, [own, _SECONDS_A_MARK * 1000])
             time.sleep(given.seconds)
             steady, last = _presses(pages), _last_decision(client)
+            waits = _learnt_after(client, first, last)
         with _serving(product, site, port):
             time.sleep(given.seconds / 4)
             for page in pages:
@@ -92,8 +93,8 @@ def main() -> None:
         print(f"{len(steady):,} marks in {given.seconds} s, by {given.markers} markers")
         _spread("press to next answer, ms", [p["shown"] for p in steady if "shown" in p])
         _spread("press to saved, ms", [p["saved"] for p in steady if "saved" in p])
+        _spread("together: mark to learnt queue, s", waits)
         outcomes = list(client.exams.results(_EXAM))
-        _spread("together: mark to learnt queue, s", _learnt_after(client, first, last))
     stands = [(p, outcomes[p["number"]]) for p in presses]
     lost = sum(o.status != "human" or o.score != p["score"] for p, o in stands)
     twice = sum(outcome.decisions > 1 for _, outcome in stands)
@@ -186,8 +187,13 @@ def _learnt_after(client: Client, first: int, last: int) -> list[float]:
     same = (Job.exam_id == Decision.exam_id, Job.last_decision >= Decision.id)
     learnt = select(func.min(Job.finished_at)).where(*same).scalar_subquery()
     waits = select(learnt - Decision.created_at).where(Decision.id.between(first + 1, last))
-    with client.connection.transaction() as session:
-        return [wait.total_seconds() for wait in session.scalars(waits)]
+
+    def all_learnt() -> list[float] | None:
+        with client.connection.transaction() as session:
+            found = session.scalars(waits).all()
+        return None if None in found else [wait.total_seconds() for wait in found]
+
+    return until(all_learnt)
 
 
 def _spread(name: str, values: list[float]) -> None:

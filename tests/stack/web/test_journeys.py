@@ -215,7 +215,9 @@ def test_a_judge_is_chosen_with_notice_and_its_reason_is_passed_on(visit, admin,
     points = "1 | The axis is tilted\n1 | The angle of the sunlight changes"
 
     def reply(request):
-        return "It <b>names</b> the tilt.\nMark: 1" if "Mark:" in request.instructions else points
+        if "Mark:" not in request.instructions:
+            return points
+        return f"It <b>names</b> the tilt.\nMark: {int('seasons' in request.instructions)}"
 
     with MockJudge(reply) as judge:
         client.judges.add("reader", "mock", judge.url)
