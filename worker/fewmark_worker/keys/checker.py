@@ -16,6 +16,7 @@ from fewmark_worker.checks import algebra, chemistry, choice, clock, remainder, 
 from fewmark_worker.checks.base import Check, wrong
 from fewmark_worker.checks.result import PROSE, CheckResult, best_of
 from fewmark_worker.checks.sentences.questions import asks_for_reasons
+from fewmark_worker.keys.notes import Notes
 from fewmark_worker.keys.reference import Reference, read_reference
 from fewmark_worker.text.attempts import is_no_attempt
 
@@ -32,7 +33,7 @@ class Checker:
         self._alone = len(points) == 1
         self._reasons_unmarked = self._alone and asks_for_reasons(question)
         self.references = [
-            [read_reference(t, p) for t in p.references if t.strip()] for p in points
+            [_reference(t, p, question) for t in p.references if t.strip()] for p in points
         ]
         self.checks: list[list[Check]] = [[] for _ in points]
         left = []
@@ -104,7 +105,8 @@ class Checker:
         result = check.judge(text)
         if result.doubt and check.kind in terms.KINDS:
             return PROSE._replace(evidence=result.evidence)  # It may be a paraphrase.
-        if result.share and self._reasons_unmarked and check.kind != "expression":
+        needs_no_reasons = check.kind == "expression" or isinstance(check, choice.ListedCheck)
+        if result.share and self._reasons_unmarked and not needs_no_reasons:
             return result._replace(doubt=True, evidence=(*result.evidence, facts.ReasonsUnmarked()))
         return result
 
@@ -127,8 +129,18 @@ class Checker:
         return result._replace(doubt=result.doubt or bool(doubts), evidence=evidence)
 
 
+def _reference(text: str, point: Point, question: str) -> Reference:
+    """An option's words are no notes to the marker, even `Reject the offer`."""
+    if choice.read_listed(text, question):
+        return Reference(Notes((text,)), (), follows_through=False)
+    return read_reference(text, point)
+
+
 def _closed(wording: str, question: str) -> Iterator[Check]:
     """`B or C` is two keys."""
+    if listed := choice.read_listed(wording, question):
+        yield listed
+        return
     letters = re.fullmatch(r"([A-H]+) ?(?:or|或|/) ?([A-H]+)", wording)
     if verdict := choice.verdict_of(wording):
         subject = wording[: verdict.span[0]].strip()

@@ -73,7 +73,8 @@ _LABEL = re.compile(
     r"(?! ?(?:[=+*/×÷^]|[知得式中]|可[知得]))"
     r"|(?P<circled>[①-⑳❶-❿])|(?P<enclosed>[⑴-⒇])"
     rf"|(?:第 ?\(?(?P<ordinal>\d\d?|[{_HAN_NUMBERS}])\)? ?小?[问题空]"
-    r"|(?:\b[Pp]art|\b[Bb]lank|问题|要求|空) ?\(?(?P<named>\d\d?|[a-hA-H](?![a-z]))\)?)"
+    r"|(?:\b[Pp]art|\b[Bb]lank|问题|要求|空|部分(?= ?\d\d? ?:)|第(?= ?\d\d? ?部分 ?:))"
+    r" ?\(?(?P<named>\d\d?|[a-hA-H](?![a-z]))\)?(?: ?部分(?= ?:))?)"
     rf"|(?<![^\s;。:,】])(?:(?P<closed>{_NAME})\)|(?P<pause>\d\d?|[{_HAN_NUMBERS}])、"
     r"|(?P<stop>\d\d?|[a-h])\.)"
 )

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from fewmark_shared.language import language_of
 from fewmark_shared.records import Point, Question
 from fewmark_worker.arithmetic import builds_on, is_computable
-from fewmark_worker.checks.choice import verdict_of
+from fewmark_worker.checks.choice import read_listed, verdict_of
 from fewmark_worker.keys.labels import printed_labels, spans_after
 from fewmark_worker.keys.marks import (
     Credit,
@@ -33,7 +33,7 @@ class Division(NamedTuple):
 def divide(question: Question) -> Division:
     """Points that the user gave stand as they are, and so does a key with several references."""
     point, *others = question.points
-    if others or len(point.references) != 1:
+    if others or len(point.references) != 1 or read_listed(point.references[0], question.text):
         return Division(question)
     parts = _parts(answer_section(point.references[0]), question.text)
     step = point.step or (1 if point.max_score % 1 == 0 else 0.5)
