@@ -114,6 +114,7 @@ def test_a_teacher_gets_their_own_marks_into_the_gradebook(reader, capsys):
     gradebook = {row["Email address"]: float(row["Quiz 1"]) for row in read(Path("gradebook.csv"))}
     assert gradebook == {email: totals[email] for email in totals.keys() - unreviewed}
     assert len(gradebook) >= 25
+    assert "240÷3=80" in Path("feedback.html").read_text("utf-8")
 
 
 def test_a_lead_can_account_for_every_mark(reader, capsys):

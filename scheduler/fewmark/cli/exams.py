@@ -13,6 +13,7 @@ from fewmark.cli.options import (
     Columns,
     Detach,
     ExamName,
+    FeedbackFile,
     Force,
     Gradebook,
     GradeItem,
@@ -23,6 +24,7 @@ from fewmark.cli.options import (
     Marker,
     Model,
     Out,
+    PageLanguage,
     ResultFile,
     Unreviewed,
     given,
@@ -195,6 +197,15 @@ def results(
     """Write the exam's results, or a gradebook file."""
     with client() as fewmark:
         jobs.results(fewmark.exams.learnt(name), out, format, item, attempt, unreviewed, force)
+
+
+@app.command()
+def feedback(
+    name: ExamName, out: FeedbackFile, language: PageLanguage = None, force: Force = False
+) -> None:
+    """Write each student's answers, marks and comments, to hand out."""
+    with client() as fewmark:
+        jobs.feedback(fewmark.exams.learnt(name), out, language, force)
 
 
 @app.command("list")

@@ -11,6 +11,7 @@ from fewmark.cli.options import (
     Attempt,
     Columns,
     Detach,
+    FeedbackFile,
     Force,
     Gradebook,
     GradeItem,
@@ -20,6 +21,7 @@ from fewmark.cli.options import (
     Limit,
     Marker,
     Out,
+    PageLanguage,
     ResultFile,
     Unreviewed,
     mapping,
@@ -103,6 +105,16 @@ def results(
             job, out, format, item=item, attempt=attempt, unreviewed=unreviewed, force=force
         ):
             print(f"{left_out:,} students are left out, as they have marks still to review.")
+    print(f"Written to {out}")
+
+
+@app.command()
+def feedback(
+    job: JobId, out: FeedbackFile, language: PageLanguage = None, force: Force = False
+) -> None:
+    """Write each student's answers, marks and comments, to hand out."""
+    with client() as fewmark:
+        fewmark.jobs.feedback(job, out, language=language, force=force)
     print(f"Written to {out}")
 
 

@@ -23,6 +23,10 @@ ExamName = Annotated[str, Argument(help="The exam's name.")]
 Marker = Annotated[str, Option(help="Whose marks they are.", show_default=False)]
 Lead = Annotated[bool, Option("--lead", help="These marks are final, whatever others gave.")]
 ResultFile = Annotated[Path, Option("--out", "-o", help="A .csv, .tsv, .xlsx or .jsonl to write.")]
+FeedbackFile = Annotated[
+    Path, Option("--out", "-o", help="A .zip with a page for each student, or one .html to print.")
+]
+PageLanguage = Annotated[Literal["zh", "en"] | None, Option(help="By default, that of the job.")]
 Gradebook = Annotated[
     Literal["moodle", "canvas"] | None, Option(help="Write totals for this gradebook.")
 ]

@@ -1,11 +1,11 @@
 """`fewmark report` and `fewmark explain`."""
 
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 from typer import Argument, Option, Typer
 
-from fewmark.cli.options import Force, JobId, Json
+from fewmark.cli.options import Force, JobId, Json, PageLanguage
 from fewmark.cli.session import client
 
 app = Typer()
@@ -20,9 +20,7 @@ def report(
     group: Annotated[
         str | None, Option(metavar="COLUMN", help="Compare the groups in this column of yours.")
     ] = None,
-    language: Annotated[
-        Literal["zh", "en"] | None, Option(help="By default, that of the job.")
-    ] = None,
+    language: PageLanguage = None,
     force: Force = False,
 ) -> None:
     """Write a page on a job's marks or labels, and how well they agree with people's."""
