@@ -22,7 +22,11 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
     @wraps(command)
     def reading(*, encoding: str | None, **arguments: Any) -> None:
         inputs = {name: value for name, value in arguments.items() if name != "out"}
-        command(**arguments | {name: _file(value, encoding) for name, value in inputs.items()})
+        given = (
+            v for value in inputs.values() for v in (value if type(value) is list else [value])
+        )
+        files = [fewmark.TextFile(path) for path in given if isinstance(path, Path)]
+        command(**arguments | {name: _file(v, encoding, files) for name, v in inputs.items()})
 
     signature = inspect.signature(command)
     added = inspect.Parameter(
@@ -34,12 +38,12 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
     return reading
 
 
-def _file(argument: object, encoding: str | None) -> object:
+def _file(argument: object, encoding: str | None, files: "list[fewmark.TextFile]") -> object:
     if isinstance(argument, list):
-        return [_file(each, encoding) for each in argument]
+        return [_file(each, encoding, files) for each in argument]
     if not isinstance(argument, Path):
         return argument
-    file = fewmark.TextFile(argument, encoding).among_others()
+    file = fewmark.TextFile(argument, encoding).among_others(files)
     if guess := file.guess:
         note(f"{file} is read as {guess.encoding}, which is a guess. From line {guess.line}:")
         note(f"    {guess.text}")

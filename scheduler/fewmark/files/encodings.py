@@ -2,9 +2,9 @@
 
 import io
 import os
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
@@ -17,6 +17,9 @@ from fewmark.files.formats import check_readable, is_workbook
 from fewmark_shared.errors import InputError
 
 _SAMPLE_LINES = 1_000
+_FEW_BYTES = 100
+"""Of bytes outside ASCII. With fewer, a file in GBK is often taken for Korean or Hebrew."""
+_OF_EXCEL = ("gb18030", "big5", "shift_jis", "windows-1252")
 _SHOWN_BEFORE, _SHOWN = 40, 100
 
 
@@ -35,6 +38,7 @@ class TextFile(os.PathLike[str]):
 
     path: str | os.PathLike[str]
     encoding: str | None = None
+    _others: tuple["TextFile", ...] = field(default=(), repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
         try:
@@ -53,9 +57,12 @@ class TextFile(os.PathLike[str]):
         """No guess: UTF-16 opens with its mark, and other text is next to never valid UTF-8."""
         return is_workbook(Path(self)) or self._codec.startswith("utf-")
 
-    def among_others(self) -> "TextFile":
-        """One name that is given for several files is meant for those that would be a guess."""
-        unnamed = TextFile(self.path)
+    def among_others(self, others: Iterable["TextFile"] = ()) -> "TextFile":
+        """One name that is given for several files is meant for those that would be a guess.
+
+        With no name, a file that is too small for a good guess goes by the `others` of its exam.
+        """
+        unnamed = replace(self, encoding=None, _others=tuple(others))
         return unnamed if not self.encoding or unnamed.is_unicode else self
 
     @cached_property
@@ -98,11 +105,34 @@ class TextFile(os.PathLike[str]):
         """As a browser takes a text that names no encoding."""
         sample = self._sample()
         try:
-            return webencodings.decode(sample, detect(sample, allow_utf8=True))[1]
+            own = webencodings.decode(sample, detect(sample, allow_utf8=True))[1]
         except LookupError:
             raise self._undecodable() from None
+        is_doubtful = not own.name.startswith("utf-") and _outside_ascii(sample) < _FEW_BYTES
+        return self._like_others(sample, own) if is_doubtful else own
+
+    def _like_others(self, sample: bytes, own: webencodings.Encoding) -> webencodings.Encoding:
+        """The reading that shares most characters with the surer files; in a tie, as theirs."""
+        surer = [
+            file
+            for file in self._others
+            if not is_workbook(Path(file))
+            and (file.is_unicode or _outside_ascii(file._sample()) > _outside_ascii(sample))
+        ]
+        seen = {c for file in surer for line in islice(file.lines(), _SAMPLE_LINES) for c in line}
+        theirs = [file._detected for file in surer if not file.is_unicode]
+        shared = {}
+        for encoding in (*theirs, own, *map(webencodings.lookup, _OF_EXCEL)):
+            with suppress(UnicodeError):
+                text = encoding.codec_info.decode(sample)[0]
+                shared[encoding] = sum(not c.isascii() for c in seen.intersection(text))
+        return max(shared, key=shared.__getitem__, default=own)
 
     def _sample(self) -> bytes:
         """A whole file may not fit in memory, and its ASCII lines say nothing."""
         with Path(self).open("rb") as file:
             return b"".join(islice((line for line in file if not line.isascii()), _SAMPLE_LINES))
+
+
+def _outside_ascii(sample: bytes) -> int:
+    return len(sample) - len(sample.decode("ascii", "ignore"))

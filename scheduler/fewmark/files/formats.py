@@ -13,16 +13,16 @@ Lines = Iterator[tuple[int, list[str]]]
 Cell = str | float | None
 
 
-def check_format(path: Path) -> None:
+def check_format(path: Path, *also: str) -> None:
     """Refuse a file whose extension names no format that fewmark reads and writes."""
-    if path.suffix.lower() not in (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson"):
+    if path.suffix.lower() not in (".csv", ".tsv", ".xlsx", ".jsonl", ".ndjson", *also):
         raise InputError(f"{path}: the file must be .csv, .tsv, .xlsx or .jsonl")
 
 
 def check_readable(path: Path) -> None:
     try:
         size = path.stat().st_size
-        check_format(path)
+        check_format(path, ".txt")  # As Excel names its "Unicode text".
         if not 0 < size <= limits.FILE_BYTES:
             cause = f"is over the limit of {limits.FILE_BYTES >> 30} GiB" if size else "is empty"
             raise InputError(f"{path}: the file {cause}")

@@ -157,7 +157,8 @@ KNOWLEDGE = Schema(required=("entity", "concept"), aliases=_ENTITY)
 FAMILY_NAME = keys("last name, surname, 姓, 姓氏")
 GIVEN_NAME = keys("first name, 名, 名字")
 NAME = keys(
-    "name, student, student name, full name, pupil, 考生, 考生姓名, 姓名, 学生, 学生姓名, 名称"
+    "name, student, student name, full name, pupil, 考生, 考生姓名, 姓名, 学生, 学生姓名, 名称, "
+    "your name, your full name, what is your name?, name2, 你的姓名, 您的姓名"
 )
 EMAIL = keys(
     "email, email address, email地址, 邮箱, 邮箱地址, 电子邮件, 电子邮箱, 电子邮件地址, 電子郵件, "

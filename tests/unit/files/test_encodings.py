@@ -91,3 +91,22 @@ def test_one_name_for_several_files_leaves_unicode_alone(file, questions, encodi
     path = file(table(CLASSES["big5"]), encoding=encoding)
     source = TextFile(path, "cp950").among_others()
     assert (texts_in(source, questions), source.guess) == (CLASSES["big5"], None)
+
+
+@pytest.mark.parametrize("of_answers", ["gbk", "utf-8", "utf-16"])
+@pytest.mark.parametrize("key", ["铁", "氮气", "√"])
+def test_a_small_file_goes_by_the_others(file, key, of_answers):
+    small = TextFile(file(f"1,{key},1", "questions.csv", "gbk"))
+    answers = TextFile(file(table([*CLASSES["gbk"], key]), encoding=of_answers))
+    assert small.among_others([small, answers]).guess.text == f"1,{key},1"
+
+
+def test_a_small_file_need_not_be_in_the_others_encoding(file):
+    small = TextFile(file("1,at 25°C,1", "questions.csv", "cp1252"))
+    answers = TextFile(file(table([*CLASSES["gbk"], "25°C"]), encoding="gbk"))
+    assert small.among_others([answers]).guess.text == "1,at 25°C,1"
+
+
+def test_excels_unicode_text_is_read_under_its_own_name(file, questions):
+    path = file("question_id\tanswer\r\nQ1\t光, 散射\r\n", "answers.txt", "utf-16")
+    assert texts_in(path, questions) == ["光, 散射"]

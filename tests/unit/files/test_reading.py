@@ -66,7 +66,7 @@ def test_rows_in_memory_may_come_from_a_generator_and_hold_nan(questions):
 
 
 def test_made_ids_are_distinct_and_follow_the_student(file, questions):
-    path = file("学号,题号,作答\n007,Q1,a\n,Q1,b\n007,Q1,c\n110101199003071234,Q2,d\n")
+    path = file("学号,题号,作答\n007,Q1,a\n匿名,Q1,b\n007,Q1,c\n110101199003071234,Q2,d\n")
     ids = [row.id for row in answers(path, questions)]
     assert ids == ["007_Q1", "a2", "007_Q1_3", "110101199003071234_Q2"]
 

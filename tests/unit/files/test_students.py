@@ -1,6 +1,7 @@
 import pytest
 
 from fewmark.files import read_answers
+from fewmark_shared.errors import InputError
 
 
 @pytest.mark.parametrize("header", ["name", "Email", "姓名", "Surname", "学号"])
@@ -40,3 +41,26 @@ def test_a_name_that_tells_no_rows_apart_is_not_a_students(questions):
     rows = [{"name": "Midterm", "question_id": "Q1", "answer": text} for text in "abc"]
     found = [(row.id, row.student_id) for row in read_answers(rows, questions).rows]
     assert found == [("a1", ""), ("a2", ""), ("a3", "")]
+
+
+@pytest.mark.parametrize("header", ["学号", "name"])
+def test_an_answer_does_not_lose_its_student_in_silence(file, questions, header):
+    def students(last):
+        path = file(f"{header},question_id,answer,score\nLi,Q1,x,\n{last}\n")
+        return [row.student_id for row in read_answers(path, questions).rows]
+
+    with pytest.raises(InputError, match=r"row 3.*empty, or is merged"):
+        students(",Q2,y,")
+    assert students("anonymous,Q2,y,") == students(",Q2,y,1") == ["Li", ""]
+
+
+def test_a_wide_sheet_names_the_rows_to_look_at(file, questions):
+    path = file("name,Q1,Q2\nLi,a,b\nLi,c,d\n,e,f\nWu,g,h\nTotal,1,2\n")
+    layout = read_answers(path, questions).layout
+    assert "attempts: 1, in row 6; rows that name no student: 1, in row 4" in layout
+    assert layout.endswith("taken as attempts: 'Li')")
+
+
+def test_an_anonymous_form_that_asks_for_the_name(file, questions):
+    path = file("ID,Start time,Completion time,Email,Name,Your name,Q1\n1,9,10,anonymous,,Ann,x\n")
+    assert [row.student_id for row in read_answers(path, questions).rows] == ["Ann"]

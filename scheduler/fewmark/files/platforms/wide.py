@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
 from fewmark.files.cells import number_in, quoted
-from fewmark.files.headers import ABSENT, Schema, place_of
+from fewmark.files.headers import ABSENT, Schema, key, place_of
 from fewmark.files.platforms.exports import Export, ItemColumns
 from fewmark.files.platforms.matching import QuizKey, QuizQuestion, asked_in, match, survey
 from fewmark.files.read.grids import check_size
@@ -46,7 +46,7 @@ def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[
     used -= _comments_without_marks(table, export, {asked.item for asked in matched})
     others = table.others(used, [*schema.aliases, EXPORT_SCORE])
     students = Students(table.header, student, export.attempts(table))
-    attempts, skipped = _attempt_numbers(table, export, students)
+    attempts, of_rows = _attempt_numbers(table, export, students, at["attempt"])
     being_marked = _being_marked(table, export, items, matched)
 
     def rows() -> Iterator[Row]:
@@ -76,7 +76,7 @@ def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[
                 yield Row(row_id, question.id, text, human, who, attempt, passed + shown, zero)
 
     unmatched = _unmatched(missing, spare)
-    layout = table.grid.described(_described(export, matched, unmatched, skipped))
+    layout = table.grid.described(_described(export, matched, unmatched, of_rows))
     columns = (*others, EXPORT_SCORE) if being_marked else tuple(others)
     return Sheet(layout, columns, rows(), alone != ABSENT, size=size, unmatched=unmatched)
 
@@ -125,12 +125,10 @@ def _unmatched(missing: Sequence[str], spare: Sequence[str]) -> str:
 
 
 def _described(
-    export: Export, matched: Iterable[QuizQuestion], unmatched: str, skipped: int
+    export: Export, matched: Iterable[QuizQuestion], unmatched: str, of_rows: Sequence[str]
 ) -> str:
     """The layout's name, and all that is left out."""
-    notes = [unmatched] if unmatched else []
-    if skipped:
-        notes.append(f"rows skipped as sums or unfinished attempts: {skipped}")
+    notes = [unmatched, *of_rows] if unmatched else [*of_rows]
     if export.placeholder_zeros and any(asked.item.score != ABSENT for asked in matched):
         notes.append("its marks are kept, except a 0 with no sign that a person gave it")
     return f"{export.name} ({'; '.join(notes)})" if notes else export.name
@@ -169,18 +167,23 @@ def _check(
 
 def _student_column(table: Table, export: Export) -> int:
     records = list(export.attempts(table.preview()))
-    return best_column(records, [place_of(headers, table.header) for headers in export.students])
+    firsts = [place_of(headers, table.header) for headers in export.students]
+    # A form that is open to all leaves its own column of names empty, and may ask for the name.
+    known = frozenset().union(*export.students)
+    return best_column(
+        records, [*firsts, *(i for i, h in enumerate(table.header) if key(h) in known)]
+    )
 
 
 def _attempt_numbers(
-    table: Table, export: Export, students: Students
-) -> tuple[dict[int, int], int]:
-    """Each row's place among its student's attempts, and how many rows are no attempt."""
+    table: Table, export: Export, students: Students, attempt: int
+) -> tuple[dict[int, int], list[str]]:
+    """Each row's place among its student's attempts, and notes on the rows to look at."""
     rows: defaultdict[str, list[tuple[datetime | None, int]]] = defaultdict(list)
-    skipped = 0
+    skipped = []
     for record in export.joined(table):
         if not export.is_attempt(record):
-            skipped += 1
+            skipped.append(record.row)
         else:
             rows[students.of(record)].append((export.started(record), record.row))
     numbers = {}
@@ -188,7 +191,20 @@ def _attempt_numbers(
         if all(started for started, _ in attempts):
             attempts.sort()
         numbers.update({row: number for number, (_, row) in enumerate(attempts, 1)})
-    return numbers, skipped
+    nameless = [row for _, row in rows.pop("", ())]
+    repeated = [student for student, own in rows.items() if len(own) > 1 and attempt == ABSENT]
+    notes = []
+    if skipped:
+        notes.append(f"rows skipped as sums or unfinished attempts: {_counted(skipped)}")
+    if nameless and rows:
+        notes.append(f"rows that name no student: {_counted(nameless)}")
+    if repeated:
+        notes.append(f"students whose several rows are taken as attempts: {_listed(repeated)}")
+    return numbers, notes
+
+
+def _counted(rows: Sequence[int]) -> str:
+    return f"{len(rows):,}, {'from' if len(rows) > 1 else 'in'} row {min(rows)}"
 
 
 def _human_score(

@@ -46,7 +46,7 @@ def grids_of(source: Source) -> list[Grid]:
 
         return [Grid(f"{path}, sheet {title!r}", lines) for title, lines in sheets_of(path)]
     file = source if isinstance(source, TextFile) else TextFile(path)
-    separators = {".csv": ",;\t", ".tsv": "\t,;"}.get(path.suffix.lower())
+    separators = {".csv": ",;\t", ".tsv": "\t,;", ".txt": "\t,;"}.get(path.suffix.lower())
     size = _count_lines(file, has_quoting=bool(separators))
     if not separators:
         return [_keyed(str(path), partial(_json_lines, file), size, file.guess)]

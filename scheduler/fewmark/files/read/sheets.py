@@ -103,10 +103,8 @@ def _answers(table: Table, schema: Schema, questions: Sequence[Question]) -> _Ta
     inputs = [at[name] for name in ("answer_id", "question_id", "answer", "student_id", "attempt")]
     inputs += [at["max_score"], *others.values()]
     entry = "human_score or comment" if decided.returned else "score or comment"
-    records, student_of = (
-        Edits(table, marks.entries, inputs, entry),
-        _students(table, at, decided.returned),
-    )
+    records = Edits(table, marks.entries, inputs, entry)
+    student_of = _students(table, at, decided.returned)
     shown, notes = others.get(EXPORT_SCORE, ABSENT), Notes()
 
     def rows() -> Iterator[tuple[Record, Row]]:
@@ -145,13 +143,36 @@ def _students(table: Table, at: Mapping[str, int], returned: bool) -> Callable[[
     if returned or at[CHECKSUM] != ABSENT:
         return lambda record: checked_id(record, column)
     if column != ABSENT:
-        return Students(table.header, column, table).of
+        return _of_every_row(Students(table.header, column, table), at, preview)
     named = best_column(preview, [*(place_of(k, table.header) for k in (EMAIL, NAME)), ABSENT])
     students = Students(table.header, named, table)
     distinct = {
         (students.of(r), r.cells[at["question_id"]], r.cells[at["attempt"]]) for r in preview
     }
-    return students.of if 2 * len(distinct) > len(preview) else lambda record: ""
+    if 2 * len(distinct) <= len(preview):
+        return lambda record: ""
+    return _of_every_row(students, at, preview)
+
+
+def _of_every_row(
+    students: Students, at: Mapping[str, int], preview: Sequence[Record]
+) -> Callable[[Record], str]:
+    """An answer without its student would be missing from that student's total.
+
+    A marked sample, or a row with an id of its own, need be nobody's.
+    """
+    if not any(map(students.of, preview)):
+        return students.of
+
+    def of(record: Record) -> str:
+        student = students.of(record)
+        stands_alone = student or record.cells[at["score"]] or record.cells[at["answer_id"]]
+        if not stands_alone and students.is_blank(record):
+            cause = "the student's cell is empty, or is merged with another"
+            raise record.error(at["student_id"], f"{cause}. Fill it in, or write `anonymous`")
+        return student
+
+    return of
 
 
 def _texts(table: Table, schema: Schema, labels: LabelSet) -> _TableRows:

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
-from fewmark.files.headers import ABSENT, FAMILY_NAME, GIVEN_NAME, NAME, SECTION, place_of
+from fewmark.files.headers import ABSENT, FAMILY_NAME, GIVEN_NAME, NAME, SECTION, key, place_of
 from fewmark.files.read.ids import checked_id, shortened
 from fewmark.files.read.tables import Record
 from fewmark.folding import folded
@@ -35,7 +35,7 @@ class Students:
         self._name_parts = [place_of(GIVEN_NAME, header), place_of(FAMILY_NAME, header)]
         self._name = place_of(NAME, header)
         self._within_class = self._class != ABSENT and (
-            column in (ABSENT, self._name) or self._is_reused(records)
+            column == ABSENT or key(header[column]) in NAME or self._is_reused(records)
         )
 
     def of(self, record: Record) -> str:
@@ -43,6 +43,10 @@ class Students:
         if student and group and self._within_class and "@" not in student:
             return shortened(f"{student} ({group})")
         return student
+
+    def is_blank(self, record: Record) -> bool:
+        """As under a merged cell. A row that says `anonymous` is not."""
+        return not (record.cells[self._column] or self._given(record))
 
     def _given(self, record: Record) -> str:
         if self._column == ABSENT:
