@@ -108,7 +108,9 @@ def test_a_point_that_its_nearest_sentence_does_not_show_is_learnt_from_the_whol
         )
     sitting = sit(Question("q", "", points), samples)
     assert not GraderState.of(sitting.artifact).sentences.learnt_from
-    assert sitting.mark(f"{IDLE[0]} It rains. {RIGHT['river'][0]}").points[1] == 1
+    without = " ".join([*IDLE[::3], "After that it falls as rain."])
+    marks = sitting.marks([without, f"{without} {RIGHT['river'][0]}"])
+    assert [mark.points[1] for mark in marks] == [0, 1]
 
 
 @pytest.mark.parametrize(

@@ -2,7 +2,8 @@
 
 The model's were set on the first six sets of the table in `docs/reference/grading.md`, together,
 as were the signals' weights in `lexical/prior.py`. The same table measures the rest, for which no
-separate search is recorded.
+separate search is recorded. Those of word matching and calibration, and the wording's weights
+again, were set with the sets of its table of effort in view too.
 """
 
 # The model.

@@ -69,7 +69,7 @@ def fit_words(trainer: Trainer, encoder: Pretrained) -> tuple[KeyWords, tuple[Po
         matches = key.matches(texts, parser, encoder)
         usage = np.isclose(matches, 1, atol=0.01).mean(0)
         held = [np.isin(words, _words(text, parser)) for text in point.references]
-        references = np.reshape(held, (-1, len(words))) * worth
+        references = np.array(held, np.float64).reshape(-1, len(words)) * worth
         scales = worth * (usage + 0.01) ** 0.25
         variance = matches.var(0) @ scales**2 + 0.005 * scales @ scales
         scales *= np.sqrt(prior.WORDS_VARIANCE / variance)
