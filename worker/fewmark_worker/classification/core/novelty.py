@@ -42,7 +42,7 @@ _BLENDS = np.array([[1, 0.5, 0], [0, 0.5, 1]], np.float32)
 _SHARE_STEP, _BLURS = 0.02, np.array([0.02, 0.05, 0.1])
 _STRAY = 0.01
 """The chance that an example lies in an unlisted group, or a text with no label outside one."""
-_CAUTION = 5
+_CAUTION = 3
 """The examples can only show the least that is unlisted, so its chance is raised to this power."""
 _BENEFIT_OF_DOUBT = 0.15
 """The weight of neighbours that are known to fit no label at which a text may well fit none."""

@@ -55,5 +55,7 @@ MULTI_CAUTION, MULTI_EXAMPLES, MULTI_CURVE_SPREAD = 1.0, 20, 0.3
 QUICK_RIDGE, QUICK_TOPICS, TOPICS_WEIGHT = 0.8, 100, 0.5
 BAYES_ROUNDS, BAYES_SMOOTHING = 4, 0.03
 FEWEST_TEXTS = 2000  # With fewer it would settle too little to pay, and could not be checked.
-MOST_DISAGREEMENT = 0.04  # With the full model, which is wrong about as often on those texts.
+# With the full model, which is wrong about as often on those texts. Where the pool is lean, the
+# words are as often right as the full model is, so more costs nothing.
+MOST_DISAGREEMENT, LEAN_DISAGREEMENT = 0.025, 0.04
 LEAST_KNOWN = 0.75  # Of a text's words. It is blind to the others, which may be the topic.

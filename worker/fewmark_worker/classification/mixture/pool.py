@@ -56,14 +56,14 @@ class PoolFeatures:
     def pretrained(self) -> list[Pretrained]:
         return list(dict.fromkeys(view.pretrained for view in self.views))
 
-    def stored(self) -> dict[str, Any]:
-        """The fields of a `PoolState`."""
+    def stored(self, names: NameScaler) -> dict[str, Any]:
+        """The fields of a `PoolState`, with the `names` as far as they are trusted."""
         return {
             "labels": tuple(label.name for label in self._rows.labels),
             "examples": tuple(self._rows.examples),
             "views": self.views,
             "label_vectors": self.label_vectors,
-            "names": self.names,
+            "names": names,
             "tf_idf": self.tf_idf,
             "space": self.space,
             "index": self.index,

@@ -43,7 +43,7 @@ def learn(
     found, found_odds = one_vs_rest.chosen(chances)
     unlisted = np.where(batch, ~found.any(1), ~rows.given.any(1))
     state = MultiLabelState(
-        **features.stored(),
+        **features.stored(features.names),
         groups=UnlistedGroups.of(points, features.index.graph(), features.segmented, unlisted),
         multi_label=True,
         head=head,

@@ -58,7 +58,7 @@ def learn(
         training_set, rows, features, chances[batch], of_batch, curve, context
     )
     state = MixtureState(
-        **features.stored() | {"names": names},
+        **features.stored(names),
         groups=UnlistedGroups.of(pool.points, pool.neighbours, features.segmented, unlisted),
         knowledge=context.options.knowledge,
         concepts=known_concepts,
@@ -139,7 +139,8 @@ def _cascade(
     pooled = set(rows.texts)
     further = [Segmented.of(text.text) for text in training_set.batch if text not in pooled]
     texts = [*features.segmented[rows.of_batch], *further]
-    model, margins = quick.distil(texts, chances, levels, listed)
+    most = constants.LEAN_DISAGREEMENT if rows.lean else constants.MOST_DISAGREEMENT
+    model, margins = quick.distil(texts, chances, levels, listed, most)
     later = np.where(margins >= model.margin, model.curve(margins), confidences)
     later_counts = counts * max(training_set.distinct / len(counts) - 1, 1e-6)
     both = np.concatenate([confidences, later]), np.concatenate([counts, later_counts])

@@ -33,13 +33,14 @@ class QuickClassifier(Struct, frozen=True):
 
 
 def distil(
-    texts: Sequence[Segmented], chances: Floats, confidences: Floats, listed: Listed
+    texts: Sequence[Segmented], chances: Floats, confidences: Floats, listed: Listed, most: float
 ) -> tuple[QuickClassifier, Floats]:
     """The quick model, and the margin that each text with `chances` would have had if unseen.
 
     Those are the first of the `texts`. The rest show which further words go with theirs. The model
     is the mean of a ridge regression and naive Bayes. Texts that may be unlisted have a column of
-    their own, so that their words make no label clear.
+    their own, so that their words make no label clear. On the texts that it settles, it differs
+    from the full model in a share of at `most`.
     """
     tf_idf = TfIdf.of(texts)
     bags, cautious = tf_idf.bags(texts), listed.cautious[:, None]
@@ -54,7 +55,7 @@ def distil(
     unseen = (by_ridge + scale * by_bayes) / 2
     labels = unseen[:, :-1].argmax(1)
     found = np.where(unseen.argmax(1) == labels, margins(unseen), -1)
-    margin, curve = _gate(labels, found, chances, confidences, listed)
+    margin, curve = _gate(labels, found, chances, confidences, listed, most)
     return QuickClassifier(weights.astype(np.float32), margin, curve, tf_idf), found
 
 
@@ -91,13 +92,18 @@ def _bayes(bags: csr_array, targets: Floats, taught: Integers) -> Floats:
 
 
 def _gate(
-    labels: Integers, found: Floats, chances: Floats, confidences: Floats, listed: Listed
+    labels: Integers,
+    found: Floats,
+    chances: Floats,
+    confidences: Floats,
+    listed: Listed,
+    most: float,
 ) -> tuple[float, LogisticCurve]:
     agrees = labels == chances.argmax(1)
     order = np.argsort(-found)[: (found > 0).sum()]
     differs = ~agrees | (listed.chance < constants.LEAST_LISTED)
     disagreement = np.cumsum(differs[order]) / np.arange(1, len(order) + 1)
-    margin = found[order][disagreement <= constants.MOST_DISAGREEMENT].min(initial=found.max() + 2)
+    margin = found[order][disagreement <= most].min(initial=found.max() + 2)
     # Where the two differ, the quick one can be right only if the full one is wrong.
     share = chances[np.arange(len(labels)), labels] / np.maximum(1 - chances.max(1), 1e-6)
     right = np.where(agrees, confidences, (1 - confidences) * np.minimum(share, 1))
