@@ -3,7 +3,7 @@ import pytest
 from fewmark_shared.options import Options
 from fewmark_shared.records import HumanLabel
 from fewmark_worker.artifacts import Artifact
-from fewmark_worker.classification import mixture
+from fewmark_worker.classification.mixture import learning
 from fewmark_worker.method import Context, Sample, TrainingSet
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS
 from tests.support.topics import LABELS, TRUTH
@@ -21,8 +21,8 @@ def fit(models):
         training_set = TrainingSet(
             labels, samples, dict.fromkeys(batch, 1), len(batch), judged=dict(judged)
         )
-        (fitted,) = mixture.fit([training_set], context)
-        model = mixture.load(Artifact.from_bytes(fitted.artifact.to_bytes()), context)
+        (fitted,) = learning.fit([training_set], context)
+        model = learning.load(Artifact.from_bytes(fitted.artifact.to_bytes()), context)
         return fitted, lambda *texts: model.apply(labels, texts)
 
     return fit
