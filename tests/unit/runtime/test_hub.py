@@ -38,3 +38,10 @@ def test_a_stalled_hub_is_given_up_and_leaves_no_half_model(model, monkeypatch, 
     }
     assert states[-1].endswith(" of 4 MB")
     assert download(Pretrained(hub.NAME), pytest.fail) == folder
+
+
+def test_offline_a_missing_model_says_where_it_belongs(model, monkeypatch):
+    monkeypatch.setenv("HF_HUB_OFFLINE", "1")
+    monkeypatch.setattr(constants, "HF_HUB_OFFLINE", True)
+    with pytest.raises(ModelError, match=r"HF_HUB_OFFLINE is set: copy it into .*cache"):
+        download(Pretrained(hub.NAME), print)

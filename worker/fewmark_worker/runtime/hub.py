@@ -28,7 +28,6 @@ Progress = Callable[[str], object]
 
 _OTHER_RUNTIMES = ["onnx/*", "openvino/*", "coreml/*", "runs/*"]
 _SECONDS_BETWEEN_REPORTS = 0.5
-_ADVICE = "check its name and the network, or set HF_ENDPOINT to a mirror"
 
 
 def download(pretrained: Pretrained, progress: Progress) -> Path:
@@ -37,12 +36,20 @@ def download(pretrained: Pretrained, progress: Progress) -> Path:
         if any((folder := _snapshot(pretrained, local_files_only=True)).glob("*.safetensors")):
             return folder
     if cause := _fetch_apart(pretrained, progress):
-        raise ModelError(f"cannot download the model {pretrained.name} ({cause}): {_ADVICE}")
+        raise ModelError(f"cannot download the model {pretrained.name} {_explained(cause)}")
     return _snapshot(pretrained, local_files_only=True)
 
 
 def gist(error: Exception) -> str:
     return str(error).strip().partition("\n")[0] or type(error).__name__
+
+
+def _explained(cause: str) -> str:
+    if constants.HF_HUB_OFFLINE:
+        return f"as HF_HUB_OFFLINE is set: copy it into {constants.HF_HUB_CACHE}, or unset that"
+    if os.environ.get("HF_ENDPOINT"):
+        return f"({cause}): check its name, and the mirror in HF_ENDPOINT"
+    return f"({cause}): check its name and the network, or set HF_ENDPOINT to a mirror"
 
 
 def _snapshot(pretrained: Pretrained, **settings: Any) -> Path:
