@@ -182,3 +182,9 @@ def test_a_garbled_answer_or_key_gives_no_automatic_zero(decide, reference, writ
 )
 def test_common_characters_are_not_taken_for_garbling(decide, reference, answer):
     assert not decide(reference, answer, 0).review
+
+
+def test_an_option_is_no_copy_of_another_that_differs_in_its_capitals(sit):
+    question = Question("q", "Which is right?\n: Paris\n; paris", (Point("", ("Paris",), 1),))
+    sitting = sit(question, {"Paris": 1}, ["paris"])
+    assert [mark.score for mark in sitting.marks(["Paris", "paris"])] == [1, 0]

@@ -75,7 +75,7 @@ class Policy:
             return PendingMark.of([0.0] * len(points), 1.0, [Blank()])
         if self._key.beside_attachment(text) is not None:
             return None
-        if not unseen and (copied := self._copies.get(copy_key(text))):
+        if not unseen and (copied := self._copied(parsed)):
             by_point = not np.isnan(given_marks(self._question, [copied])).any()
             return self._as_marked(copied, [*map(np.ones_like, self._scales)]) if by_point else None
         if len(text) > MAX_CHARACTERS:
@@ -94,7 +94,7 @@ class Policy:
         self, parsed: ParsedAnswer, prediction: Prediction, *, unseen: bool = False
     ) -> PendingMark:
         text, beside = parsed.text, self._key.beside_attachment(parsed.text)
-        if not unseen and beside is None and (copied := self._copies.get(copy_key(text))):
+        if not unseen and beside is None and (copied := self._copied(parsed)):
             return self._as_marked(copied, prediction.chances)
         pending = self._checked(parsed, prediction, unseen=unseen)
         if beside is not None and not self._earns_all(parsed, beside, pending):
@@ -108,6 +108,15 @@ class Policy:
             if not pending.mark.review and is_near_copy(parsed, other):
                 return pending.doubted(facts.LikeContradictedSample(sample.id, sample.score))
         return pending
+
+    def _copied(self, parsed: ParsedAnswer) -> MarkedAnswer | None:
+        """Two options may differ only in a capital or a full stop, which a check tells apart."""
+        sample = self._copies.get(copy_key(parsed.text))
+        if sample is None or sample.text == parsed.text:
+            return sample
+        pairs = zip(self._checks.judge(sample.text), parsed.checks, strict=True)
+        sure = (pair for pair in pairs if not any(c.prose or c.needs_review for c in pair))
+        return None if any(one.share != other.share for one, other in sure) else sample
 
     @cached_property
     def _left_out(self) -> dict[str, Sequence[RuleMark]]:
