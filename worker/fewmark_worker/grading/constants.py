@@ -36,7 +36,7 @@ WORDS_MATCHED = 500
 """Different words of one answer."""
 
 # Calibration: following an exam's marks soon against taking luck for a rule.
-CAUTION = 5
+CAUTION = 10
 """Confidence learnt from few samples is itself unsure. With this many, aim at half the error."""
 WORST = 5
 """No guess is automatic whose own chance of being wrong is above this many times the aim."""
