@@ -7,7 +7,9 @@ from typing import Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
+from fewmark.exams.team.giving import THE_APP
 from fewmark.jobs.reading import Trail, TrailEntry
 from fewmark.reports.words import Words
 from fewmark.results import Status
@@ -107,12 +109,15 @@ class Appeal(Struct, frozen=True, kw_only=True):
         return escape_controls(msgspec.json.format(msgspec.json.encode(self)).decode())
 
     def changes(self) -> Iterator[tuple[datetime, str]]:
-        """Its history in words, less each regrade that gave what the one before it gave."""
-        events, machine = [], None
+        """Its history for a teacher: with no versions, and no regrade that changed nothing."""
+        events, machine, is_human = [], None, False
         for event in self.history:
-            if event.by == "person" or event.given != machine:
-                events.append(event)
-            machine = event.given if event.by == "machine" else machine
+            if event.by == "person":
+                events.append(replace(event, source="") if event.source == THE_APP else event)
+                is_human = bool(str(event.stands or "") if event.act else str(event.given))
+            elif not is_human and event.given != machine:
+                events.append(replace(event, source=""))
+                machine = event.given
         return _history(events, Words(self.language, of_labels=not self.question_id))
 
     def pieces(self) -> Iterator[tuple[str, str]]:
@@ -183,8 +188,11 @@ def _history(events: Sequence[Event], say: Words) -> Iterator[tuple[datetime, st
     for event in events:
         standing, given = before.get("person", before.get("machine")), str(event.given)
         deed = event.act if event.act in ("withdraw", "convert", "decide") else event.by
-        line = say(f"gave_{deed}", given=given, version=event.source)
-        if event.by == "person" and event.source:
+        is_unnamed = event.by == "machine" and not event.source
+        line = say(
+            "gave_fewmark" if is_unnamed else f"gave_{deed}", given=given, version=event.source
+        )
+        if event.by == "person" and (event.source or event.marker):
             line += say("aside", text=", ".join(filter(None, (event.marker, event.source))))
         if event.this_student_only:
             line += say("this_student_only")

@@ -1,9 +1,11 @@
 """The app's wording, in Chinese or English, from the TOML files in `words/`.
 
 An entry has `en` and `zh`, with its fields in braces, and may have `one`, the English for n = 1.
-Those under `[script]` are sent to the page's script as well. `[error]` is by an error's code.
+Those under `[script]` are sent to the page's script as well. `[error]` is by an error's code,
+and `[message]` by the form of its English.
 """
 
+import re
 import tomllib
 from functools import cache
 from importlib.resources import files
@@ -15,6 +17,10 @@ from fewmark_shared.errors import FewmarkError
 from fewmark_shared.language import Language
 
 Entries = dict[str, dict[str, str]]
+
+_TABLES = ("script", "error", "message")
+_FIELDS = {"file": r"[^:']+\.(?i:csv|tsv|xlsx|jsonl|ndjson)[^:]*?|[^:']+\.\w+", "row": r"\d+"}
+_LONGEST_MESSAGE = 3000
 
 
 class Wording:
@@ -34,8 +40,20 @@ class Wording:
     def error(self, error: FewmarkError) -> str:
         """One with no entry keeps its own message."""
         entry = entries("error").get(str(error.details.get("code", error.remedy)))
-        cause = str(error)
+        cause = self.message(str(error))
         return entry[self.language].format(cause=cause, **error.details) if entry else cause
+
+    def message(self, english: str) -> str:
+        """What a reader of files said. One of no known form stays as it is."""
+        if self.language == "en" or len(english) > _LONGEST_MESSAGE:
+            return english
+        for entry in entries("message").values():
+            if found := re.fullmatch(_pattern(entry["en"]), english):
+                fields = found.groupdict()
+                for name in fields.keys() & {"cause", "rest"}:
+                    fields[name] = self.message(fields[name])
+                return entry[self.language].format_map(fields)
+        return english
 
     def for_script(self) -> dict[str, tuple[str, str]]:
         return {name: self._forms(entry) for name, entry in entries("script").items()}
@@ -51,4 +69,11 @@ def entries(table: str) -> Entries:
     for file in (files("fewmark.web") / "words").iterdir():
         parsed = tomllib.loads(file.read_text("utf-8"))
         found |= parsed.get(table, {}) if table else parsed
-    return {name: entry for name, entry in found.items() if name not in ("script", "error")}
+    return {name: entry for name, entry in found.items() if name not in _TABLES}
+
+
+def _pattern(form: str) -> str:
+    def group(field: re.Match[str]) -> str:
+        return f"(?P<{field[1]}>{_FIELDS.get(field[1], '.+?')})"
+
+    return re.sub(r"\\\{(\w+)\\\}", group, re.escape(form))

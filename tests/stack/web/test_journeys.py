@@ -89,6 +89,16 @@ def test_a_teacher_goes_from_a_file_and_a_typed_key_to_finished_marks(visit, cli
     ]
 
 
+def test_a_file_that_cannot_be_read_leads_back_to_choosing_one(visit):
+    page = visit("/new")
+    page.set_input_files("[name=rows]", file([{"a": 1}]) | {"buffer": b"question_id,answer\n"})
+    page.get_by_role("button", name="Continue").click()
+    expect(page.locator("#file")).to_contain_text("no rows under the header")
+    expect(page.get_by_role("button", name="Start marking")).to_be_hidden()
+    page.get_by_role("button", name="Choose another file").click()
+    expect(page.get_by_role("heading", name="New exam")).to_be_visible()
+
+
 def test_a_group_is_marked_by_point_less_those_taken_out(visit, admin, client):
     key = [
         {"question_id": "a", "point": name, "reference": reference, "max_score": 2}

@@ -146,6 +146,17 @@ def test_downloads_are_the_clients_own_files(admin, client, seen, tmp_path):
         assert len(list(csv.reader(io.StringIO(sent.text)))) == 1 + len(SCRIPTS) - left_out
 
 
+def test_the_mark_sheet_has_names_and_no_guess(admin, seen):
+    sent = admin.get("/api/exams/期末/totals", headers={"Accept-Language": "zh-CN"})
+    assert list(openpyxl.load_workbook(io.BytesIO(sent.content)).active.values) == [
+        ("学生", "name", "class", "product", "两问", "总分"),
+        ("s1", "Ann Ames", "9A", 2, 2, 4),
+        ("s10", "王芳", "9B", 0, 1, 1),
+        ("../S1", "Bo/b", "9B", None, 2, "尚未评完"),
+        ("s3", "Cy Cole", "9A", 2, 0, 2),
+    ]
+
+
 @pytest.mark.parametrize(("on_team", "status"), [(True, 403), (False, 404)])
 def test_only_the_exams_leads_see_any_of_it(site, admin, seen, on_team, status):
     name = f"looker {on_team}"
@@ -185,7 +196,8 @@ def test_a_lead_finds_an_answer_changes_its_mark_and_downloads_the_gradebook(cli
     expect(page.get_by_text("Nothing matches.")).to_be_visible()
 
     page.goto("/exams/changed/answers/4")
-    expect(page.locator("#answer-4 .history")).to_contain_text("The lead decided on 1.5 (admin")
+    expect(page.locator("#answer-4 .history")).to_contain_text("The lead decided on 1.5 (admin)")
+    expect(page.locator("#answer-4 .history")).not_to_contain_text("job-")
     page.locator("#answer-5").get_by_role("button", name="Change").click()
     page.get_by_label("times / 1").fill("0")
     page.get_by_role("button", name="Save").click()

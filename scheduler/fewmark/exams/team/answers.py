@@ -1,6 +1,8 @@
 """An answer as a marker is shown it: with no name or id, and when blind, with nothing else."""
 
 from collections.abc import Collection, Mapping
+from itertools import groupby
+from operator import attrgetter
 
 from msgspec import Struct
 from sqlalchemy import select
@@ -29,10 +31,12 @@ class Suggestion(Struct, frozen=True):
 
     @classmethod
     def of(cls, outcome: RowOutcome, language: Language) -> "Suggestion":
-        """What names another student's answer is left out."""
+        """What names another student's answer is left out. Each point has a line."""
         result = outcome.result
         spans = sorted({span for fact in result.evidence for span in fact.spans})
-        explanation = explain(result.evidence, language, for_student=True)
+        by_point = groupby(result.evidence, attrgetter("point"))
+        lines = (explain(facts, language, for_student=True) for _, facts in by_point)
+        explanation = "\n".join(filter(None, lines))
         return cls(result.value, result.points, explanation, tuple(spans), reason(result.evidence))
 
 

@@ -21,7 +21,8 @@ from fewmark_shared.records import Human, Subject
 from fewmark_shared.store import decisions, inputs
 from fewmark_shared.tables import Decision, Flag, Input, SeedMark
 
-_SOURCE = "the app"
+THE_APP = "the app"
+"""The source of a decision that was not read from a file."""
 
 
 class Given(Struct, frozen=True):
@@ -66,7 +67,7 @@ def give(
             seeds.record(session, exam, (row.position, subject), question.id, marker.name, human)
         else:
             real.append(GivenMark(row.id, human, position=row.position))
-    batch = MarkBatch(_SOURCE, real, marker=marker.name, by_lead=final, live=True)
+    batch = MarkBatch(THE_APP, real, marker=marker.name, by_lead=final, live=True)
     recorded = marks.record(session, exam.id, batch)
     claims.release(given)
     first = rows[0].position

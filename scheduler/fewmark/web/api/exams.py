@@ -15,6 +15,7 @@ from fewmark.exams.marks import Recorded
 from fewmark.exams.missing_labels import MissingLabel
 from fewmark.exams.progress import Progress
 from fewmark.exams.scripts import Addition
+from fewmark.exams.team.giving import THE_APP
 from fewmark.web import uploads
 from fewmark.web.api.drafts import Key, Share, Threshold
 from fewmark.web.api.routing import ApiRouter, Body, Line, Page, Paging
@@ -98,7 +99,7 @@ def correct_key(body: KeyCorrection, session: Db, exam: LedExam, learn: Learn) -
     first = info.subjects(session, exam.id)[0]
     given = key_table.read(body.key, first.kind, isinstance(first, LabelSet) and first.multi_label)
     learn(exam.id)
-    return Corrected(*keys.revise(session, exam.id, "the app", given, body.old_marks))
+    return Corrected(*keys.revise(session, exam.id, THE_APP, given, body.old_marks))
 
 
 @router.post("/exams/{exam}/rows")

@@ -8,7 +8,7 @@ from fastapi.responses import HTMLResponse
 
 from fewmark.jobs import info
 from fewmark.reports import page
-from fewmark.reports.students import feedback
+from fewmark.reports.students import feedback, totals
 from fewmark.reports.students.feedback import Feedback
 from fewmark.web import downloads
 from fewmark.web.api.routing import ApiRouter, Line, Number
@@ -29,6 +29,24 @@ def download_results(
 ) -> Response:
     """Every row with its result. As xlsx it is the marking workbook."""
     return downloads.send(folder, f"{exam}.{format}", lambda path: client.jobs.write(job, path))
+
+
+@router.get("/exams/{exam}/totals", responses=A_FILE)
+def download_totals(
+    exam: str,
+    job: LearntJob,
+    request: Request,
+    client: Fewmark,
+    folder: Folder,
+    language: _Language = None,
+) -> Response:
+    """An xlsx sheet to read: a student a row, with each question's mark and the total."""
+    chosen = language or Wording.of(request).language
+
+    def write(path: Path) -> None:
+        totals.write(path, client.jobs.results(job), chosen)
+
+    return downloads.send(folder, f"{exam}-totals.xlsx", write)
 
 
 @router.get("/exams/{exam}/gradebook", responses=A_FILE)

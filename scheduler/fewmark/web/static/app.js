@@ -91,8 +91,9 @@ export async function send(source, body = bodyOf(source), before = () => {}) {
     await follow(source.dataset.then, await api(method, address, body));
   } catch (error) {
     source.dataset.failed = error.code;
+    const startsWithFileName = /^[^:]+\.\w+[,:] /.test(error.message);
     if (!source.matches("form.stack")) toast(error.message);
-    else source.append(element("p", { className: "notice bad sentence failure", role: "alert" }, error.message));
+    else source.append(element("p", { className: `notice bad failure ${startsWithFileName ? "" : "sentence"}`, role: "alert" }, error.message));
     source.querySelector(".failure")?.scrollIntoView({ block: "nearest" });
   } finally {
     source.ariaBusy = null;
