@@ -19,7 +19,7 @@ from fewmark_shared.errors import InputError, ModelError
 from fewmark_shared.judging import PointsPrompt, Prompt
 from fewmark_shared.judging.settings import key_file
 from fewmark_shared.key_descriptions import KeyDescription
-from fewmark_shared.records import Question
+from fewmark_shared.records import Question, Subject
 from fewmark_shared.store import replies
 from fewmark_shared.tables import JudgeUse
 
@@ -49,8 +49,8 @@ class JudgesClient:
                 "only the local stack keeps a key, and only for a judge with a URL: "
                 "a deployment's workers read keys from FEWMARK_JUDGE_KEYS"
             )
-        given = {"model": model, "url": url, "concurrency": concurrency, "timeout": timeout}
-        given |= {"context": context, "extra": extra}
+        given: dict[str, object] = {"model": model, "url": url, "extra": extra}
+        given |= {"concurrency": concurrency, "timeout": timeout, "context": context}
         with self._connection.transaction() as session:
             judge = registry.add(session, name, {k: v for k, v in given.items() if v is not None})
             if api_key:
@@ -87,6 +87,7 @@ class JudgesClient:
         limit: int | None = None,
     ) -> JudgeNotice:
         """Where a job on these files would send them, and in how many requests. It sends none."""
+        subjects: Sequence[Subject]
         if answers is not None:
             subjects, source = files.read_questions(questions_or_texts), answers
         elif labels is not None:

@@ -62,7 +62,8 @@ def add(session: Session, name: str, given: Mapping[str, Any]) -> Judge:
     except msgspec.ValidationError as error:
         raise InputError(f"a setting is out of range: {error}".replace("$.", "")) from None
     new = insert(Judge).values(name=check_name(name), settings=settings).on_conflict_do_nothing()
-    if judge := session.scalar(new.returning(Judge)):
+    judge: Judge | None = session.scalar(new.returning(Judge))
+    if judge:
         return judge
     raise InputError(f"there is already a judge called {name}", "judge_exists", judge=name)
 

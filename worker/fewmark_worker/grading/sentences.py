@@ -55,7 +55,7 @@ def passages(
     for point, best in enumerate(likeness.argmax(0).tolist()):
         taken = (likeness.argmax(1) == point) | (not len(references[point]))
         taken[best] = True
-        words = "\n".join(text[slice(*spans[each])] for each in np.flatnonzero(taken))
+        words = "\n".join(text[slice(*spans[each])] for each in np.flatnonzero(taken).tolist())
         vector = vectors[taken].sum(0)
         found.append(Passage(words, vector / (np.linalg.norm(vector) + 1e-9), spans[best]))
     return found
