@@ -49,6 +49,13 @@ export function drawAnswer({ number, text, suggestion, marks, flag }) {
   part("flagged").lastElementChild.textContent = flag;
 }
 
+/** A fast marker has outrun the server. This must not look like the end of the question. */
+export function drawFetching() {
+  part("end").dataset.state = "fetching";
+  part("end-title").textContent = t("end_fetching");
+  part("end-reasons").textContent = "";
+}
+
 /** Why there is no answer to show. */
 export function drawEnd({ finished, left, automatic, skipped, flagged, with_others: withOthers, is_learnt: isLearnt }) {
   const waiting = Math.max(left - skipped - flagged - withOthers, 0);

@@ -1,7 +1,7 @@
 // The marking screen. The next answers are claimed ahead, so a key press shows one at once, while
 // its mark goes through the outbox and is called saved only when the server has committed it.
 
-import { drawAnswer, drawEnd, drawGroup, drawKey, part } from "./answer.js";
+import { drawAnswer, drawEnd, drawFetching, drawGroup, drawKey, part } from "./answer.js";
 import { api, element, t, toast } from "./app.js";
 import { labelControls, markControls, maximum, valueOf } from "./controls.js";
 import { outbox, post, unsent } from "./outbox.js";
@@ -39,7 +39,7 @@ function show() {
   if (answer && answer === shown) return;
   shown = answer;
   closeGroup();
-  if (!answer) return batch && drawEnd(unsent().length || handled.size ? { ...batch, finished: null, is_learnt: false } : batch);
+  if (!answer) return batch && (unsent().length || handled.size ? drawFetching() : drawEnd(batch));
   drawAnswer(answer);
   controls = (subject.labels ? labelControls : markControls)(subject, answer.suggestion, give);
   part("controls").replaceChildren(controls.node);
