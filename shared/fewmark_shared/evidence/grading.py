@@ -43,6 +43,14 @@ class LikeContradictedSample(Evidence, frozen=True):
     score: float
 
 
+class WordedLikeSample(Evidence, frozen=True):
+    """But for words that carry no meaning, the answer is a sample that has another mark."""
+
+    private: ClassVar[bool] = True
+    id: str
+    score: float
+
+
 class SampleAgainstRules(Evidence, frozen=True):
     """One sample of this kind of answer is marked otherwise than the rules would."""
 

@@ -7,7 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fewmark_shared.evidence.grading import RulesDisagree, WordReplaced
+from fewmark_shared.evidence.grading import RulesDisagree, WordedLikeSample, WordReplaced
 from fewmark_shared.language import language_of
 from fewmark_shared.records import Point, Question
 from fewmark_worker.grading.answers import AnswerParser
@@ -67,6 +67,23 @@ def test_a_swapped_key_word_is_not_automatic(decide, reference, right, swapped):
     assert not decide(reference, right).review
     mark = decide(reference, swapped)
     assert mark.review and isinstance(mark.evidence[-1], WordReplaced | RulesDisagree)
+
+
+@pytest.mark.parametrize(
+    ("reference", "marked", "answer"),
+    [
+        ("光比声音传播得快。", "答：声音比光传得慢。", "因为声音比光传得慢。"),
+        (TEA, "People buy other drinks", "I think it is because people buy other drinks."),
+    ],
+)
+@pytest.mark.parametrize(("given", "other"), [(2, 0), (1, 0), (0, 2)])
+def test_no_scorer_overrules_a_mark_for_the_same_words(
+    decide, reference, marked, answer, given, other
+):
+    doubt = WordedLikeSample(marked, given)
+    overruled = decide(reference, answer, other, {marked: given})
+    assert overruled.review and doubt in overruled.evidence
+    assert doubt not in decide(reference, answer, given, {marked: given}).evidence
 
 
 def test_a_sample_vouches_for_another_word(decide):

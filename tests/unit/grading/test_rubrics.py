@@ -96,6 +96,34 @@ def test_feedback_quotes_what_earned_each_point_and_names_those_missed(rubric):
         assert all(sentence in feedback for sentence in met.values()) and "”, “" not in feedback
 
 
+def test_a_sentence_that_only_names_the_topic_is_not_quoted(sit):
+    key = {
+        "kills": "The antibiotic kills the bacteria that are not resistant.",
+        "breed": "The resistant bacteria survive and reproduce.",
+        "inherit": "The resistance gene is passed on to the offspring.",
+    }
+    question = Question("q", "", tuple(Point(name, (text,), 1) for name, text in key.items()))
+    said = [
+        "The antibiotic kills the non-resistant ones.",
+        "The survivors reproduce quickly.",
+        "The new bacteria inherit the resistance.",
+    ]
+    every, first = " ".join(said), said[0]
+    sitting = sit(question, {every: 3, first: 3})
+    quotes = {f.point: f.quote for f in sitting.mark(every).evidence if isinstance(f, EarnedBy)}
+    assert quotes["kills"] == said[0] and quotes["breed"] == said[1]
+    assert [f.point for f in sitting.mark(first).evidence if isinstance(f, EarnedBy)] == ["kills"]
+
+
+def test_a_copy_of_a_sample_has_reasons_unless_its_points_are_a_guess(sit):
+    sun, rain = RIGHT["sun"][0], RIGHT["rain"][0]
+    sitting = sit(QUESTION, {sun: HumanMark(1, (1, 0, 0, 0)), rain: 1, IDLE[0]: 0})
+    told = [
+        explain(m.evidence, "en", for_student=True) for m in sitting.marks([sun, IDLE[0], rain])
+    ]
+    assert sun in told[0] and [text.count("is missed") for text in told] == [3, 4, 0]
+
+
 def test_a_point_that_its_nearest_sentence_does_not_show_is_learnt_from_the_whole(sit):
     """The second point's reference draws none of the sentences that earn it."""
     points = (Point("cycle", (RUBRIC["rain"],), 1), Point("effort", (" ".join(IDLE[::3]),), 1))

@@ -9,7 +9,7 @@ from msgspec import Struct
 
 from fewmark_shared.evidence import Span
 from fewmark_shared.options import Pretrained
-from fewmark_worker.arrays import Floats
+from fewmark_worker.arrays import Flags, Floats
 from fewmark_worker.text.forms import MAX_CHARACTERS
 
 _SENTENCE = re.compile(r"\S.*?(?:[.!?;](?=\s|$)(?<!e\.g\.)(?<!i\.e\.)|[。！？；]+|$)", re.MULTILINE)
@@ -26,11 +26,11 @@ class SentenceMatching(Struct, frozen=True):
 
 
 class Passage(NamedTuple):
-    """What an answer says on one point, and the `best` of those sentences."""
+    """What an answer says on one point, and the `best` sentence to quote, if one stands out."""
 
     text: str
     vector: Floats
-    best: Span
+    best: Span | None
 
 
 def sentences_of(text: str) -> list[Span]:
@@ -51,11 +51,26 @@ def passages(
     So every sentence is read, a contradiction included. A point with no references has them all.
     """
     likeness = np.column_stack([(vectors @ own.T).max(1, initial=-1) for own in references])
-    found = []
-    for point, best in enumerate(likeness.argmax(0).tolist()):
+    found, has_references = [], np.array([len(own) > 0 for own in references])
+    for point, nearest in enumerate(likeness.argmax(0).tolist()):
         taken = (likeness.argmax(1) == point) | (not len(references[point]))
-        taken[best] = True
+        taken[nearest] = True
         words = "\n".join(text[slice(*spans[each])] for each in np.flatnonzero(taken).tolist())
         vector = vectors[taken].sum(0)
-        found.append(Passage(words, vector / (np.linalg.norm(vector) + 1e-9), spans[best]))
+        best = _most_particular(likeness, point, has_references)
+        quoted = None if best is None else spans[best]
+        found.append(Passage(words, vector / (np.linalg.norm(vector) + 1e-9), quoted))
     return found
+
+
+def _most_particular(likeness: Floats, point: int, has_references: Flags) -> int | None:
+    """Of the sentences that are nearest to this point, the one furthest ahead of the other points.
+
+    The nearest of all is often one that only names the topic, which every reference does too.
+    """
+    own = np.flatnonzero(likeness.argmax(1) == point)
+    if not len(own):
+        return None
+    others = has_references & (np.arange(len(has_references)) != point)
+    usual = likeness[own][:, others].sum(1) / max(1, others.sum())
+    return int(own[(likeness[own, point] - usual).argmax()])

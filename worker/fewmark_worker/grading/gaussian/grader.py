@@ -109,7 +109,7 @@ class GaussianGrader:
         opinions = self.reader.opinions(answers) if self.reader else []
         for row, parsed in enumerate(answers):
             if settled := self._policy.without_scorer(parsed, unseen=unseen):
-                yield settled
+                yield self._reasons.for_copy(parsed, settled)
                 continue
             own = [float(column[row]) for column in marks]
             unread, ruled = [Cut()] if cut[row] else [], rule_marks[row]
@@ -122,6 +122,7 @@ class GaussianGrader:
             evidence += points_in_doubt(self._state, prediction.marks, prediction.chances, ruled)
             prediction = prediction._replace(evidence=evidence)
             pending = self._policy.with_scorer(parsed, prediction, unseen=unseen)
+            pending = self._reasons.for_copy(parsed, pending)
             yield unless_suspected(pending, parsed, self._state.question, self._state.suspected)
 
     def _combined(

@@ -5,6 +5,7 @@ from functools import partial
 from itertools import chain
 
 import numpy as np
+from msgspec.structs import replace
 
 from fewmark_shared.evidence import Evidence, Span
 from fewmark_shared.evidence.grading import (
@@ -14,12 +15,14 @@ from fewmark_shared.evidence.grading import (
     PointMet,
     PointMissed,
     PointPartlyMet,
+    SameAsSample,
 )
 from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer
 from fewmark_worker.grading.gaussian.forecaster import Forecaster
 from fewmark_worker.grading.gaussian.keywords import Keywords
 from fewmark_worker.grading.gaussian.state import GraderState
 from fewmark_worker.grading.overrides import RuleMark
+from fewmark_worker.grading.policy import PendingMark
 from fewmark_worker.grading.scale import given_marks
 
 _CITED = 3
@@ -35,6 +38,11 @@ class Reasons:
         self._expected = [_shortened("".join(point.references[:1])) for point in self._points]
         given = given_marks(state.question, self._samples)
         self._marks_by_point = [None if np.isnan(m).any() else m.tolist() for m in given.T]
+        self._with_known_points = {
+            sample.id
+            for sample, own in zip(self._samples, given, strict=True)
+            if sample.score in (0, state.question.max_score) or not np.isnan(own).any()
+        }
         self._keywords = []
         if forecaster:
             statistics = forecaster.features.statistics
@@ -77,6 +85,24 @@ class Reasons:
             ids, scores = zip(*((sample.id, sample.score) for sample in cited), strict=True)
             reasons.insert(0, LikeSamples(ids, scores))
         return reasons
+
+    def for_copy(self, parsed: ParsedAnswer, pending: PendingMark) -> PendingMark:
+        """A student is not shown the sample that they copy, so they are told what its mark means.
+
+        Not where only a guess says which points a total is made of.
+        """
+        mark = pending.mark
+        copied = next((fact for fact in mark.evidence if isinstance(fact, SameAsSample)), None)
+        if mark.review or not copied or copied.id not in self._with_known_points:
+            return pending
+        reasons: list[Evidence] = []
+        by_point = zip(self._points, parsed.checks, mark.points or [mark.score], strict=True)
+        for place, (point, check, score) in enumerate(by_point):
+            if check.prose:
+                reasons += self._verdict(parsed, place, score)
+            elif not check.needs_review and check.share == score / point.max_score:
+                reasons += check.evidence
+        return pending._replace(mark=replace(mark, evidence=(*mark.evidence, *reasons)))
 
     def _verdict(self, parsed: ParsedAnswer, place: int, mark: float) -> list[Evidence]:
         """Whether the point is met and, where there are several, by which words of the answer."""

@@ -1,5 +1,6 @@
 """The last word on each answer: the cases that need no scorer, the guards, and review."""
 
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
@@ -8,6 +9,7 @@ import numpy as np
 from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence import grading as facts
 from fewmark_shared.evidence.general import Blank, Cut
+from fewmark_shared.records import agrees
 from fewmark_worker.arrays import Floats
 from fewmark_worker.grading import constants
 from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer
@@ -17,7 +19,7 @@ from fewmark_worker.grading.policy.key import KeyMatcher
 from fewmark_worker.grading.policy.parts import MarkedParts
 from fewmark_worker.grading.policy.records import PendingMark, PolicyInputs, Prediction
 from fewmark_worker.grading.policy.support import Doubt, Support
-from fewmark_worker.grading.policy.wording import is_near_copy
+from fewmark_worker.grading.policy.wording import is_near_copy, keywords_of
 from fewmark_worker.grading.samples import MarkedAnswer
 from fewmark_worker.grading.scale import given_marks, split
 from fewmark_worker.text.forms import MAX_CHARACTERS, copy_key
@@ -50,6 +52,10 @@ class Policy:
         ]
         studied = [(parser.parse(m.text), m) for m in inputs.studied]
         self._studied = [parsed.text for parsed, _ in studied]
+        self._by_keywords: dict[tuple[str, ...], list[MarkedAnswer]] = defaultdict(list)
+        for parsed, sample in studied:
+            if sample not in doubted and (keywords := keywords_of(parsed)):
+                self._by_keywords[keywords].append(sample)
         self._overrides = overrides_by_point(self._scales, [p.checks for p, _ in studied], levels)
         asked = parser.parse(question.text)
         trusted = [(parsed, m.score) for parsed, m in studied if m not in doubted]
@@ -103,7 +109,7 @@ class Policy:
             return pending.doubted(facts.Garbled(), constants.SUSPECT)
         if unseen:
             return pending
-        pending = self._unless_contradicted(text, pending)
+        pending = self._unless_marked_otherwise(parsed, self._unless_contradicted(text, pending))
         for other, sample in self._unsettled:
             if not pending.mark.review and is_near_copy(parsed, other):
                 return pending.doubted(facts.LikeContradictedSample(sample.id, sample.score))
@@ -203,6 +209,16 @@ class Policy:
                 facts.SampleContradicted(sample.id, sample.score), constants.SUSPECT
             )
         return pending
+
+    def _unless_marked_otherwise(self, parsed: ParsedAnswer, pending: PendingMark) -> PendingMark:
+        """Neither the scorer nor a judge overrules a person's mark for the same words."""
+        twins = self._by_keywords.get(keywords_of(parsed), [])
+        score, top = pending.mark.score, self._question.max_score
+        if not twins or any(agrees(twin.score, score, top) for twin in twins):
+            return pending
+        if all(mark.confidence is not None for mark in self.rule_marks(parsed)):
+            return pending
+        return pending.doubted(facts.WordedLikeSample(twins[0].id, twins[0].score))
 
     def _as_marked(self, marked: MarkedAnswer, chances: Sequence[Floats]) -> PendingMark:
         """A mark that the question does not allow becomes the nearest that it does, for review.
