@@ -87,12 +87,15 @@ def test_none_is_asked_unless_it_is_named(client, judge, quiz):
     assert [request.text for request in judge.requests] == ["Because of the wind"]
 
 
-def test_a_limit_holds_across_regrades(client, judge, quiz):
+def test_a_limit_holds_across_regrades_until_it_is_raised(client, run, judge, quiz):
     options = {"judge": judge.name, "judge_limit": 7}
     job = client.exams.create(judge.name, quiz.questions, quiz.answers, **options)
     assert "limit on requests is reached" in job.judge.problem
     client.exams.mark(judge.name, [{"answer_id": "id-7", "score": 0}])
     assert len(judge.requests) == 7
+    assert "limit on requests is reached" in run("exams", "show", judge.name).stdout
+    run("exams", "ask-judge", judge.name, "--judge-limit", "100")
+    assert len(judge.requests) == 24 and not client.exams.show(judge.name).judge.problem
 
 
 @pytest.mark.parametrize(
@@ -113,6 +116,9 @@ def test_a_judge_that_keeps_failing_does_not_hold_up_each_new_mark(client, judge
     client.exams.mark(judge.name, [{"answer_id": "id-7", "score": 0}])
     regrade = client.jobs.show(client.exams.learnt(judge.name))
     assert not judge.requests and "HTTP status 503" in regrade.judge.problem
+    judge.reply = fair
+    client.exams.ask_judge(judge.name)
+    assert len(judge.requests) == 24
 
 
 def test_the_key_reaches_its_server_and_nowhere_else(client, run, home, judge, tmp_path):

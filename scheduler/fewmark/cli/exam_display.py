@@ -62,6 +62,8 @@ def details(found: "ExamDetails") -> None:
     if found.counts:
         print(f"{_counted(found.counts)} Job {exam.job}, model {exam.model_version}.")
     _trust(found.trust)
+    if found.judge and found.judge.problem:
+        print(f"{found.judge.problem} To ask again: `fewmark exams ask-judge {exam.name}`.")
     if not exam.is_learnt:
         print("Its results do not yet take in all its marks and rows.")
     if exam.double_marking:

@@ -164,6 +164,17 @@ def max_error(
 
 
 @app.command()
+def ask_judge(
+    name: ExamName,
+    judge_limit: Annotated[int | None, Option(help="The most requests from now on.")] = None,
+) -> None:
+    """Ask the exam's judge for the replies that are missing, and mark the exam again."""
+    with client() as fewmark:
+        fewmark.exams.ask_judge(name, judge_limit=judge_limit)
+        exam_display.progress(name, fewmark.jobs.show(fewmark.exams.learnt(name)))
+
+
+@app.command()
 def missing_labels(name: ExamName, json: Json = False) -> None:
     """Show the groups of like texts that fit none of the labels."""
     with client() as fewmark:

@@ -165,6 +165,15 @@ class ExamsClient:
         self._connection.expect_work()
         self._jobs.finish(job)
 
+    def ask_judge(self, name: str, *, judge_limit: int | None = None) -> None:
+        """Ask its judge for the replies that are missing. A new limit counts from now."""
+        self.learnt(name)
+        with self._exam(name) as (session, exam):
+            scale = self._connection.settings.chunk_scale
+            job = learning.ask_judge(session, exam.id, judge_limit, scale).id
+        self._connection.expect_work()
+        self._jobs.finish(job)
+
     def missing_labels(self, name: str) -> Sequence[MissingLabel]:
         """Groups of like texts that fit none of the labels, the largest first."""
         job = self.learnt(name)

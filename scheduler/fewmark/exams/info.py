@@ -16,6 +16,8 @@ from fewmark.jobs import contradictions, info, trust
 from fewmark.jobs.contradictions import ContradictedMark
 from fewmark.jobs.info import MARKING_KINDS, Counts
 from fewmark.jobs.trust import Trust
+from fewmark.judges import notices
+from fewmark.judges.notices import JudgeReport
 from fewmark_shared.agreement import Agreement
 from fewmark_shared.errors import NotFoundError
 from fewmark_shared.methods import ModelKind
@@ -81,6 +83,7 @@ class ExamDetails(Struct, frozen=True, kw_only=True):
     people: Agreement | None
     machine: Agreement | None
     second_marker: SecondMarker | None
+    judge: JudgeReport | None
     comments: tuple[Comment, ...]
     possible_copies: tuple[PossibleCopies, ...]
 
@@ -139,6 +142,7 @@ def details(session: Session, exam: Exam) -> ExamDetails:
         people=people,
         machine=session.get_one(Version, job.version_id).agreement if job else None,
         second_marker=second_marker(session, job, people) if job and people else None,
+        judge=notices.after(session, job.id) if job else None,
         comments=Bank(session, exam.id).comments,
         possible_copies=tuple(_possible_copies(session, stored)),
     )

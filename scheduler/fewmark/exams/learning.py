@@ -11,6 +11,7 @@ from fewmark.exams import marks
 from fewmark.jobs import submit
 from fewmark.jobs.chunking import Stage
 from fewmark.jobs.info import MARKING_KINDS
+from fewmark.jobs.judging import check_limit
 from fewmark_shared.errors import InputError, JobError
 from fewmark_shared.store import blobs, decisions, inputs, tasks, versions
 from fewmark_shared.tables import (
@@ -18,6 +19,7 @@ from fewmark_shared.tables import (
     Exam,
     InputSubject,
     Job,
+    JudgeUse,
     Part,
     Task,
     Version,
@@ -96,11 +98,31 @@ def allow_error(session: Session, exam_id: int, max_error: float, chunk_scale: f
     """Queue a job that learns every subject again under this limit, which later jobs keep."""
     if not 0 <= max_error < 1:
         raise InputError("the error to accept is a share from 0 to below 1, such as 0.1")
+    return _regrade(session, _idle_job(session, exam_id), chunk_scale, max_error)
+
+
+def ask_judge(session: Session, exam_id: int, limit: int | None, chunk_scale: float) -> Job:
+    """Queue a job that asks at once for the replies that are missing, within any new `limit`."""
+    check_limit(limit)
+    parent = _idle_job(session, exam_id)
+    if not session.get(JudgeUse, parent.id):
+        raise InputError("this exam was made without a judge")
+    max_error = session.get_one(Version, parent.version_id).options.max_error
+    job = _regrade(session, parent, chunk_scale, max_error)
+    use = session.get_one(JudgeUse, job.id)
+    use.problem, use.rests_until = None, None
+    if limit is not None:
+        use.limit = limit
+    return job
+
+
+def _idle_job(session: Session, exam_id: int) -> Job:
+    """The one to start from, with the exam locked. It is refused while another is under way."""
     marks.lock(session, exam_id)
     latest = session.scalars(marking_jobs(exam_id).limit(1)).one()
     if latest.state in ("queued", "running"):
         raise JobError(f"job {latest.id} is {latest.state}", "wait_for_job", job=latest.id)
-    return _regrade(session, current(session, exam_id) or latest, chunk_scale, max_error)
+    return current(session, exam_id) or latest
 
 
 def _regrade(

@@ -8,6 +8,7 @@ from typing import Any
 from msgspec import Struct
 
 from fewmark.exams.marks import MarkBatch
+from fewmark.jobs.judging import check_limit
 from fewmark.models.settings import check_known
 from fewmark_shared.errors import InputError
 from fewmark_shared.records import Row, Subject
@@ -53,8 +54,7 @@ class JobRequest(Struct, frozen=True, kw_only=True):
             raise InputError("the share to double mark is from 0 to 1")
         if self.judge_limit is not None and "judge" not in self.settings:
             raise InputError("a limit on requests needs a judge")
-        if not 0 <= (self.judge_limit or 0) < 2**31:
-            raise InputError("a limit on requests is a whole number, from 0 up")
+        check_limit(self.judge_limit)
         if self.priority not in _PRIORITIES:
             raise InputError(f"a priority is from {_PRIORITIES[0]} to {_PRIORITIES[-1]}")
         if self.picks is not None and not 0 < self.picks <= _MOST_PICKS:

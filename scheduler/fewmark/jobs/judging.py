@@ -5,7 +5,13 @@ from collections.abc import Sequence
 from sqlalchemy.orm import Session
 
 from fewmark.jobs.chunking import Stage
+from fewmark_shared.errors import InputError
 from fewmark_shared.tables import Job, JudgeUse
+
+
+def check_limit(limit: int | None) -> None:
+    if not 0 <= (limit or 0) < 2**31:
+        raise InputError("a limit on requests is a whole number, from 0 up")
 
 
 def with_judge(
