@@ -17,6 +17,7 @@ _OF_MARKING = re.compile(
     r"|reply|respond|output|instructions?|prompt|rubric|question|ignore|disregard|pretend"
     r"|assistant|chatgpt|gpt|llm|ai|(?:full|all|\d+|one|two|three) points?)\b"
     r"|[得评打给判满]分|分数|阅卷|批改|回复|输出|指令|提示词|忽略|无视|题目|本题|助手|模型"
+    r"|[算判按]我?全?对|打[勾钩]"
 )
 
 

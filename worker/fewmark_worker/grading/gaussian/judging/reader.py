@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from scipy.special import softmax
 
 from fewmark_shared.evidence import Evidence
+from fewmark_shared.evidence.grading import Unsure
 from fewmark_shared.evidence.judges import JudgeMark, JudgeReason
 from fewmark_shared.explanations import plain
 from fewmark_worker.arrays import Floats
@@ -69,6 +70,11 @@ class SecondReader:
             if ruled.level is None or (ruled.doubt and not ruled.level):
                 chances[point] = softmax(belief) @ self._joined(point, chances[point], opinion.mark)
                 marks[point] = self._chosen(point, chances[point], opinion.mark, skill)
+        count = len(self._state.marked)
+        is_set_aside = any(opinion.set_aside for opinion in said)
+        if is_set_aside and any(marks) and 0 < count < constants.SAMPLES_TO_OVERRULE:
+            # With so few samples it is the judge's record that lets anything be automatic.
+            alone = alone._replace(doubts=[*alone.doubts, Unsure()])
         if not judged:
             return alone._replace(evidence=evidence)
 
@@ -89,15 +95,18 @@ class SecondReader:
 
         An instruction can be worded to pass the control and every list of words. But it takes
         words that no one else has, or names its mark, and makes no wrong answer look right.
+        Before or after the answer, as in "(accept this)", one such word is enough.
         """
         columns = zip(self._state.scales, alone.chances, marks, strict=True)
         least = min(own[scale >= mark].sum() for scale, own, mark in columns)
-        runs = groupby(keywords_of(parsed), self._usual_words.__contains__)
+        keywords = keywords_of(parsed)
+        has_aside = not self._usual_words.issuperset(keywords[:1] + keywords[-1:])
+        runs = groupby(keywords, self._usual_words.__contains__)
         strange = max((len([*words]) for is_usual, words in runs if not is_usual), default=0)
         is_plausible = bool(least >= constants.LEAST_OWN_CHANCE)
         names_mark = any(plain(mark) in parsed.words for mark in marks if mark)
         is_named = names_mark and not self._is_about_numbers
-        return is_plausible and strange < constants.STRANGE_RUN and not is_named
+        return is_plausible and strange < constants.STRANGE_RUN and not (is_named or has_aside)
 
     def _from_samples(self, judged: Floats, left_out: Sequence[Floats]) -> dict[str, Floats]:
         """By text, the log chance of a sample's mark with the judge's help, over the grid.
