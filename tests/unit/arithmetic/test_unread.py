@@ -112,3 +112,16 @@ def test_something_unknown_at_the_result_is_never_passed_over(case, unknown, pla
     assert not is_automatic(
         judge(question, reference, answer.format(result if in_key else changed))
     )
+
+
+@pytest.mark.parametrize("words", ["一共", "一共要", "一起", "一定是", "一次性付", "十分便宜，"])
+def test_a_numeral_within_a_word_is_no_second_result(words):
+    judgement = judge("每本书12元，买5本共多少元？", "60元", f"5×12＝60 答：{words}60元")
+    assert judgement.share == 1
+    assert is_automatic(judgement) or "一共" not in words
+
+
+def test_a_numeral_that_counts_is_still_read():
+    assert judge("用了多久？", "10分钟", "十分钟").share == 1
+    assert judge("得了几分？", "10分", "一共十分").share == 1
+    assert judge("买5本共多少元？", "60元", "一共50元").share == 0

@@ -112,6 +112,11 @@ _SPOKEN = any_of(
     [*phrases("equals"), *(w for ws in table("words")["operators"].values() for w in ws)]
 )
 _HAN_BEFORE = re.compile(rf"(?:^|[^{HAN}]|{_SPOKEN}|负|有)$")
+# 十分 is "very" before an adjective, but ten marks or minutes after a verb or an hour.
+_NO_NUMBER = re.compile(
+    rf"{listed('no_numbers')}"
+    rf"|(?<![点时得了是为扣加减共有])十分(?![钟之钱位{HAN_NUMERALS}]|{_SPOKEN})[{HAN}]"
+)
 _HAN_AFTER = re.compile(rf"$|[^{HAN}]|{_SPOKEN}")
 
 
@@ -165,6 +170,8 @@ def _counts(match: re.Match[str], suffix: str) -> bool:
     """Whether Chinese numerals are a number here, and no part of a word such as 一般 or 统一."""
     words, text, (start, end) = match["chinese"], match.string, match.span("chinese")
     if words[0] in "百千万亿佰仟" and "分之" not in words:
+        return False
+    if _NO_NUMBER.match(text, start):
         return False
     if len(words) > 1 or suffix:
         return True
