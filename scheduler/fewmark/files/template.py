@@ -59,6 +59,7 @@ def _from_wide(table: Table, export: Export, schema: Schema) -> Iterator[list[st
         for asked in known
     }
     reserved = set(names.values())
+    numbered = {names[asked] for asked in known if number_of(asked.id)}
     taken: set[str] = set()
     for asked, facts in known.items():
         # Moodle has no ids, and may show one question in several columns.
@@ -67,8 +68,10 @@ def _from_wide(table: Table, export: Export, schema: Schema) -> Iterator[list[st
             continue
         listed.add(same)
         name = names[asked]
-        if name in taken or (sharing[asked.item.answer] > 1 and name != asked.id):
-            variants = (f"{names[asked]}.{number}" for number in count(1 + (name in taken)))
+        is_made_up = not (number_of(asked.id) or asked.item.answer in chosen)
+        is_anothers = name in taken or (is_made_up and name in numbered)
+        if is_anothers or (sharing[asked.item.answer] > 1 and name != asked.id):
+            variants = (f"{names[asked]}.{number}" for number in count(1 + is_anothers))
             name = next(each for each in variants if each not in taken | reserved)
         taken.add(name)
         reference, maximum = (_sole(found) for found in (facts.references, facts.maxima))

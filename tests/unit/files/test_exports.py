@@ -215,3 +215,21 @@ def test_an_equation_of_canvas_is_read_as_its_latex(file):
     picture = "[LaTeX: \\left[3^2\\right]=9] (https://canvas.test/equation_images/3%255E2?scale=1)"
     sheet = read_answers(file(f"id,1: Square 3,2.0\n7,so {picture} cm,0\n"), listed("1"))
     assert next(sheet.rows).text.text == "so \\left[3^2\\right]=9 cm"
+
+
+@pytest.mark.parametrize(
+    ("before", "names"),
+    [
+        ("序号,提交答卷时间,所用时间,来源,来源详情,来自IP", ["Q1", "Q2"]),
+        ("你的心情", ["Q1.2", "Q1", "Q2"]),
+    ],
+)
+def test_a_numbered_header_keeps_its_number(file, tmp_path, before, names):
+    header = f"{before},姓名,1、每本书12元，买5本共多少元？,2、冰水杯外壁为什么会有水珠？"
+    path = file(f"{header}\n{'x,' * header.count(',')}液化\n")
+    write_questions_template(questions := tmp_path / "questions.csv", path)
+    with questions.open(encoding="utf-8-sig", newline="") as written:
+        rows = list(csv.DictReader(written))
+    assert [row["question_id"] for row in rows] == names
+    sheet = read_answers(path, read_questions(row | {"max_score": 2} for row in rows))
+    assert {row.subject_id: row.text.text for row in sheet.rows}["Q2"] == "液化"

@@ -36,7 +36,9 @@ class Export:
     """The columns that may say who a student is, best first."""
     placeholder_zeros = False
     _general = keys(
-        "id, 编号, 序号, attempt, timestamp, date, total, total score, score, 总分, 得分"
+        "id, 编号, 序号, attempt, timestamp, date, total, total score, score, 总分, 得分, "
+        "提交答卷时间, 提交时间, 答题时间, 开始答题时间, 结束答题时间, 所用时间, 答题时长, "
+        "来源, 来源详情, 来自IP, IP地址"
     )
     _score: tuple[str, ...] = ("{} score", "{} [score]", "score:{}", "{} mark", "{}得分", "{}分数")
     _feedback: tuple[str, ...] = ("{} comment", "{} feedback", "{} [feedback]", "{}评语", "{}反馈")
