@@ -74,3 +74,21 @@ def test_a_lead_is_told_what_a_second_markers_standard_would_save(run, client):
     after = client.exams.show("standard")
     assert before.counts.review - after.counts.review == pytest.approx(offer.rows, rel=0.1)
     assert offer.rows > 50 and after.second_marker is None
+
+
+def test_a_marked_text_is_not_asked_for_again_and_few_checks_give_no_bound(client):
+    copies = [
+        {"answer_id": f"{n}-{claim}", "question_id": "p", "answer": claim}
+        for n in range(30)
+        for claim in CLAIMS
+    ]
+    client.exams.create("copies", KEY[:1], copies)
+    asked = []
+    while rows := client.exams.next("copies", 10):
+        asked += [row.text.text for row in rows]
+        client.exams.mark(
+            "copies", [{"answer_id": r.id, "score": CLAIMS[r.text.text]} for r in rows]
+        )
+    trust = client.exams.show("copies").trust
+    assert sorted(asked) == sorted(CLAIMS)
+    assert (trust.due, trust.bound) == (0, None) and trust.checked <= len(CLAIMS)

@@ -1,11 +1,11 @@
 """Choose the rows that most need a person: disputes, second marks, then review and blind checks."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Sequence
 from itertools import chain, islice
 from typing import Literal, NamedTuple
 
-from sqlalchemy import ColumnElement, Float, cast, func, select
+from sqlalchemy import Float, cast, func, select
 from sqlalchemy.orm import Session
 
 from fewmark.exams.settling import is_same_person
@@ -49,8 +49,7 @@ class Progress(NamedTuple):
 
 def progress(session: Session, job: Job) -> dict[str, Progress]:
     """By the id of each of a finished job's subjects."""
-    due = reading.with_status(session, job, "auto", InputRow.subject)
-    checks = Counter(session.scalars(due.where(trust.to_check(session, job))))
+    checks = Counter(session.scalars(trust.due(session, job, InputRow.subject)))
     return {
         name: Progress(counts.review + checks[position], counts.auto)
         for position, (name, counts) in enumerate(info.counts_by_subject(session, job).items())
@@ -60,11 +59,12 @@ def progress(session: Session, job: Job) -> dict[str, Progress]:
 def progress_of(session: Session, job: Job, subject: int) -> Progress:
     """Of the subject at this position, with no pass over the others."""
 
-    def count(status: Status, *only: ColumnElement[bool]) -> int:
+    def count(status: Status) -> int:
         counted = reading.with_status(session, job, status, func.count())
-        return int(session.scalars(counted.where(InputRow.subject == subject, *only)).one())
+        return int(session.scalars(counted.where(InputRow.subject == subject)).one())
 
-    return Progress(count("review") + count("auto", trust.to_check(session, job)), count("auto"))
+    due = trust.due(session, job, func.count(), subject=subject)
+    return Progress(count("review") + session.scalars(due).one(), count("auto"))
 
 
 def queue(
@@ -85,14 +85,15 @@ def queue(
     awaiting = _awaiting(session, job, subject)
     theirs = [at for at, names in awaiting.items() if not _is_among(marker, names)]
     in_review = [at for at in _in_review(session, job, subject) if at not in awaiting]
-    due = reading.with_status(session, job, "auto", InputRow.position).order_by(InputRow.position)
-    checks = session.scalars(due.where(InputRow.subject == subject, trust.to_check(session, job)))
+    due = trust.due(session, job, InputRow.position, subject=subject)
+    checks = session.scalars(due.order_by(InputRow.position))
 
     def read(positions: Sequence[int]) -> Iterator[Wanted]:
         return _read(session, job, [at for at in positions if at not in skip])
 
-    distinct = _distinct(session, job, subject, read(in_review), skip)
-    return list(islice(chain(read(theirs), _mixed(distinct, read(checks.all()))), count))
+    distinct = _distinct(session, job, subject, skip)
+    mixed = _mixed(filter(distinct, read(in_review)), filter(distinct, read(checks.all())))
+    return list(islice(chain(read(theirs), mixed), count))
 
 
 def _awaiting(session: Session, job: Job, subject: int) -> dict[int, list[str]]:
@@ -143,9 +144,9 @@ def _read(session: Session, job: Job, positions: Sequence[int]) -> Iterator[Want
 
 
 def _distinct(
-    session: Session, job: Job, subject: int, rows: Iterator[Wanted], skip: Collection[int]
-) -> Iterator[Wanted]:
-    """Less the copies that another row's mark is about to settle."""
+    session: Session, job: Job, subject: int, skip: Collection[int]
+) -> Callable[[Wanted], bool]:
+    """A filter that drops the copies that another row's mark is about to settle."""
     among = range(subject, subject + 1)
     learnt, now = (
         Counter(
@@ -158,13 +159,15 @@ def _distinct(
     own = InputRow.exam_id == job.exam_id, InputRow.subject == subject
     skipped = session.scalars(select(InputRow.row).where(*own, inputs.at_positions(skip)))
     seen = {*map(_copy, skipped), *(now - learnt)}
-    for wanted in rows:
+
+    def is_needed(wanted: Wanted) -> bool:
         row = wanted.outcome.row
-        copy = _copy(row)
-        # An export's 0 may be someone's mark, so its row needs a person whatever its copies get.
-        if row.exported_zero or copy not in seen or learnt[copy] >= _COPIES_THAT_SETTLE:
-            yield wanted
+        is_first = (copy := _copy(row)) not in seen
         seen.add(copy)
+        # An export's 0 may be someone's mark, so its row needs a person whatever its copies get.
+        return row.exported_zero or is_first or learnt[copy] >= _COPIES_THAT_SETTLE
+
+    return is_needed
 
 
 def _mixed(in_review: Iterator[Wanted], checks: Iterator[Wanted]) -> Iterator[Wanted]:

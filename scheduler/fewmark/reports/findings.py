@@ -23,7 +23,7 @@ _FEWEST_SURE = 10
 class KnownError(Struct, frozen=True):
     """What is known of how often the automatic results are wrong: `wrong` of `count` checks."""
 
-    basis: Literal["audited", "blind", "checked", "unchecked", "none"]
+    basis: Literal["audited", "blind", "few", "checked", "unchecked", "none"]
     wrong: int = 0
     count: int = 0
     expected: float = 0
@@ -37,6 +37,8 @@ class KnownError(Struct, frozen=True):
             return KnownError(
                 "blind", trust.wrong, trust.checked, trust.expected_error, trust.bound
             )
+        if trust and trust.too_few:
+            return KnownError("few", trust.wrong, trust.checked, trust.expected_error)
         if not automatic.unmarked:
             return KnownError("none")
         basis: Literal["checked", "unchecked"] = "checked" if automatic.checked else "unchecked"
@@ -68,6 +70,8 @@ def of_error(error: KnownError, limit: float, say: Words) -> Iterator[Finding]:
             yield Finding("meets", what, anchor="error")
         else:
             yield Finding("open", what, say("do_narrow", **figures), "error")
+    elif error.basis == "few":
+        yield Finding("open", say("few_checks", **figures), say("do_narrow", **figures), "error")
     elif error.basis != "none":
         yield Finding("open", say("not_audited"), say("do_audit"), "error")
 

@@ -41,6 +41,7 @@ def test_groups_that_fit_no_label_are_named_at_the_top(make):
     ("trust", "said", "unsaid"),
     [
         (Trust(0.01, 5, 0, 3, None), "no spot check", "Blind checks found"),
+        (Trust(0.01, 1, 0, 0, None), "too few to measure", "no spot check"),
         (Trust(0.01, 10, 0, 0, 0.25), "cannot show that it is within", "no spot check"),
         (Trust(0.01, 90, 0, 0, 0.03), "0 wrong in 90", "cannot show that it is within"),
         (Trust(0.01, 10, 2, 0, 0.5), "over your limit", "no spot check"),
