@@ -3,7 +3,7 @@
 import inspect
 from collections.abc import Callable
 from functools import wraps
-from pathlib import Path
+from os import PathLike
 from typing import Annotated, Any
 
 from typer import Option
@@ -21,12 +21,14 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def reading(*, encoding: str | None, **arguments: Any) -> None:
-        inputs = {name: value for name, value in arguments.items() if name != "out"}
-        given = (
-            v for value in inputs.values() for v in (value if type(value) is list else [value])
-        )
-        files = [fewmark.TextFile(path) for path in given if isinstance(path, Path)]
-        command(**arguments | {name: _file(v, encoding, files) for name, v in inputs.items()})
+        from fewmark.files import together  # Slow to import, and `--help` reads no file.
+
+        inputs = {name: v for name, v in arguments.items() if name != "out" and _paths_in(v)}
+        files = together(inputs, encoding)
+        for value in files.values():
+            for file in _paths_in(value):
+                _show_guess(file)
+        command(**arguments | files)
 
     signature = inspect.signature(command)
     added = inspect.Parameter(
@@ -38,14 +40,13 @@ def reads_files(command: Callable[..., None]) -> Callable[..., None]:
     return reading
 
 
-def _file(argument: object, encoding: str | None, files: "list[fewmark.TextFile]") -> object:
-    if isinstance(argument, list):
-        return [_file(each, encoding, files) for each in argument]
-    if not isinstance(argument, Path):
-        return argument
-    file = fewmark.TextFile(argument, encoding).among_others(files)
+def _paths_in(argument: object) -> list[Any]:
+    listed = argument if isinstance(argument, list) else [argument]
+    return [each for each in listed if isinstance(each, PathLike)]
+
+
+def _show_guess(file: "fewmark.TextFile") -> None:
     if guess := file.guess:
         note(f"{file} is read as {guess.encoding}, which is a guess. From line {guess.line}:")
         note(f"    {guess.text}")
         note("If that is garbled, pass --encoding, such as gbk, big5, shift_jis or cp1252.")
-    return file

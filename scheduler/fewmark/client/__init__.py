@@ -81,6 +81,7 @@ class Client:
     def is_local(self) -> bool:
         return self._connection.stack is not None
 
+    @inputs.reads_files
     def check(
         self,
         questions: Source,
@@ -103,6 +104,7 @@ class Client:
         checked.layout = sheet.layout if sheet else ""
         return checked
 
+    @inputs.reads_files
     def grade(
         self,
         questions: Source,
@@ -117,6 +119,7 @@ class Client:
         asked = files.read_questions(questions)
         return self._run("grade", answers, asked, options, questions, out, force, model=model)
 
+    @inputs.reads_files
     def suggest(
         self,
         questions: Source,
@@ -131,6 +134,7 @@ class Client:
         asked = files.read_questions(questions)
         return self._run("suggest", answers, asked, options, questions, out, force, picks=count)
 
+    @inputs.reads_files
     def classify(
         self,
         texts: Source,
@@ -145,6 +149,7 @@ class Client:
         subjects = self._labels(labels, model, options)
         return self._run("classify", texts, subjects, options, labels, out, force, model=model)
 
+    @inputs.reads_files
     def train(
         self,
         questions_or_texts: Source,

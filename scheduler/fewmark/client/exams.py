@@ -50,6 +50,7 @@ class ExamsClient:
     ) -> None:
         self._connection, self._jobs, self._run, self._labels = connection, jobs, run, labels
 
+    @inputs.reads_files
     def create(
         self,
         name: str,

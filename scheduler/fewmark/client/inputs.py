@@ -1,9 +1,11 @@
 """Turn the files and options that a caller gives into the plain records that jobs take."""
 
 import hashlib
+import inspect
 import os
-from collections.abc import Iterator, Mapping, Sequence
-from typing import Any, TypedDict, cast
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import wraps
+from typing import Any, ParamSpec, TypedDict, TypeVar, cast
 
 from fewmark import files
 from fewmark.connection import Connection
@@ -16,6 +18,10 @@ from fewmark_shared.digests import stable_json
 from fewmark_shared.errors import InputError
 from fewmark_shared.records import Human, LabelSet, Row, Subject
 from fewmark_shared.store import versions
+
+_P = ParamSpec("_P")
+_R = TypeVar("_R")
+_FILES = {"questions", "answers", "texts", "questions_or_texts", "labels", "marks", "knowledge"}
 
 
 class JobOptions(TypedDict, total=False):
@@ -44,6 +50,21 @@ class JobOptions(TypedDict, total=False):
     markup: bool | None
     template: str | None
     concept_template: str | None
+
+
+def reads_files(method: Callable[_P, _R]) -> Callable[_P, _R]:
+    """The encodings of the files that it is given are guessed together."""
+    names = list(inspect.signature(method).parameters)
+
+    @wraps(method)
+    def reading(*args: _P.args, **kwargs: _P.kwargs) -> _R:
+        given = dict(zip(names, args, strict=False)) | kwargs
+        read = files.together({name: given[name] for name in given if name in _FILES})
+        placed: Any = [read.get(name, arg) for name, arg in zip(names, args, strict=False)]
+        named: Any = {name: read.get(name, value) for name, value in kwargs.items()}
+        return method(*placed, *args[len(names) :], **named)
+
+    return reading
 
 
 def job_request(

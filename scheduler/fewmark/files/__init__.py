@@ -1,8 +1,8 @@
 """Read and write users' files: CSV, TSV, xlsx and JSON Lines. See docs/reference/files.md."""
 
 from fewmark.files.answers import read_answers, read_rows
-from fewmark.files.encodings import Guess, TextFile
-from fewmark.files.formats import Source, check_format, check_room, name_of
+from fewmark.files.encodings import Guess, TextFile, together
+from fewmark.files.formats import Source, check_format, check_readable_format, check_room, name_of
 from fewmark.files.marks import SubjectIds, read_marks, shown_marks
 from fewmark.files.platforms.gradebook import write_gradebook
 from fewmark.files.read.sheets import Sheet, read_texts
@@ -17,6 +17,7 @@ __all__ = [
     "SubjectIds",
     "TextFile",
     "check_format",
+    "check_readable_format",
     "check_room",
     "name_of",
     "read_answers",
@@ -27,6 +28,7 @@ __all__ = [
     "read_rows",
     "read_texts",
     "shown_marks",
+    "together",
     "write_for_marking",
     "write_gradebook",
     "write_questions_template",

@@ -2,13 +2,13 @@
 
 import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
 from pathlib import Path
-from typing import TextIO
+from typing import Any, TextIO
 
 import webencodings
 from chardetng_py import detect
@@ -55,7 +55,7 @@ class TextFile(os.PathLike[str]):
     @property
     def is_unicode(self) -> bool:
         """No guess: UTF-16 opens with its mark, and other text is next to never valid UTF-8."""
-        return is_workbook(Path(self)) or self._codec.startswith("utf-")
+        return is_workbook(Path(self)) or self.codec.startswith("utf-")
 
     def among_others(self, others: Iterable["TextFile"] = ()) -> "TextFile":
         """One name that is given for several files is meant for those that would be a guess.
@@ -78,7 +78,7 @@ class TextFile(os.PathLike[str]):
     @contextmanager
     def open(self) -> Iterator[TextIO]:
         try:
-            with Path(self).open(encoding=self._codec) as file:
+            with Path(self).open(encoding=self.codec) as file:
                 yield file
         except UnicodeError as error:
             raise self._undecodable() from error
@@ -96,7 +96,7 @@ class TextFile(os.PathLike[str]):
         return InputError(f"{self}: not {what}. Save it as CSV UTF-8 or as xlsx", "name_encoding")
 
     @cached_property
-    def _codec(self) -> str:
+    def codec(self) -> str:
         check_readable(Path(self))
         return self.encoding or str(self._detected.codec_info.name)
 
@@ -132,6 +132,33 @@ class TextFile(os.PathLike[str]):
         """A whole file may not fit in memory, and its ASCII lines say nothing."""
         with Path(self).open("rb") as file:
             return b"".join(islice((line for line in file if not line.isascii()), _SAMPLE_LINES))
+
+
+def together(given: Mapping[str, Any], encoding: str | None = None) -> dict[str, Any]:
+    """One exam's files, by any names, each to be guessed beside the others.
+
+    A value is a path, or a list of them. Rows, and a `TextFile` that names its encoding, stay as
+    they are. `encoding` is for every other file that is not Unicode.
+    """
+    listed = [v for each in given.values() for v in (each if _is_list(each) else [each])]
+    files = [v if isinstance(v, TextFile) else TextFile(v) for v in listed if _is_path(v)]
+
+    def placed(value: Any) -> Any:
+        if _is_list(value):
+            return [placed(each) if _is_path(each) else each for each in value]
+        if not _is_path(value) or (isinstance(value, TextFile) and value.encoding):
+            return value
+        return TextFile(os.fspath(value), encoding).among_others(files)
+
+    return {name: placed(value) for name, value in given.items()}
+
+
+def _is_list(value: object) -> bool:
+    return isinstance(value, list | tuple)
+
+
+def _is_path(value: object) -> bool:
+    return isinstance(value, str | os.PathLike)
 
 
 def _outside_ascii(sample: bytes) -> int:

@@ -19,10 +19,14 @@ def check_format(path: Path, *also: str) -> None:
         raise InputError(f"{path}: the file must be .csv, .tsv, .xlsx or .jsonl")
 
 
+def check_readable_format(path: Path) -> None:
+    check_format(path, ".txt")  # As Excel names its "Unicode text".
+
+
 def check_readable(path: Path) -> None:
     try:
         size = path.stat().st_size
-        check_format(path, ".txt")  # As Excel names its "Unicode text".
+        check_readable_format(path)
         if not 0 < size <= limits.FILE_BYTES:
             cause = f"is over the limit of {limits.FILE_BYTES >> 30} GiB" if size else "is empty"
             raise InputError(f"{path}: the file {cause}")

@@ -21,7 +21,7 @@ _LONGEST_NAME = 60
 
 def name_of(upload: UploadFile) -> str:
     name = re.sub(r"[^\w .()（）-]", "_", re.split(r"[/\\]", upload.filename or "")[-1])
-    files.check_format(Path(name))
+    files.check_readable_format(Path(name))
     return name[-_LONGEST_NAME:]
 
 

@@ -19,7 +19,7 @@ from fewmark_shared.language import Language
 Entries = dict[str, dict[str, str]]
 
 _TABLES = ("script", "error", "message")
-_FIELDS = {"file": r"[^:']+\.(?i:csv|tsv|xlsx|jsonl|ndjson)[^:]*?|[^:']+\.\w+", "row": r"\d+"}
+_FIELDS = {"file": r"[^:']+\.(?i:csv|tsv|txt|xlsx|jsonl|ndjson)[^:]*?|[^:']+\.\w+", "row": r"\d+"}
 _LONGEST_MESSAGE = 3000
 
 

@@ -1,10 +1,16 @@
 """Bytes to text: the guess, what is shown of it, and an encoding that the user names."""
 
-import pytest
+from io import BytesIO
 
-from fewmark import TextFile
-from fewmark.files import read_answers
+import pytest
+from starlette.datastructures import UploadFile
+
+from fewmark import Client, TextFile
+from fewmark.files import read_answers, together
+from fewmark.web import uploads
+from fewmark.web.setup import drafts
 from fewmark_shared.errors import InputError
+from fewmark_shared.tables import Draft
 
 CLASSES = {
     "gbk": ["光被空气散射", "600×1%＝6万元", "不知道", "蓝光的波长比较短"],
@@ -110,3 +116,33 @@ def test_a_small_file_need_not_be_in_the_others_encoding(file):
 def test_excels_unicode_text_is_read_under_its_own_name(file, questions):
     path = file("question_id\tanswer\r\nQ1\t光, 散射\r\n", "answers.txt", "utf-16")
     assert texts_in(path, questions) == ["光, 散射"]
+
+
+def test_the_client_and_the_app_guess_a_small_key_beside_the_answers(file, tmp_path):
+    key = file("question_id,reference,max_score\nQ1,铁,1\n", "questions.csv", "gbk")
+    answers = file(table([*CLASSES["gbk"], "铁"]), encoding="gbk")
+    assert "铁" not in TextFile(key).guess.text
+    with Client(home=tmp_path / "home") as client:
+        assert "铁" in repr(list(client.check(str(key), answers=answers)))
+    draft = Draft(kind="grading", file_name="a.csv", data=answers.read_bytes(), encoding="")
+    drafts.add_key(draft, TextFile(key))
+    assert (draft.key[0]["reference"], draft.encoding) == ("铁", "")
+
+
+def test_a_draft_reads_a_few_answers_as_its_key_shows(file):
+    key = "question_id,reference,max_score\nQ1,铁,1\n"
+    draft = Draft(kind="grading", file_name="a.csv", data=table(["铁"]).encode("gbk"), encoding="")
+    drafts.add_key(draft, TextFile(file(key)))
+    with drafts.opened(draft) as rows:
+        assert "s0,Q1,铁\n" in rows.lines()
+
+
+def test_rows_and_a_named_encoding_stay_as_given(file):
+    given = {"rows": [{"answer": "a"}], "named": TextFile(file("a"), "cp950"), "labels": None}
+    assert together(given) == given
+
+
+def test_excels_unicode_text_can_be_uploaded(questions):
+    content = table(["铁"]).replace(",", "\t").encode("utf-16")
+    with uploads.saved(UploadFile(BytesIO(content), filename="答案.txt")) as source:
+        assert texts_in(source, questions) == ["铁"]

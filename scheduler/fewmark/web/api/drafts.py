@@ -64,7 +64,7 @@ def upload(
     draft.data, draft.encoding = rows.file.read(), encoding
     if key:
         with uploads.saved(key, key_encoding) as source:
-            draft.key = drafts.key_in(source, kind)
+            drafts.add_key(draft, source)
     session.add(draft)
     session.flush()
     return NewDraft(draft.id)

@@ -108,9 +108,12 @@ def _submit(session: Session, client: Client, kind: JobKind, form: _Learning) ->
     given: Any = {name: value for name, value in form if value is not None}
     encoding = given.pop("encoding")
     with ExitStack() as opened:
-        for name, value in given.items():
-            if isinstance(value, datastructures.UploadFile):
-                given[name] = opened.enter_context(uploads.saved(value, encoding)).among_others()
+        saved = {
+            name: opened.enter_context(uploads.saved(value))
+            for name, value in given.items()
+            if isinstance(value, datastructures.UploadFile)
+        }
+        given |= files.together(saved, encoding or None)
         fields = {name: given.pop(name, None) for name in ("model", "name")}
         if "questions" in given:
             subjects: Sequence[Subject] = files.read_questions(given.pop("questions"))
