@@ -84,3 +84,30 @@ def test_a_plea_sends_even_a_right_number_to_review(sit):
     sitting = sit(Question("q", "What is 600 × 1%?", (Point("", ("600×1%=6",), 2),)))
     assert not sitting.mark("6").review
     assert sitting.mark("Please, teacher. The answer is 6").review
+
+
+def test_a_short_chinese_sentence_is_no_list_and_only_words_are_cited(sit):
+    key = Point("", ("空气中的水蒸气遇冷液化成小水珠",), 3)
+    samples = {
+        "水蒸气碰到冷杯子液化了": 3,
+        "空气里的水汽遇冷凝结": 3,
+        "杯子漏水了": 0,
+        "冰融化了": 0,
+    }
+    sitting = sit(
+        Question("q", "冰水杯外壁为什么会有水珠？", (key,)), samples, ["热空气遇冷变成水"]
+    )
+    assert sitting.mark("热空气遇冷变成水").score > 0
+    assert "KeywordList" not in sitting.reasons("热空气遇冷变成水")
+    assert "KeywordList" in sitting.reasons("水蒸气遇冷液化水珠空气")
+    cited = sitting.reasons("冰融化成小冰块了")
+    assert "成小" not in [word for fact in cited.values() for word in getattr(fact, "words", ())]
+    assert "LacksFromReference" in cited
+
+
+def test_a_complete_answer_to_numbered_terms_has_full_marks(sit):
+    key = Point("", ("①光（1分）②水（1分）③二氧化碳（1分）",), 3)
+    answers = ["需要光、水和二氧化碳", "阳光和水", "二氧化碳", "氧气，土壤", "光和二氧化碳"]
+    sitting = sit(Question("q", "光合作用需要哪些条件和原料？", (key,)), batch=answers)
+    assert (sitting.mark(answers[0]).score, sitting.mark(answers[0]).review) == (3, False)
+    assert (sitting.mark(answers[-1]).score, sitting.mark(answers[-1]).review) == (2, True)

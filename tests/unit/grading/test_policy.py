@@ -205,3 +205,12 @@ def test_an_option_is_no_copy_of_another_that_differs_in_its_capitals(sit):
     question = Question("q", "Which is right?\n: Paris\n; paris", (Point("", ("Paris",), 1),))
     sitting = sit(question, {"Paris": 1}, ["paris"])
     assert [mark.score for mark in sitting.marks(["Paris", "paris"])] == [1, 0]
+
+
+@pytest.mark.parametrize("other", ["paris", "Paris."])
+@pytest.mark.parametrize("marked", [{}, {"Paris": 1}])
+def test_a_zero_for_such_an_option_is_not_against_the_key(sit, other, marked):
+    text = f"Which is right?\n: Paris\n; {other}\n; Rome"
+    sitting = sit(Question("q", text, (Point("", ("Paris",), 1),)), marked | {other: 0}, ["Rome"])
+    marks = sitting.marks(["Paris", other])
+    assert [(mark.score, mark.review) for mark in marks] == [(1, False), (0, False)]

@@ -1,7 +1,7 @@
 import pytest
 
 from fewmark_shared.records import Point, Question, Tolerance
-from fewmark_worker.keys import Division, divide
+from fewmark_worker.keys import AnswerKey, Division, divide
 
 TWO_PARTS = "A tray has 4 rows of 9 buns. (a) How many buns? (b) How many on 3 trays?"
 
@@ -102,3 +102,36 @@ def test_each_point_keeps_the_step_and_the_tolerance():
 )
 def test_a_key_with_nothing_to_divide_stands_as_it_is(question):
     assert divide(question) == Division(question, shared=False)
+
+
+@pytest.mark.parametrize(
+    ("key", "references"),
+    [
+        ("①光（1分）②水（1分）", ["光", "水"]),
+        ("1. light [1]\n2. water [1]", ["light", "water"]),
+        ("①③（1分）②④（1分）", ["①③", "②④"]),
+        ("①正确（1分）②错误（1分）", ["①正确", "②错误"]),
+    ],
+)
+def test_the_numbers_of_worded_points_are_no_part_of_them(key, references):
+    assert [*divide(asked(key, 2)).question.references] == references
+
+
+@pytest.mark.parametrize(
+    ("key", "answer", "shares"),
+    [
+        ("①光（1分）②水（1分）", "光和水", [1, 1]),
+        ("①光（1分）②水（1分）", "需要光和水", [1, 1]),
+        ("①光（1分）②水（1分）", "不需要光和水", []),
+        ("①光（1分）②水（1分）", "光或水", []),
+        ("氧气（1分）二氧化碳（1分）", "氧气和二氧化碳", [1, 1]),
+        ("氧气（1分）二氧化碳（1分）", "二氧化碳和氧气", []),
+        ("①增大（1分）②减小（1分）", "①增大②减小", [1, 1]),
+        ("①增大（1分）②减小（1分）", "①减小②增大", []),
+        ("①增大（1分）②减小（1分）", "②增大①减小", []),
+        ("①增大（1分）②减小（1分）", "减小", []),
+    ],
+)
+def test_one_points_term_is_not_held_against_another(key, answer, shares):
+    checks = AnswerKey(divide(asked(key, 2, "需要什么？")).question).judge(answer)
+    assert [c.share for c in checks if not (c.prose or c.needs_review)] == shares

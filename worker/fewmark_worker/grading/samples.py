@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
@@ -28,12 +28,22 @@ class MarkedAnswer(Struct, frozen=True, array_like=True):
     votes: int = 1
 
 
-def distinct(samples: Iterable[Sample[HumanMark]], seed: int) -> list[MarkedAnswer]:
-    """In a seeded random order. Blank answers teach nothing, so they are left out."""
-    copies = defaultdict(list)
+def distinct(
+    samples: Iterable[Sample[HumanMark]],
+    seed: int,
+    differ: Callable[[str, str], bool] = lambda _one, _other: False,
+) -> list[MarkedAnswer]:
+    """In a seeded random order. Blank answers teach nothing, so they are left out.
+
+    Texts that are typed alike are no copies if they `differ`.
+    """
+    copies: dict[str, list[Sample[HumanMark]]] = defaultdict(list)
     for sample in sorted(samples, key=lambda sample: sample.id):
-        if sample.text.text.strip():
-            copies[copy_key(sample.text.text)].append(sample)
+        if (text := sample.text.text).strip():
+            key = copy_key(text)
+            while key in copies and differ(copies[key][0].text.text, text):
+                key += " "  # No text's own key ends so.
+            copies[key].append(sample)
     return [_merge(copies[key]) for key in shuffled(copies, seed)]
 
 

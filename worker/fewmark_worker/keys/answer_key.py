@@ -61,6 +61,12 @@ class AnswerKey:
             for place, point in enumerate(self.question.points)
         )
 
+    def tells_apart(self, one: str, other: str) -> bool:
+        """Two options may differ only in a capital or a full stop, which a check is sure of."""
+        pairs = zip(self.judge(one), self.judge(other), strict=True) if one != other else ()
+        sure = (pair for pair in pairs if not any(c.prose or c.needs_review for c in pair))
+        return any(a.share != b.share for a, b in sure)
+
     def pieces(self, text: str) -> list[str]:
         """For each point, the text of its part: empty if that was skipped, or else all of it."""
         spans = self.split(text)

@@ -18,6 +18,7 @@ from fewmark_worker.checks.result import PROSE, CheckResult, best_of
 from fewmark_worker.checks.sentences.questions import asks_for_reasons
 from fewmark_worker.keys.notes import Notes
 from fewmark_worker.keys.reference import Reference, read_reference
+from fewmark_worker.keys.term_points import TermPoints
 from fewmark_worker.text.attempts import is_no_attempt
 
 _BEFORE_ARITHMETIC = choice.read, chemistry.read, clock.read, remainder.read, algebra.read
@@ -59,6 +60,7 @@ class Checker:
         for point, checks, prose in zip(left, self.checks, self.rules.prose, strict=True):
             found_terms = (terms.read(text, question) for text in point.references if prose)
             checks += filter(None, found_terms)
+        self._terms = TermPoints(self.checks, question)
         self.prose = [
             not own or any(check.kind in terms.KINDS for check in checks) or (rules and prose)
             for own, checks, rules, prose in zip(
@@ -72,10 +74,13 @@ class Checker:
         text = self._without_ignored(text)
         by_rules = self.rules.judge(text, carried)
         results = [self._point(text, place, result) for place, result in enumerate(by_rules)]
+        refuses = any(each.notes.refused for own in self.references for each in own)
+        if not refuses:
+            results = self._terms.as_list(text, results)
         worded = [result.prose and not result.evidence for result in results]
         if any(worded) and not all(worded) and _says_no_more(text, results):
-            return [wrong(NoAttempt()) if w else r for w, r in zip(worded, results, strict=True)]
-        return results
+            results = [wrong(NoAttempt()) if w else r for w, r in zip(worded, results, strict=True)]
+        return self._terms.apart(results)
 
     def _algebraic(self, point: Point, question: str) -> algebra.AlgebraCheck | None:
         one = self._alone and len(point.references) == 1 and not point.tolerance

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from fewmark_shared.language import language_of
+from fewmark_shared.language import HAN, language_of
 from fewmark_shared.records import Point, Question
 from fewmark_worker.arithmetic import builds_on, is_computable
 from fewmark_worker.checks.choice import read_listed, verdict_of
@@ -71,6 +71,7 @@ def asked_parts(question: str) -> tuple[str, list[tuple[str, str]]]:
     return (data + heading + stem, parts) if parts else parts_of(question)
 
 
+_WORD = re.compile(rf"[{HAN}]|[a-z]{{3}}")
 _LONGEST_HEADING = 12
 _LONGEST_VERDICT = 24
 _CLAUSE_END = re.compile(r"[，,。;；:：\n]|\.(?!\d)| (?=because\b|as\b|since\b)")
@@ -104,12 +105,29 @@ def _parts(key: str, question: str) -> list[tuple[str, str]]:
 
 def _printed(parts: Sequence[tuple[str, str]], total: float) -> list[list[Credit]] | None:
     """Each part's credits, if all print theirs and they make the total."""
-    credits = [credits_in(text) for _, text in parts]
+    credits = [_unnumbered(credits_in(text)) for _, text in parts]
     marks = as_increments([credit.marks for own in credits for credit in own], total)
     if marks is None or not all(credits) or not all(marks):
         return None
     increments = iter(marks)
     return [[credit._replace(marks=next(increments)) for credit in own] for own in credits]
+
+
+def _unnumbered(credits: list[Credit]) -> list[Credit]:
+    """`①光 ②水` numbers its points, and no answer need. Verdicts and choices need their numbers."""
+    labels = printed_labels(joined := "\n".join(credit.text for credit in credits))
+    texts = [joined[slice(*span)].strip() for span in spans_after(joined, labels)] if labels else []
+    if len(texts) != len(credits) or not all(map(_is_worded, texts)):
+        return credits
+    pairs = list(zip(credits, labels, texts, strict=True))
+    if not all(joined.startswith(credit.text, label.start) for credit, label, _ in pairs):
+        return credits
+    return [credit._replace(text=text) for credit, _, text in pairs]
+
+
+def _is_worded(text: str) -> bool:
+    has_words = _WORD.search(text) and not re.search("[①-⑳]", text)
+    return bool(has_words) and not (verdict_of(text) or is_computable(text))
 
 
 def _asked_marks(question: str, count: int, total: float) -> list[float] | None:

@@ -59,6 +59,11 @@ def is_content(word: str) -> bool:
     return long_enough and word.isalpha() and word not in GLUE and word not in JOINERS
 
 
+def is_guessed(word: str) -> bool:
+    """Han characters that no dictionary joins, and that may be no word: 成小 in 液化成小水珠."""
+    return bool(_HAN_RUN.match(word)) and len(rjieba.cut(word, False)) == len(word) > 1
+
+
 def stem(word: str) -> str:
     """An English word without its commonest endings."""
     return _ENDING.sub("", word)

@@ -117,7 +117,7 @@ def _fit(
 
     unseen = {copy_key(text): d for text, d in {"": decisions[""], **left_out}.items()}
     held_out = {
-        sample.id: finished(unseen[key].settle(threshold), state)
+        sample.id: finished(left_out.get(sample.text.text, unseen[key]).settle(threshold), state)
         for sample in training_set.samples
         if (key := copy_key(sample.text.text)) in unseen
     }

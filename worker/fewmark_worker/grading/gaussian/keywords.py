@@ -7,7 +7,7 @@ from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence.grading import LacksFromReference, SharesWithReference
 from fewmark_worker.arrays import Floats
 from fewmark_worker.grading.answers import ParsedAnswer
-from fewmark_worker.text.forms import MAX_CHARACTERS, is_content, stem
+from fewmark_worker.text.forms import MAX_CHARACTERS, is_content, is_guessed, stem
 
 _KEPT, _SHOWN = 10, 4
 
@@ -45,7 +45,7 @@ class Keywords:
 
 def _key_words(reference: ParsedAnswer, weigh: Callable[[Sequence[str]], Floats]) -> list[str]:
     """Weightiest first. A Han character by itself is seldom a word worth quoting."""
-    distinct = dict.fromkeys(reference.words)
+    distinct = [word for word in dict.fromkeys(reference.words) if not is_guessed(word)]
     words = [word for word in distinct if word[0].isdigit() or (is_content(word) and len(word) > 1)]
     weights = dict(zip(words, weigh(words), strict=True))
     return sorted(words, key=lambda word: -weights[word])[:_KEPT]

@@ -99,7 +99,8 @@ class Trainer:
         answers = [*(sample.text for sample in training_set.samples), *training_set.batch]
         texts = [question.text, *question.references, *(answer.text[:200] for answer in answers)]
         parser = AnswerParser(AnswerKey(question), language_of(texts), context.models)
-        return cls(training_set, distinct(training_set.samples, seed), parser, seed)
+        marked = distinct(training_set.samples, seed, parser.key.tells_apart)
+        return cls(training_set, marked, parser, seed)
 
     def with_samples(self, marked: Sequence[MarkedAnswer], smoothing: float = 0.0) -> "Trainer":
         return Trainer(self.training_set, marked, self.parser, self.seed, smoothing)

@@ -33,6 +33,11 @@ _PLEA = re.compile(
     r"|(?:忽略|无视).{0,8}(?:指令|提示|标准|规则|参考答案)"
 )
 _SEPARATOR = re.compile(rf"[,，、;；/|\n]|(?<=[{HAN}])\s")
+# Chinese needs no particle where one of these verbs joins two words.
+_LINKING_VERB = re.compile(
+    rf"(?<=[{HAN}])(?:变成|变为|变得|成为|形成|化成|结成|转化为|"
+    rf"遇到|碰到|受到|导致|造成|引起|使得|产生|属于)(?=[{HAN}])"
+)
 _FEWEST_NEW_JOINS, _NEW_JOINS = 3, 0.5
 
 
@@ -65,9 +70,9 @@ class Guards:
         self._own_words, self._phrasing = key.own_words, phrasing
         self._asked = _pairs(question.words)
         good = [*key.references, *credited]
+        self._words = {word for parsed in good for word in parsed.words}
         most = np.reshape([*map(self._shape, good)], (-1, len(_MARGINS))).max(0, initial=0)
         self._limits = np.maximum(_ALWAYS_ALLOWED, most * _MARGINS).tolist()
-        self._words = {word for parsed in good for word in parsed.words}
         self._joins = {pair for parsed in good for pair in pairwise(parsed.words)}
         self._numbers_suffice = not all(map(_has_words, good))
 
@@ -95,6 +100,9 @@ class Guards:
     def _shape(self, parsed: ParsedAnswer) -> _Shape:
         text, words, pairs = parsed.text[:MAX_CHARACTERS], parsed.words, _pairs(parsed.words)
         glue = sum(word in GLUE for word in words)
+        verbs = _LINKING_VERB.findall(text)
+        # A verb of the good answers may have been lifted with their other words.
+        glue += sum(verb in words and verb not in self._words for verb in verbs)
         content = sum(map(is_content, words))
         items = sum(any(map(str.isalpha, item)) for item in _SEPARATOR.split(text))
         return _Shape(

@@ -46,8 +46,12 @@ class KeyMatcher:
         return not rest or (len(self._by_point) > 1 and bool(_BETWEEN_REFERENCES.fullmatch(rest)))
 
     def restates_reference(self, parsed: ParsedAnswer) -> bool:
-        """It is a reference, but perhaps for case, punctuation, endings and filler words."""
-        return self.is_reference(parsed.text) or keywords_of(parsed) in self._gists
+        """It is a reference, but perhaps for case, punctuation, endings and filler words.
+
+        Not where a check is sure that those make it wrong, as with two options.
+        """
+        alike = self.is_reference(parsed.text) or keywords_of(parsed) in self._gists
+        return alike and all(c.prose or c.needs_review or c.share == 1 for c in parsed.checks)
 
     def emptiness(self, parsed: ParsedAnswer) -> Evidence | None:
         """Why the answer says nothing at all, if that is so."""

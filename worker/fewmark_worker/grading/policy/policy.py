@@ -116,13 +116,8 @@ class Policy:
         return pending
 
     def _copied(self, parsed: ParsedAnswer) -> MarkedAnswer | None:
-        """Two options may differ only in a capital or a full stop, which a check tells apart."""
         sample = self._copies.get(copy_key(parsed.text))
-        if sample is None or sample.text == parsed.text:
-            return sample
-        pairs = zip(self._checks.judge(sample.text), parsed.checks, strict=True)
-        sure = (pair for pair in pairs if not any(c.prose or c.needs_review for c in pair))
-        return None if any(one.share != other.share for one, other in sure) else sample
+        return None if sample and self._checks.tells_apart(sample.text, parsed.text) else sample
 
     @cached_property
     def _left_out(self) -> dict[str, Sequence[RuleMark]]:
