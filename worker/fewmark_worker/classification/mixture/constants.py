@@ -42,7 +42,7 @@ MOST_PICKS, MOST_CANDIDATES = 300, 1500  # More candidates pick better, at the s
 JUDGE_OVER_MODEL, EXAMPLES_TO_CHECK_A_JUDGE, MOST_TRUST_IN_JUDGE = 1.3, 8, 0.9
 TRUSTED_JUDGE = 0.5  # From this trust on, its word counts on whether a text fits any label.
 
-# Several labels a text. These were set on NLU++, and tried on pairs of texts of the other sets.
+# Several labels a text. These were set on NLU++ alone.
 MULTI_RIDGE = 0.3
 MOST_TERMS_READ = 2000  # Each is encoded, to see which labels' names it fits.
 # The priors of the bias, the name's fit to the text and to a word, and the two ridge regressions.
