@@ -19,6 +19,10 @@ _ROUNDING = 1e-6
 NO_LABEL = "(none)"
 """How the empty label is written where an empty cell would mean that no one has answered."""
 BETWEEN_LABELS = "|"
+_CATCH_ALLS = {
+    *("other", "others", "misc", "miscellaneous", "unknown", "out of scope", "something else"),
+    *("none", "none of these", "none of the above", "其他", "其它", "其他类", "其余", "无", "未知"),
+}
 
 
 class Tolerance(Struct, frozen=True):
@@ -120,6 +124,16 @@ class LabelSet(Struct, frozen=True, tag=True, dict=True):
     def names(self) -> frozenset[str]:
         return frozenset(label.name for label in self.labels)
 
+    @cached_property
+    def catch_all(self) -> str:
+        """What a text that fits no label gets: one such as `other`, or else the empty one.
+
+        Beside a single label, `other` is a label like any.
+        """
+        names = (label.name for label in self.labels)
+        named = (name for name in names if name.replace("_", " ").casefold() in _CATCH_ALLS)
+        return next(named, "") if len(self.labels) > 2 else ""
+
     def split(self, label: str) -> list[str]:
         """The names in a text's label."""
         return list(filter(None, label.split(BETWEEN_LABELS) if self.multi_label else [label]))
@@ -134,7 +148,7 @@ class LabelSet(Struct, frozen=True, tag=True, dict=True):
         names = self.split(human.label)
         if unknown := set(names) - self.names:
             raise ValueError(f"{min(unknown)!r} is not one of the labels")
-        return replace(human, label=self.join(names))
+        return replace(human, label=self.join(names) or self.catch_all)
 
     def is_right(self, human: "Human", result: "Result | Human") -> bool:
         return result.value == human.value

@@ -61,11 +61,16 @@ def test_a_group_with_no_label_is_reported_and_becomes_one(client):
         {"id": str(n), "text": text.text, "label": label if text in examples else ""}
         for n, (text, label) in enumerate(TRUTH.items())
     ]
-    labels = [{"label": name} for name in THINGS if name != "music"]
+    music = [row for row, label in zip(rows, TRUTH.values(), strict=True) if label == "music"]
+    for row, said in zip(music[::7], ["(none)", "other"] * 2, strict=False):
+        row["label"] = said
+    labels = [{"label": name} for name in [*THINGS, "other"] if name != "music"]
     client.exams.create("unlisted", rows, labels=labels, encoder=SMALL)
     (group,) = client.exams.missing_labels("unlisted")
-    assert {TRUTH[row.text] for row in group.typical} == {"music"}
-    client.exams.add_label("unlisted", "music", [row.id for row in group.typical])
+    shown = group.typical + group.given_none
+    assert {TRUTH[row.text] for row in shown} == {"music"}
+    assert [row.human.label for row in shown if row.human] == ["other"] * 4
+    client.exams.add_label("unlisted", "music", [row.id for row in shown])
     outcomes = list(client.exams.results("unlisted"))
     assert sum(o.label == TRUTH[o.row.text] for o in outcomes) > 0.95 * len(rows)
 

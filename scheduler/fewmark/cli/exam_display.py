@@ -49,6 +49,9 @@ def missing_labels(name: str, groups: Sequence["MissingLabel"]) -> None:
         words = ", ".join(group.words)
         print(escape_controls(f"Group {group.number}, {group.rows:,} rows: {words}"))
         display.table(("id", "typical text"), ((row.id, row.text.text) for row in group.typical))
+        if group.given_none:
+            print("People said that these fit no label. If a new one fits, give their ids too.")
+            display.table(("id", "text"), ((row.id, row.text.text) for row in group.given_none))
         print()
     if groups:
         print(f"`fewmark exams add-label {name} LABEL ID…` makes a label of such texts.")

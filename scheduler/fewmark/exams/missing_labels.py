@@ -18,30 +18,36 @@ from fewmark_shared.records import BETWEEN_LABELS, NO_LABEL, HumanLabel, Label, 
 from fewmark_shared.store import inputs, results
 from fewmark_shared.tables import InputRow, Job, StoredResult
 
-_TYPICAL = 5
+_TYPICAL, _MOST_GIVEN_NONE = 5, 50
 
 
 class MissingLabel(Struct, frozen=True):
     """A group's `number` holds for one model version. `typical` are its central texts.
 
     They are spread over its inner half: the most central are near copies, and make poor examples.
+    `given_none` are others that a person found to fit no label. They teach against a new one.
     """
 
     number: int
     words: tuple[str, ...]
     rows: int
     typical: tuple[Row, ...]
+    given_none: tuple[Row, ...] = ()
 
 
 def find(session: Session, job: Job) -> tuple[MissingLabel, ...]:
-    """Among the rows to which no person has given a label, the largest group first."""
+    """Among the rows to which no person has given a label but `other`, the largest group first."""
+    labels = inputs.subjects(session, job.input_id)[0].subject
+    none = ("", labels.catch_all if isinstance(labels, LabelSet) else "")
     holder = results.stored_under(session, job.version_id, job.input_id, InputRow.subject)
     stored = results.of(holder, InputRow.key, cast(StoredResult.result, Text))
     grouped = stored.contains(f'"type":"{InUnlistedGroup.__name__}"')
     members: dict[int, list[tuple[InUnlistedGroup, Row]]] = defaultdict(list)
     for outcome in reading.outcomes(session, job, grouped):
+        if outcome.row.human and outcome.label not in none:
+            continue
         for fact in outcome.result.evidence:
-            if isinstance(fact, InUnlistedGroup) and not (outcome.row.human and outcome.label):
+            if isinstance(fact, InUnlistedGroup):
                 members[fact.number].append((fact, outcome.row))
     found = []
     for number, own in members.items():
@@ -50,7 +56,8 @@ def find(session: Session, job: Job) -> tuple[MissingLabel, ...]:
         typical = tuple(
             row for _, row in central[:: max(1, len(central) // (2 * _TYPICAL))][:_TYPICAL]
         )
-        found.append(MissingLabel(number, own[0][0].words, len(own), typical))
+        given_none = [row for _, row in own if row.human and row not in typical][:_MOST_GIVEN_NONE]
+        found.append(MissingLabel(number, own[0][0].words, len(own), typical, tuple(given_none)))
     return tuple(sorted(found, key=lambda group: (-group.rows, group.number)))
 
 

@@ -25,6 +25,20 @@ def test_labels_are_read_in_any_order_case_and_spacing():
     assert humans(given, SEVERAL) == ["card|pin", "card|lost", "", "", None]
 
 
+def test_none_is_read_as_the_app_words_it_unless_a_label_has_that_name():
+    assert humans(texts("None of these", "都不是"), ONE) == ["", ""]
+    listed = LabelSet((*ONE.labels, Label("None of these")))
+    assert humans(texts("none of these"), listed) == ["None of these"]
+
+
+@pytest.mark.parametrize(
+    ("names", "expected"), [("a b Other", "Other"), ("a b c", ""), ("a other", "")]
+)
+def test_a_persons_none_is_the_label_that_the_machine_gives_such_texts(names, expected):
+    labels = LabelSet(tuple(map(Label, names.split())))
+    assert labels.validated(HumanLabel("")).label == expected
+
+
 @pytest.mark.parametrize(
     ("cell", "labels", "cause", "remedy"),
     [

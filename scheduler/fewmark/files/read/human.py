@@ -17,7 +17,11 @@ from fewmark_shared.explanations import plain
 from fewmark_shared.records import BETWEEN_LABELS, NO_LABEL, HumanMark, LabelSet, Question, within
 
 Value = TypeVar("Value", float, str)
-_NO_LABEL = (NO_LABEL, "(无)", "（无）")
+_NO_LABEL = (
+    *(NO_LABEL, "(无)", "（无）"),
+    *("none of these", "no label", "(no label)", "都不是", "以上都不是", "无标签", "（无类别）"),
+)
+"""The last are what the app, the workbook and the report call it."""
 
 
 class HumanColumn:

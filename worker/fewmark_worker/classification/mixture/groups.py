@@ -51,7 +51,10 @@ class UnlistedGroups:
         ]
         words = [*map(_words, texts)]
         everywhere = Counter(word for own in words for word in own)
-        marks = (_marking([words[row] for row in own], everywhere) for own in groups)
+        central = (
+            own[np.argsort(-points[own] @ c)] for own, c in zip(groups, centres, strict=True)
+        )
+        marks = (_marking([words[row] for row in own], everywhere) for own in central)
         return cls(centres, np.array(least), tuple(marks))
 
     def place(self, point: Floats) -> list[Evidence]:
@@ -62,13 +65,17 @@ class UnlistedGroups:
         return [InUnlistedGroup(best + 1, self.words[best], round(float(cosines[best]), 3))]
 
 
-def _words(text: Segmented) -> set[str]:
+def _words(text: Segmented) -> list[str]:
     words = (text.text[start:end] for start, end in text.spans)
-    return {word.lower() for word in words if is_distinctive(word)}
+    return list(dict.fromkeys(word.lower() for word in words if is_distinctive(word)))
 
 
-def _marking(texts: Sequence[set[str]], everywhere: Counter[str]) -> tuple[str, ...]:
-    """The words that many of these texts have, and few others."""
+def _marking(texts: Sequence[list[str]], everywhere: Counter[str]) -> tuple[str, ...]:
+    """The words that many of these texts have, and few others. The first texts win ties.
+
+    A word of one text says little of a group, so it shows only where none is shared.
+    """
     counts = Counter(word for own in texts for word in own)
-    ranked = sorted(counts, key=lambda word: (-(counts[word] ** 2) / everywhere[word], word))
+    shared = [word for word in counts if counts[word] > 1] or counts
+    ranked = sorted(shared, key=lambda word: -(counts[word] ** 2) / everywhere[word])
     return tuple(ranked[:_WORDS_SHOWN])

@@ -19,11 +19,6 @@ from fewmark_worker.method import Sample, TrainingSet, carried
 
 Example = Sample[HumanLabel]
 
-_CATCH_ALLS = {
-    *("other", "others", "misc", "miscellaneous", "unknown", "out of scope", "something else"),
-    *("none", "none of these", "none of the above", "其他", "其它", "其他类", "其余", "无", "未知"),
-}
-
 
 @dataclass(frozen=True)
 class PoolRows:
@@ -58,7 +53,7 @@ class PoolRows:
         subject = training_set.subject
         if len(subject.labels) < 2:
             raise InputError("classifying needs at least two labels")
-        catch_all = _catch_all(subject.labels)
+        catch_all = subject.catch_all
         labels = [label for label in subject.labels if label.name != catch_all]
         examples = _examples(training_set.samples, earlier, subject, seed)
         taught = {example.text for example in examples}
@@ -115,12 +110,6 @@ def _flags(names: Iterable[Sequence[str]], columns: Mapping[str, int], rows: int
     for row, own in enumerate(names):
         flags[row, [columns[name] for name in own if name in columns]] = True
     return flags
-
-
-def _catch_all(labels: Sequence[Label]) -> str:
-    """Beside a single label, `other` is a label like any."""
-    named = (label.name for label in labels if label_words(label)[0].casefold() in _CATCH_ALLS)
-    return next(named, "") if len(labels) > 2 else ""
 
 
 def _words_say_much(batch: Sequence[Text], labels: int) -> bool:

@@ -67,7 +67,9 @@ class MixtureModel(PoolModel):
             text, confidence = texts[row], confidences[row]
             if isinstance(doubt, said.Unreadable | said.NoContent):
                 confidence /= len(state.labels)  # No better than a guess.
-            if listed.chance[row] < constants.LEAST_LISTED:
+            # A greeting or a "yes" keeps its label where the batch has a place for such texts.
+            is_stray = isinstance(doubt, said.NoContent) and listed.doubts[row] is not None
+            if is_stray or listed.chance[row] < constants.LEAST_LISTED:
                 evidence = self._of_no_label(points[row], int(chances[row].argmax()))
                 evidence += filter(None, [doubt or listed.doubts[row]])
                 review = doubt is not None or confidence < state.threshold
