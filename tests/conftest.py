@@ -23,3 +23,12 @@ def models():
     from fewmark_worker.runtime.models import Models
 
     return Models()
+
+
+@pytest.fixture(scope="module")
+def browser():
+    """Not for the session: while Playwright runs, its event loop keeps out any other."""
+    from tests.support.browser import chromium
+
+    with chromium() as running:
+        yield running

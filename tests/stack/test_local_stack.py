@@ -129,7 +129,7 @@ def test_up_keeps_a_stack_whose_flower_shows_tasks_and_no_answers(fresh, english
     until(lambda: not Stack(fresh).pids()["postgres"] and not Stack(fresh).pids()["valkey"])
     assert password in run("up").stdout
     after = json.loads(run("status", "--json").stdout)["local"]
-    assert all(after.values())
+    assert [part for part in after if not after[part]] == ["judge-worker"]  # It starts on demand.
     assert {part for part in after if after[part] != before["local"][part]} == {
         "postgres",
         "valkey",

@@ -61,7 +61,7 @@ def test_an_id_and_a_mark_are_enough_and_a_repeat_adds_nothing(session, subject,
         (QUESTION, HumanMark(1, (1,)), "each of its points"),
         (QUESTION, HumanLabel("news"), "a mark is needed"),
         (LABELS, HumanLabel("art"), "not one of the labels"),
-        (LABELS, HumanMark(1), "not one of the labels"),
+        (LABELS, HumanMark(1), "a label is needed"),
     ],
 )
 def test_an_impossible_mark_is_refused_with_its_row(session, subject, human, cause):

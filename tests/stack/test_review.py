@@ -154,7 +154,7 @@ def test_another_exams_marks_are_refused_whole(client, sums, row, message):
 
 def test_an_audit_is_blind_and_bounds_the_error_once_it_is_whole(run, client, sums, tmp_path):
     job, sheet = client.grade(sums.questions, sums.answers), tmp_path / "audit.csv"
-    assert "estimate" in run("jobs", "show", job.id).stdout
+    assert "have not measured it" in run("jobs", "show", job.id).stdout
     run("jobs", "audit", job.id, "--count", 10, "--out", sheet)
     drawn = read(sheet)
     assert len(drawn) == 10
@@ -167,7 +167,7 @@ def test_an_audit_is_blind_and_bounds_the_error_once_it_is_whole(run, client, su
     audit = client.jobs.audit(job.id, marks)
     assert (audit.population, audit.drawn, audit.wrong) == (job.counts.auto, 10, 1)
     assert audit.bound == upper_bound(job.counts.auto, 10, 1)
-    assert "estimate" not in run("jobs", "show", job.id).stdout
+    assert "have not measured it" not in run("jobs", "show", job.id).stdout
     with pytest.raises(JobError, match="has been audited"):
         client.jobs.draw_audit(job.id)
 

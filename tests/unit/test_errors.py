@@ -33,4 +33,4 @@ def test_each_remedy_has_wording_that_its_details_fill():
             used.add(last)
             error = InputError("cause", last, **{keyword.arg: 7 for keyword in call.keywords})
             assert worded(error).startswith("error: cause\n")
-    assert used == REMEDIES.keys() - {"wait_for_job"}  # That one is chosen at run time.
+    assert used == REMEDIES.keys()

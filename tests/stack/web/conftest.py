@@ -1,9 +1,7 @@
 """The app on the tests' stack, and a real Chromium."""
 
-import shutil
-
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 from tests.support.served import serving
 
@@ -19,14 +17,6 @@ def site(client):
 @pytest.fixture(scope="session")
 def admin(site):
     return site.http("admin", "admin")
-
-
-@pytest.fixture(scope="session")
-def browser():
-    if not (chromium := shutil.which("chromium")):
-        pytest.skip("there is no chromium on the PATH")
-    with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium)
 
 
 @pytest.fixture

@@ -8,7 +8,6 @@ from axe_playwright_python.sync_playwright import Axe
 
 from fewmark_shared.evidence.arithmetic import WrongResult
 from fewmark_shared.records import Label, LabelSet
-from tests.support.browser import chromium
 
 HOSTILE = '"><script>document.title="ran"</script><img src=x>{{ 7 * 7 }}{0}'
 
@@ -90,12 +89,6 @@ def test_both_languages_have_every_entry_with_the_same_fields():
     assert all(term.keys() == {"zh"} for term in entries.pop("terms").values())
     for entry in (*entries.values(), *of_labels.values()):
         assert set(re.findall("{.*?}", entry["en"])) == set(re.findall("{.*?}", entry["zh"]))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 def wide_exam(make, language):
