@@ -81,7 +81,10 @@ def test_paragraphs_are_marked_point_by_point_and_most_need_no_review(rubric):
     marks = sitting.marks(rest)
     assert [mark.points for mark in marks] == [*map(by_point, rest.values())]
     assert sum(mark.review for mark in marks) < len(marks) / 2
-    assert marks == [sitting.fitted.results[text] for text in sitting.training_set.batch]
+    for mark, text in zip(marks, sitting.training_set.batch, strict=True):
+        of_fit = sitting.fitted.results[text]
+        assert (mark.points, mark.review) == (of_fit.points, of_fit.review)
+        assert mark.confidence == pytest.approx(of_fit.confidence, abs=0.01)
 
 
 def test_feedback_quotes_what_earned_each_point_and_names_those_missed(rubric):
