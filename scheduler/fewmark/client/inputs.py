@@ -61,8 +61,9 @@ def reads_files(method: Callable[_P, _R]) -> Callable[_P, _R]:
         given = dict(zip(names, args, strict=False)) | kwargs
         read = files.together({name: given[name] for name in given if name in _FILES})
         placed: Any = [read.get(name, arg) for name, arg in zip(names, args, strict=False)]
+        placed += args[len(names) :]
         named: Any = {name: read.get(name, value) for name, value in kwargs.items()}
-        return method(*placed, *args[len(names) :], **named)
+        return method(*placed, **named)
 
     return reading
 
