@@ -33,7 +33,7 @@ def test_deleting_a_job_leaves_none_of_its_words_but_in_a_model_that_it_names(
     run, client, english, tmp_path
 ):
     rows = [
-        {"question_id": "seasons", "answer": "The axis tilts, says the zebra", "score": 1},
+        {"question_id": "seasons", "answer": "The axis tilts, says the quagga", "score": 1},
         {"question_id": "seasons", "answer": "The okapi says that the Sun is near", "score": ""},
     ]
     job = client.grade(english.questions, rows)
@@ -48,9 +48,9 @@ def test_deleting_a_job_leaves_none_of_its_words_but_in_a_model_that_it_names(
         client.jobs.show(job.id)
     assert not is_stored(client, "okapi", tmp_path)
     assert "striped:1" in run("jobs", "delete", trained.id).stdout
-    assert is_stored(client, "zebra", tmp_path)
+    assert is_stored(client, "quagga", tmp_path)
     run("models", "delete", "striped")
-    assert not is_stored(client, "zebra", tmp_path)
+    assert not is_stored(client, "quagga", tmp_path)
 
 
 def test_deleting_a_job_keeps_the_results_that_another_shares(client, sums):

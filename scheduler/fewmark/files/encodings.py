@@ -3,7 +3,7 @@
 import io
 import os
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import islice
@@ -19,7 +19,6 @@ from fewmark_shared.errors import InputError
 _SAMPLE_LINES = 1_000
 _FEW_BYTES = 100
 """Of bytes outside ASCII. With fewer, a file in GBK is often taken for Korean or Hebrew."""
-_OF_EXCEL = ("gb18030", "big5", "shift_jis", "windows-1252")
 _SHOWN_BEFORE, _SHOWN = 40, 100
 
 
@@ -55,12 +54,12 @@ class TextFile(os.PathLike[str]):
     @property
     def is_unicode(self) -> bool:
         """No guess: UTF-16 opens with its mark, and other text is next to never valid UTF-8."""
-        return is_workbook(Path(self)) or self.codec.startswith("utf-")
+        return is_workbook(Path(self)) or self._codec.startswith("utf-")
 
     def among_others(self, others: Iterable["TextFile"] = ()) -> "TextFile":
         """One name that is given for several files is meant for those that would be a guess.
 
-        With no name, a file that is too small for a good guess goes by the `others` of its exam.
+        With no name, a file too small for a good guess is guessed with the `others` of its exam.
         """
         unnamed = replace(self, encoding=None, _others=tuple(others))
         return unnamed if not self.encoding or unnamed.is_unicode else self
@@ -78,7 +77,7 @@ class TextFile(os.PathLike[str]):
     @contextmanager
     def open(self) -> Iterator[TextIO]:
         try:
-            with Path(self).open(encoding=self.codec) as file:
+            with Path(self).open(encoding=self._codec) as file:
                 yield file
         except UnicodeError as error:
             raise self._undecodable() from error
@@ -96,7 +95,7 @@ class TextFile(os.PathLike[str]):
         return InputError(f"{self}: not {what}. Save it as CSV UTF-8 or as xlsx", "name_encoding")
 
     @cached_property
-    def codec(self) -> str:
+    def _codec(self) -> str:
         check_readable(Path(self))
         return self.encoding or str(self._detected.codec_info.name)
 
@@ -104,29 +103,16 @@ class TextFile(os.PathLike[str]):
     def _detected(self) -> webencodings.Encoding:
         """As a browser takes a text that names no encoding."""
         sample = self._sample()
+        if (
+            _outside_ascii(sample) < _FEW_BYTES
+            and self._others
+            and not TextFile(self.path).is_unicode
+        ):
+            sample += b"\n".join([b"", *(f._sample() for f in self._others if not f.is_unicode)])
         try:
-            own = webencodings.decode(sample, detect(sample, allow_utf8=True))[1]
+            return webencodings.decode(sample, detect(sample, allow_utf8=True))[1]
         except LookupError:
             raise self._undecodable() from None
-        is_doubtful = not own.name.startswith("utf-") and _outside_ascii(sample) < _FEW_BYTES
-        return self._like_others(sample, own) if is_doubtful else own
-
-    def _like_others(self, sample: bytes, own: webencodings.Encoding) -> webencodings.Encoding:
-        """The reading that shares most characters with the surer files; in a tie, as theirs."""
-        surer = [
-            file
-            for file in self._others
-            if not is_workbook(Path(file))
-            and (file.is_unicode or _outside_ascii(file._sample()) > _outside_ascii(sample))
-        ]
-        seen = {c for file in surer for line in islice(file.lines(), _SAMPLE_LINES) for c in line}
-        theirs = [file._detected for file in surer if not file.is_unicode]
-        shared = {}
-        for encoding in (*theirs, own, *map(webencodings.lookup, _OF_EXCEL)):
-            with suppress(UnicodeError):
-                text = encoding.codec_info.decode(sample)[0]
-                shared[encoding] = sum(not c.isascii() for c in seen.intersection(text))
-        return max(shared, key=shared.__getitem__, default=own)
 
     def _sample(self) -> bytes:
         """A whole file may not fit in memory, and its ASCII lines say nothing."""

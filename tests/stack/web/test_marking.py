@@ -98,7 +98,7 @@ def test_a_blind_check_shows_nothing_of_the_machine(admin, client):
     exam = Exam(admin, rows, [key[0] | {"max_score": 1}])
     batch = exam.claim(admin, 50)
     assert (batch["automatic"], batch["finished"]) == (100, None)
-    assert [each["suggestion"] for each in batch["answers"]] == [None] * batch["left"]
+    assert [each["suggestion"] for each in batch["answers"]] == [None]  # One of each text.
     checks = [{"number": each["number"], "score": 1} for each in batch["answers"]]
     ok(admin.post(f"{exam.api}/marks", json={"marks": checks}))
     exam.learnt()

@@ -99,18 +99,17 @@ def test_one_name_for_several_files_leaves_unicode_alone(file, questions, encodi
     assert (texts_in(source, questions), source.guess) == (CLASSES["big5"], None)
 
 
-@pytest.mark.parametrize("of_answers", ["gbk", "utf-8", "utf-16"])
 @pytest.mark.parametrize("key", ["铁", "氮气", "√"])
-def test_a_small_file_goes_by_the_others(file, key, of_answers):
+def test_a_small_file_is_guessed_with_the_others(file, key):
     small = TextFile(file(f"1,{key},1", "questions.csv", "gbk"))
-    answers = TextFile(file(table([*CLASSES["gbk"], key]), encoding=of_answers))
+    answers = TextFile(file(table([*CLASSES["gbk"], key]), encoding="gbk"))
     assert small.among_others([small, answers]).guess.text == f"1,{key},1"
 
 
-def test_a_small_file_need_not_be_in_the_others_encoding(file):
-    small = TextFile(file("1,at 25°C,1", "questions.csv", "cp1252"))
-    answers = TextFile(file(table([*CLASSES["gbk"], "25°C"]), encoding="gbk"))
-    assert small.among_others([answers]).guess.text == "1,at 25°C,1"
+def test_a_small_file_in_utf8_owes_nothing_to_the_others(file):
+    small = TextFile(file("1,at 25°C,1", "questions.csv"))
+    answers = TextFile(file(table(CLASSES["gbk"]), encoding="gbk"))
+    assert [*small.among_others([answers]).lines()] == ["1,at 25°C,1"]
 
 
 def test_excels_unicode_text_is_read_under_its_own_name(file, questions):
@@ -127,14 +126,6 @@ def test_the_client_and_the_app_guess_a_small_key_beside_the_answers(file, tmp_p
     draft = Draft(kind="grading", file_name="a.csv", data=answers.read_bytes(), encoding="")
     drafts.add_key(draft, TextFile(key))
     assert (draft.key[0]["reference"], draft.encoding) == ("铁", "")
-
-
-def test_a_draft_reads_a_few_answers_as_its_key_shows(file):
-    key = "question_id,reference,max_score\nQ1,铁,1\n"
-    draft = Draft(kind="grading", file_name="a.csv", data=table(["铁"]).encode("gbk"), encoding="")
-    drafts.add_key(draft, TextFile(file(key)))
-    with drafts.opened(draft) as rows:
-        assert "s0,Q1,铁\n" in rows.lines()
 
 
 def test_rows_and_a_named_encoding_stay_as_given(file):

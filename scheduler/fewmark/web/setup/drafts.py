@@ -59,13 +59,8 @@ def opened(draft: Draft) -> Iterator[TextFile]:
 
 
 def add_key(draft: Draft, source: TextFile) -> None:
-    """The key's file is not kept, so what it shows of the rows' encoding is."""
-    with opened(draft) as alone:
-        both = files.together({"key": source, "rows": alone})
-        draft.key = key_in(both["key"], draft.kind)
-        with suppress(InputError):  # Reading its rows says why.
-            if alone.guess and both["rows"].codec != alone.codec:
-                draft.encoding = both["rows"].codec
+    with opened(draft) as rows:
+        draft.key = key_in(files.together({"key": source, "rows": rows})["key"], draft.kind)
 
 
 def key_of(draft: Draft, source: Source) -> list[KeyRow]:
