@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Unpack
+from typing import TypeVar, Unpack
 
 from msgspec.structs import replace
 from sqlalchemy.orm import Session
@@ -36,6 +36,8 @@ from fewmark.results import Results
 from fewmark_shared.errors import InputError
 from fewmark_shared.records import Label, LabelSet, Row, Subject
 from fewmark_shared.tables import Exam, Job
+
+_T = TypeVar("_T")
 
 
 class ExamsClient:
@@ -159,19 +161,19 @@ class ExamsClient:
 
     def max_error(self, name: str, share: float) -> None:
         """From now on, accept that this share of the automatic results is wrong."""
-        self.learnt(name)
-        with self._exam(name) as (session, exam):
-            scale = self._connection.settings.chunk_scale
-            job = learning.allow_error(session, exam.id, share, scale).id
-        self._connection.expect_work()
-        self._jobs.finish(job)
+        self._regrade(name, learning.allow_error, share)
 
     def ask_judge(self, name: str, *, judge_limit: int | None = None) -> None:
         """Ask its judge for the replies that are missing. A new limit counts from now."""
+        self._regrade(name, learning.ask_judge, judge_limit)
+
+    def _regrade(
+        self, name: str, queue: Callable[[Session, int, _T, float], Job], setting: _T
+    ) -> None:
+        """Once its marks are learnt, run the job that `queue` makes with this setting."""
         self.learnt(name)
         with self._exam(name) as (session, exam):
-            scale = self._connection.settings.chunk_scale
-            job = learning.ask_judge(session, exam.id, judge_limit, scale).id
+            job = queue(session, exam.id, setting, self._connection.settings.chunk_scale).id
         self._connection.expect_work()
         self._jobs.finish(job)
 
