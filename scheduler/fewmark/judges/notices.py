@@ -35,6 +35,8 @@ class JudgeReport(Struct, frozen=True):
     requests: int
     unanswered: int
     problem: str | None
+    allowed: int | None
+    """How many more its limit allows, if it has one."""
 
 
 def before_job(session: Session, job_id: int) -> JudgeNotice | None:
@@ -68,4 +70,4 @@ def after(session: Session, job_id: int) -> JudgeReport | None:
         f"{use.problem}. Those rows were decided without it, so more may be in review."
     )
     shown = problem if use.unanswered and use.problem else None
-    return JudgeReport(use.judge, use.requests, use.unanswered, shown)
+    return JudgeReport(use.judge, use.requests, use.unanswered, shown, use.allowed)

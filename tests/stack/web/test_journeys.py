@@ -251,6 +251,23 @@ def test_a_judge_is_chosen_with_notice_and_its_reason_is_passed_on(visit, admin,
         client.judges.delete("reader")
 
 
+@pytest.mark.parametrize(("language", "button"), [("en", "Ask the judge"), ("zh", "再次询问")])
+def test_a_lead_has_a_judge_asked_again_past_its_limit(visit, admin, client, language, button):
+    name = f"frugal-{language}"
+    key = [{"question_id": "a", "reference": "The axis is tilted.", "max_score": 2}]
+    rows = [{"question_id": "a", "answer": f"It is the {word}."} for word in ("sun", "sea", "air")]
+    with MockJudge(lambda _: "0") as judge:
+        client.judges.add(name, name, judge.url)
+        client.exams.create(name, key, rows, judge=name, judge_limit=1)
+        page = visit(f"/exams/{name}", language=language, width=390)
+        expect(page.locator("[name=judge_limit]")).to_have_value("2")
+        check_looks(page)
+        page.get_by_role("button", name=button).click()
+        expect(page.get_by_role("button", name=button)).to_have_count(0)
+        assert len(judge.requests) == len(rows)
+        client.judges.delete(name)
+
+
 def test_a_corrected_key_asks_what_becomes_of_the_marks(visit, admin, client):
     exam = Exam(admin, hedges(2))
     ok(exam.mark(admin, 0, 1))

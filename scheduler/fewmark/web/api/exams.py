@@ -48,6 +48,10 @@ class ErrorLimit(Body):
     max_error: Share
 
 
+class RequestLimit(Body):
+    judge_limit: int | None = None
+
+
 class NewLabel(Body):
     name: Line
     examples: list[Line]
@@ -149,6 +153,15 @@ def allow_error(
 ) -> None:
     """The share of automatic results that may be wrong. Every question is learnt again."""
     learning.allow_error(session, exam.id, body.max_error, client.connection.settings.chunk_scale)
+    learn(exam.id)
+
+
+@router.post("/exams/{exam}/ask-judge")
+def ask_judge(
+    body: RequestLimit, session: Db, exam: LedExam, client: Fewmark, learn: Learn
+) -> None:
+    """Ask for the replies that are missing. A new limit on requests counts from now."""
+    learning.ask_judge(session, exam.id, body.judge_limit, client.connection.settings.chunk_scale)
     learn(exam.id)
 
 
