@@ -1,6 +1,7 @@
 """Judges, through a real stack, against mocks on loopback."""
 
 import json
+import time
 import zipfile
 from types import SimpleNamespace
 from uuid import uuid4
@@ -107,6 +108,14 @@ def test_a_judge_of_no_use_costs_one_message(client, judge, quiz, reply, cause):
     job = client.grade(quiz.questions, quiz.answers, judge=judge.name)
     assert cause in job.judge.problem and job.judge.unanswered == 18
     assert (job.state, job.counts.review) == ("done", 19)
+
+
+@pytest.mark.parametrize("reply", [refusal(402), "Lovely weather."])
+def test_requests_under_way_when_it_stops_asking_are_counted(client, judge, quiz, reply):
+    judge.reply = lambda request: time.sleep(int(request.text[-1]) / 30) or reply
+    answers = [{"question_id": "q", "answer": f"Because of cloud number {n}"} for n in range(99)]
+    job = client.grade(quiz.questions, answers, judge=judge.name)
+    assert job.judge.requests == len(judge.requests) < len(answers) == job.judge.unanswered
 
 
 def test_a_judge_that_keeps_failing_does_not_hold_up_each_new_mark(client, judge, quiz):

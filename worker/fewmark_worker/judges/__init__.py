@@ -1,6 +1,6 @@
 """The two kinds of judge: a server elsewhere, and an instruction model on this worker."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping
 from typing import Protocol
 
 from fewmark_shared.judging import Prompt
@@ -12,10 +12,11 @@ __all__ = ["JudgeError", "JudgeModel", "load"]
 
 
 class JudgeModel(Protocol):
-    def ask(self, prompts: Sequence[Prompt]) -> Generator[Mapping[Prompt, str | None], None, None]:
-        """The replies as they come, with None for a prompt that gets none.
+    def ask(self, prompts: Iterable[Prompt]) -> Generator[Mapping[Prompt, str | None], None, None]:
+        """The replies as they come, with None for a prompt that was sent and got none.
 
-        It raises `JudgeError` once asking further is of no use.
+        It takes each prompt only when about to send it. It raises `JudgeError` once asking
+        further is of no use.
         """
 
 

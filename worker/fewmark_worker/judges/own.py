@@ -4,7 +4,8 @@ Where a prompt has a list of choices, the model can write only one of those. Tha
 tokens, and even a small model cannot ramble, but it gives no reason.
 """
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import torch
@@ -45,9 +46,9 @@ class OwnModel:
         self._frame = [self._ids(piece, split_special_tokens=False) for piece in frame.split(_SLOT)]
         self._end: int = tokenizer.eos_token_id
 
-    def ask(self, prompts: Sequence[Prompt]) -> Generator[Mapping[Prompt, str | None], None, None]:
-        for start in range(0, len(prompts), _PROMPTS_A_YIELD):
-            some = prompts[start : start + _PROMPTS_A_YIELD]
+    def ask(self, prompts: Iterable[Prompt]) -> Generator[Mapping[Prompt, str | None], None, None]:
+        rest = iter(prompts)
+        while some := [*islice(rest, _PROMPTS_A_YIELD)]:
             yield dict(zip(some, self._replies(some), strict=True))
 
     def _replies(self, prompts: Sequence[Prompt]) -> list[str]:

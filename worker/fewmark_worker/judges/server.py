@@ -7,7 +7,7 @@ log-probabilities: only the messages and, where the server takes one, a temperat
 import asyncio
 import time
 from collections import Counter, deque
-from collections.abc import Generator, Iterator, Mapping, Sequence
+from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
 
 import openai
 
@@ -39,6 +39,10 @@ class _FullError(_BusyError):
     """It turned the request away, which is no fault of the prompt's."""
 
 
+class _UnreachableError(JudgeError):
+    """The request got to no server."""
+
+
 class Server:
     def __init__(self, settings: JudgeSettings, key: str) -> None:
         if not (key.isascii() and key.isprintable()):
@@ -47,7 +51,7 @@ class Server:
         self._window = Window(settings.concurrency)
         self._takes_temperature, self._has_replied = True, False
 
-    def ask(self, prompts: Sequence[Prompt]) -> Generator[Mapping[Prompt, str | None], None, None]:
+    def ask(self, prompts: Iterable[Prompt]) -> Generator[Mapping[Prompt, str | None], None, None]:
         """It yields at least twice a second, even with nothing new."""
         client = openai.AsyncOpenAI(
             base_url=self._settings.url,
@@ -58,7 +62,7 @@ class Server:
         with asyncio.Runner() as runner:
             sent: dict[asyncio.Task[str | None], tuple[Prompt, int]] = {}
             try:
-                yield from self._exchange(runner, client, deque(prompts), sent)
+                yield from self._exchange(runner, client, iter(prompts), sent)
             finally:
                 runner.run(_close(client, list(sent)))
 
@@ -66,20 +70,24 @@ class Server:
         self,
         runner: asyncio.Runner,
         client: openai.AsyncOpenAI,
-        waiting: deque[Prompt],
+        new: Iterator[Prompt],
         sent: dict[asyncio.Task[str | None], tuple[Prompt, int]],
     ) -> Iterator[Mapping[Prompt, str | None]]:
+        """After a fatal error it sends no more, but waits for what is under way and paid for."""
         window, tries, heard = self._window, Counter[Prompt](), time.monotonic()
-        while waiting or sent:
-            while waiting and len(sent) < window.room:
-                prompt = waiting.popleft()
+        again, fatal = deque[Prompt](), None
+        while True:
+            while not fatal and len(sent) < window.room:
+                if not (prompt := next(new, None) or (again.popleft() if again else None)):
+                    break
                 call = runner.get_loop().create_task(self._reply(client, prompt))
                 sent[call] = prompt, window.halvings
+            if not sent:
+                break
             soon = asyncio.wait(
                 sent, timeout=_SECONDS_BETWEEN_YIELDS, return_when="FIRST_COMPLETED"
             )
             replies: dict[Prompt, str | None] = {}
-            fatal = None
             for call in runner.run(soon)[0]:
                 prompt, halvings = sent.pop(call)
                 try:
@@ -89,17 +97,20 @@ class Server:
                     window.narrow(halvings)
                     tries[prompt] += not isinstance(busy, _FullError)
                     if tries[prompt] < _TRIES:
-                        waiting.append(prompt)
+                        again.append(prompt)
                     else:
                         replies[prompt] = None
                     silence = (time.monotonic() - heard) / self._settings.timeout
                     if window.closed or silence >= _TIMEOUTS_OF_SILENCE:
-                        fatal = JudgeError(str(busy), costly=True)
+                        fatal = fatal or JudgeError(str(busy), costly=True)
+                except _UnreachableError as error:
+                    fatal = fatal or error
                 except JudgeError as error:
-                    fatal = error
+                    replies[prompt], fatal = None, fatal or error
             yield replies
-            if fatal:
-                raise fatal
+        if fatal:
+            yield dict.fromkeys(again)
+            raise fatal
 
     async def _reply(self, client: openai.AsyncOpenAI, prompt: Prompt) -> str | None:
         """None where the server refuses this one prompt, as a content filter may."""
@@ -111,7 +122,7 @@ class Server:
         except openai.APIConnectionError:
             if self._has_replied:
                 raise _BusyError("the connection to it keeps breaking") from None
-            raise JudgeError("it cannot be reached") from None
+            raise _UnreachableError("it cannot be reached") from None
         except openai.APIStatusError as error:
             if error.status_code in (400, 413, 422):
                 return None

@@ -6,6 +6,7 @@ Replies are stored as they come, so a task that is run again takes up where the 
 from collections.abc import Mapping, Sequence
 from contextlib import closing
 from datetime import timedelta
+from itertools import takewhile
 
 from sqlalchemy import func, select
 from sqlalchemy.orm import Session
@@ -92,17 +93,19 @@ class _Asking:
             use.rests_until = func.now() + _REST if self._stopped.costly else use.rests_until
 
     def _send(self, prompts: Sequence[Prompt]) -> None:
+        """Those under way when it stops are still waited for, so each is counted and kept."""
         store = self._claimed.store
         key = api_key(store.settings, self._judge)
         self._model = self._model or load(self._settings, key, store.models)
-        with closing(self._model.ask(prompts)) as arriving:
+        wanted = takewhile(lambda _: not self._stopped, prompts)
+        with closing(self._model.ask(wanted)) as arriving:
             for given in arriving:
                 self._record(given, _REFUSED, sent=True)
                 for prompt, reply in given.items():
                     self._useless = 0 if _is_usable(prompt, reply) else self._useless + 1
-                if self._useless >= _USELESS_IN_A_ROW:
+                if self._useless >= _USELESS_IN_A_ROW and not self._stopped:
                     refused = None in given.values()
-                    raise JudgeError(_REFUSED if refused else _UNREADABLE, costly=True)
+                    self._stopped = JudgeError(_REFUSED if refused else _UNREADABLE, costly=True)
 
     def _fits(self, prompt: Prompt) -> bool:
         tokens = len((prompt.instructions + prompt.text).encode()) / _BYTES_A_TOKEN
