@@ -131,7 +131,7 @@ class Sitting:
 
 @pytest.fixture(scope="session")
 def sit(models):
-    return lambda *args, **options: Sitting(models, *args, **options)
+    return lambda *args, models=models, **options: Sitting(models, *args, **options)
 
 
 @pytest.fixture(scope="session")

@@ -15,7 +15,14 @@ def test_only_new_texts_are_encoded_and_the_least_recently_used_go():
         )
 
     kept = Encodings(budget=3000)
-    for encoder, texts in ("1", "aba"), ("1", "cab"), ("1", "d"), ("1", "abc"), ("2", "a"):
+    for encoder, texts in (
+        ("1", "aba"),
+        ("1", "c"),
+        ("1", "ab"),
+        ("1", "d"),
+        ("1", "abc"),
+        ("2", "a"),
+    ):
         vectors, _ = kept.get(encoder, list(texts), encode)
         assert vectors[:, 0].tolist() == [ord(text) for text in texts]
     assert asked == ["ab", "c", "d", "c", "a"]

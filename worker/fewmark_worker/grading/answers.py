@@ -1,30 +1,63 @@
 """Parse each text once: its words, what the checks make of it, and its encoding."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 from copy import copy
-from functools import cached_property
+from functools import cached_property, wraps
+from sys import getsizeof
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import numpy as np
 
 from fewmark_shared.language import Language
 from fewmark_shared.options import Pretrained
 from fewmark_worker.arithmetic import values
-from fewmark_worker.arrays import Floats
+from fewmark_worker.arrays import Floats, Integers
 from fewmark_worker.checks.result import CheckResult
 from fewmark_worker.grading.sentences import Passage, SentenceMatching, passages, sentences_of
 from fewmark_worker.keys import AnswerKey
 from fewmark_worker.runtime.encoder import Encoder
 from fewmark_worker.runtime.models import Models
-from fewmark_worker.text.forms import MAX_CHARACTERS, fold, words_of
+from fewmark_worker.text.forms import MAX_CHARACTERS, copy_key, fold, negations, words_of
+
+T = TypeVar("T")
+P = ParamSpec("P")
+
+_BYTES_OF_A_PARSE, _BYTES_OF_A_POINT, _BYTES_OF_A_PASSAGE = 2500, 600, 2200
+_BYTES_OF_A_CHARACTER = {"en": 45, "zh": 130}
+"""Measured, with all that a fit adds to a parse."""
 
 
 class ParsedAnswer:
-    """`values` are the numbers that it states. For a rubric, `check` finds its `passages`."""
+    """`values` are the numbers that it states. For a rubric, `check` finds its `passages`.
+
+    A worker keeps it between fits, so it holds nothing that depends on a sample or another answer.
+    """
 
     def __init__(self, text: str, key: AnswerKey) -> None:
         self.text, self.folded, self._key = text, fold(text), key
         self.words, self.values = words_of(self.folded), values(text)
         self.passages: Sequence[Passage] = ()
+        self.has_cut_sentence = False
+        self.terms: Integers | None = None
+        """Its hashed terms, once the lexical model has asked for them."""
+        self.derived: dict[Hashable, Any] = {}
+
+    @property
+    def squeezed(self) -> str:
+        """The same for two answers that differ only in case, spacing or punctuation."""
+        return self.folded.replace(" ", "")
+
+    @cached_property
+    def copy_key(self) -> str:
+        return copy_key(self.text)
+
+    @cached_property
+    def word_set(self) -> frozenset[str]:
+        return frozenset(self.words)
+
+    @cached_property
+    def negations(self) -> int:
+        return negations(self.folded)
 
     @cached_property
     def checks(self) -> tuple[CheckResult, ...]:
@@ -37,8 +70,26 @@ class ParsedAnswer:
         return self._key.pieces(self.text)
 
 
+def once_per_answer(
+    derive: Callable[Concatenate[ParsedAnswer, P], T],
+) -> Callable[Concatenate[ParsedAnswer, P], T]:
+    """Keep a function's result with the answer. Its other arguments must follow from the key."""
+
+    @wraps(derive)
+    def kept(parsed: ParsedAnswer, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        if derive not in parsed.derived:
+            parsed.derived[derive] = derive(parsed, *args, **kwargs)
+        found: T = parsed.derived[derive]
+        return found
+
+    return kept
+
+
 class AnswerParser:
-    """It caches all that it has parsed, so it lives for one fit or one call of `apply`."""
+    """It holds all that it has met, so it lives for one fit or one call of `apply`.
+
+    The next finds the parses in `Models.parses`, as far as they fit there.
+    """
 
     def __init__(
         self,
@@ -58,15 +109,32 @@ class AnswerParser:
         return bool(self.sentences and self.sentences.learnt_from)
 
     def matching(self, sentences: SentenceMatching) -> "AnswerParser":
-        """It shares this one's caches."""
+        """It shares this one's vectors, and its parses if they have the same passages."""
         other = copy(self)
         other.sentences = sentences
+        if other._scope != self._scope:
+            other._parsed = {}
         return other
 
     def parse(self, text: str) -> ParsedAnswer:
-        if text not in self._parsed:
-            self._parsed[text] = ParsedAnswer(text, self.key)
-        return self._parsed[text]
+        if (parsed := self._parsed.get(text)) is None:
+            name = self._scope, text
+            if (parsed := self.models.parses.get(name)) is None:
+                parsed = ParsedAnswer(text, self.key)
+                self.models.parses.add(name, parsed, self._bytes_of(text))
+            self._parsed[text] = parsed
+        return parsed
+
+    @property
+    def _scope(self) -> Hashable:
+        """All that a parse depends on, besides its text."""
+        encoder = self.sentences and (self.sentences.encoder, self.models.int8)
+        return self.key.question, self.key.has_parts, self.language, encoder
+
+    def _bytes_of(self, text: str) -> int:
+        by_point = _BYTES_OF_A_POINT + _BYTES_OF_A_PASSAGE * bool(self.sentences)
+        by_text = min(len(text), MAX_CHARACTERS) * _BYTES_OF_A_CHARACTER[self.language]
+        return _BYTES_OF_A_PARSE + 2 * getsizeof(text) + by_text + by_point * len(self.key.prose)
 
     def check(self, texts: Sequence[str]) -> list[ParsedAnswer]:
         """The arithmetic rules keep only their latest parses, so each text is checked at once."""
@@ -92,7 +160,7 @@ class AnswerParser:
         """A row for each of at least one text, in the half precision that artifacts keep."""
         if new := [(self, text) for text in dict.fromkeys(texts) if text not in self._vectors]:
             self.encode(new, encoder)
-        return np.stack([self._vectors[text] for text in texts])
+        return np.array([self._vectors[text] for text in texts])
 
     @staticmethod
     def encode(requests: Sequence[tuple["AnswerParser", str]], encoder: Pretrained) -> None:
@@ -110,7 +178,7 @@ class AnswerParser:
         if new := [word for word in words if word not in self._word_vectors]:
             encoded = Encoder.warm(self.models, encoder).encode(new)
             self._word_vectors.update(zip(new, encoded.vectors, strict=True))
-        return np.stack([self._word_vectors[word] for word in words])
+        return np.array([self._word_vectors[word] for word in words])
 
     def _find_passages(self, answers: Sequence[ParsedAnswer], encoder: Pretrained) -> None:
         spans = [sentences_of(parsed.text) for parsed in answers]
@@ -121,8 +189,7 @@ class AnswerParser:
         found = np.split(vectors.astype(np.float32), np.cumsum([*map(len, groups)])[:-1])
         for parsed, own, texts, rows in zip(answers, spans, said, found, strict=False):
             parsed.passages = passages(parsed.text, own, rows, found[len(answers) :])
-            if self._cut.intersection(texts):
-                self._cut.add(parsed.text)
+            parsed.has_cut_sentence = not self._cut.isdisjoint(texts)
 
     def _prose(self, text: str) -> str:
         """Less the parts that checks settle."""
@@ -132,4 +199,4 @@ class AnswerParser:
         return text[:MAX_CHARACTERS]
 
     def was_cut(self, text: str) -> bool:
-        return text in self._cut
+        return text in self._cut or self.parse(text).has_cut_sentence

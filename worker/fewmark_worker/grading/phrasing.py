@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from msgspec import Struct
 
@@ -18,10 +18,10 @@ class Phrasing(Struct, frozen=True):
 
     @classmethod
     def of(cls, answers: Sequence[Sequence[str]]) -> "Phrasing":
-        users = Counter(word for words in answers for word in dict.fromkeys(words))
+        users = Counter(chain.from_iterable(map(dict.fromkeys, answers)))
         common = [word for word, n in users.most_common(_COMMON_WORDS) if n >= _FEWEST_USERS]
-        joins = Counter(pair for words in answers for pair in set(pairwise(words)))
-        return cls({a: frozenset(b for b in common if joins[a, b] > 1) for a in common})
+        joins = Counter(chain.from_iterable(map(set, map(pairwise, answers))))
+        return cls({a: frozenset(b for b in common if joins.get((a, b), 0) > 1) for a in common})
 
     def disorder(self, words: Sequence[str]) -> float:
         """Of the places where two common words meet, the share where no one else joins them."""

@@ -13,7 +13,7 @@ from fewmark_shared.records import agrees
 from fewmark_worker.grading import constants
 from fewmark_worker.grading.lexical.trainer import PointFit, Trainer
 from fewmark_worker.grading.policy.key import KeyMatcher
-from fewmark_worker.grading.policy.wording import is_near_copy
+from fewmark_worker.grading.policy.wording import near_copies
 from fewmark_worker.grading.samples import MarkedAnswer, distinct
 from fewmark_worker.grading.scale import add_up
 from fewmark_worker.text.forms import copy_key
@@ -29,7 +29,8 @@ def screen(trainer: Trainer) -> tuple[Trainer, tuple[MarkedAnswer, ...]]:
     """
     key = KeyMatcher(trainer.question, trainer.parser)
     # The mark of an answer with an attachment is for something that its text does not show.
-    unseen = {m for m in trainer.marked if key.beside_attachment(m.text) is not None}
+    parse = trainer.parser.parse
+    unseen = {m for m in trainer.marked if key.match(parse(m.text)).beside_attachment is not None}
     trainer = _without(trainer, unseen)
     order, against_key = trainer.marked, _against_key(trainer, key)
     trainer = _without(trainer, against_key)
@@ -58,7 +59,7 @@ def _against_key(trainer: Trainer, key: KeyMatcher) -> set[MarkedAnswer]:
             pairs = zip(trainer.overrides, parsed.checks, strict=True)
             if not any(overrides.is_overruled(check) for overrides, check in pairs):
                 lowered.add(sample)
-        elif not agrees(sample.score, 0, top) and key.emptiness(parsed):
+        elif not agrees(sample.score, 0, top) and key.match(parsed).emptiness:
             raised.add(sample)
     return {m for kind in (lowered, raised) if sum(m.votes for m in kind) == 1 for m in kind}
 
@@ -87,7 +88,7 @@ def _has_rival(sample: MarkedAnswer, trainer: Trainer, key: KeyMatcher) -> bool:
     top, parse = trainer.question.max_score, trainer.parser.parse
     others = [(r, top) for r in key.references] + [(parse(m.text), m.score) for m in trainer.marked]
     far = (other for other, score in others if abs(score - sample.score) >= constants.FAR * top)
-    return any(is_near_copy(parse(sample.text), other) for other in far)
+    return bool(near_copies(parse(sample.text), far))
 
 
 def _against_others(
@@ -99,7 +100,7 @@ def _against_others(
     """
     rows: Counter[str] = Counter()
     for text, count in (*trainer.training_set.batch.items(), *trainer.training_set.copies.items()):
-        rows[copy_key(text.text)] += count
+        rows[trainer.parser.parse(text.text).copy_key] += count
     opinions = [fit.process.second_opinion(fit.likelihood) for fit in fits]
     totals, chances = add_up(trainer.scales, opinions)
     top, doubted = trainer.question.max_score, set()
@@ -112,7 +113,7 @@ def _against_others(
             * far
             / (constants.SLIP_RATE * far + (1 - constants.SLIP_RATE) * (1 - far))
         )
-        costly = slip * (1 + rows[copy_key(sample.text)]) >= constants.WRONG_ROWS
+        costly = slip * (1 + rows[parsed.copy_key]) >= constants.WRONG_ROWS
         if sample.votes == 1 and far > 1 / 2 and costly and not as_key:
             doubted.add(sample)
     return doubted

@@ -2,8 +2,8 @@
 
 import copy
 import os
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
@@ -19,6 +19,7 @@ from fewmark_worker.runtime import hub
 from fewmark_worker.runtime.cache import WarmCache
 from fewmark_worker.runtime.device import device, fast_dtype, gains_by_int8
 from fewmark_worker.runtime.encodings import Encodings
+from fewmark_worker.runtime.lru import LruCache
 
 T = TypeVar("T")
 
@@ -36,7 +37,8 @@ class Models:
     """`unpack` gives the folder of a model that a user uploaded. By default its name is one.
 
     `waiting` is entered while a model's files are fetched, and is told of a download's progress.
-    With `int8`, frozen encoders compute in int8. `encodings` is the memory for their vectors.
+    With `int8`, frozen encoders compute in int8. `encodings` is the memory for their vectors,
+    and half as much again is for what graders have parsed.
     """
 
     def __init__(
@@ -47,9 +49,16 @@ class Models:
         encodings: int = 0,
     ) -> None:
         self.encodings = Encodings(encodings)
+        self.parses = LruCache[Any](encodings // 2)
         self.warm, self.int8 = WarmCache(budget), gains_by_int8()
         self._unpack, self._waiting = unpack, waiting
         self._folders: dict[Pretrained, Path] = {}
+
+    @contextmanager
+    def uncached(self) -> Iterator[None]:
+        """Within this, every text is parsed and encoded afresh."""
+        with self.encodings.cache.bypassed(), self.parses.bypassed():
+            yield
 
     def without_int8(self) -> "Models":
         """The same models and the same cache, without `int8`."""

@@ -64,7 +64,7 @@ def _outstanding(claimed: ClaimedTask) -> list[tuple[Part, dict[bytes, Text]]]:
 
 def _probe(claimed: ClaimedTask, model: Model[Any, Any], subject: Subject) -> None:
     """A vector that was kept from before would hide an encoder that has broken since."""
-    with claimed.store.models.encodings.bypassed():
+    with claimed.store.models.uncached():
         model.apply(subject, [_HARMLESS])
 
 

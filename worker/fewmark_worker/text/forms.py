@@ -1,6 +1,7 @@
 """The plain forms of a text that answers are compared in."""
 
 import re
+from functools import lru_cache
 
 import rjieba
 
@@ -64,6 +65,7 @@ def is_guessed(word: str) -> bool:
     return bool(_HAN_RUN.match(word)) and len(rjieba.cut(word, False)) == len(word) > 1
 
 
+@lru_cache(maxsize=2**15)
 def stem(word: str) -> str:
     """An English word without its commonest endings."""
     return _ENDING.sub("", word)

@@ -12,18 +12,18 @@ from fewmark_worker.grading.answers import AnswerParser
 from fewmark_worker.grading.gaussian.forecaster import Forecaster
 from fewmark_worker.grading.lexical.trainer import Trainer
 from fewmark_worker.grading.policy.key import KeyMatcher
-from fewmark_worker.text.forms import squeeze
 
 
 def candidates(trainer: Trainer, among: Mapping[Text, int]) -> dict[Text, int]:
     """One text for each group of copies, with the group's rows. None that would teach nothing."""
     key = KeyMatcher(trainer.question, trainer.parser)
-    marked = {squeeze(sample.text) for sample in trainer.marked}
+    marked = {trainer.parser.parse(sample.text).squeezed for sample in trainer.marked}
     groups: dict[str, list[Text]] = {}
     for text in among:
-        plain, parsed = squeeze(text.text), trainer.parser.parse(text.text)
-        says_all = key.beside_attachment(text.text) is None
-        if plain and plain not in marked and says_all and not key.emptiness(parsed):
+        parsed = trainer.parser.parse(text.text)
+        plain, match = parsed.squeezed, key.match(parsed)
+        says_all = match.beside_attachment is None
+        if plain and plain not in marked and says_all and not match.emptiness:
             groups.setdefault(plain, []).append(text)
     return {
         max(copies, key=lambda text: (among[text], text)): sum(among[text] for text in copies)

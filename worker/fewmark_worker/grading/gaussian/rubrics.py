@@ -15,13 +15,11 @@ def with_sentences(trainer: Trainer, options: Options) -> Trainer:
     if not trainer.question.references:
         return trainer
 
-    def matched(*, learnt_from: bool) -> Trainer:
-        matching = SentenceMatching(encoder_for(parser, options), learnt_from)
-        return Trainer(
-            trainer.training_set, trainer.marked, parser.matching(matching), trainer.seed
-        )
-
-    apart, whole = matched(learnt_from=True), matched(learnt_from=False)
+    encoder = encoder_for(parser, options)
+    by_sentence = parser.matching(SentenceMatching(encoder, learnt_from=True))
+    quoting = by_sentence.matching(SentenceMatching(encoder, learnt_from=False))
+    apart = Trainer(trainer.training_set, trainer.marked, by_sentence, trainer.seed)
+    whole = Trainer(trainer.training_set, trainer.marked, quoting, trainer.seed)
     if len(trainer.samples) < constants.FEWEST_SAMPLES:
         return apart
     gain = whole.fit().loo_log_likelihood() - apart.fit().loo_log_likelihood()

@@ -13,7 +13,7 @@ from msgspec import Struct
 from fewmark_shared.options import Pretrained
 from fewmark_worker.arrays import Floats
 from fewmark_worker.grading import constants
-from fewmark_worker.grading.answers import AnswerParser
+from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer, once_per_answer
 from fewmark_worker.grading.lexical import prior
 from fewmark_worker.grading.lexical.statistics import shares
 from fewmark_worker.grading.lexical.trainer import Trainer
@@ -48,12 +48,12 @@ class KeyWords(Struct, frozen=True):
         places = {word: place for place, word in enumerate(dict.fromkeys(chain(*words)))}
         known = _unit(parser.word_vectors([*places], encoder) - self.centre)
         cosines = known @ self.vectors.astype(np.float32).T
-        return np.stack([cosines[[places[word] for word in own]].max(0) for own in words])
+        return np.array([cosines.take([*map(places.__getitem__, own)], 0).max(0) for own in words])
 
 
 def fit_words(trainer: Trainer, encoder: Pretrained) -> tuple[KeyWords, tuple[PointWords, ...]]:
     parser, answers = trainer.parser, trainer.answers[: constants.ENCODED_FOR_PROFILE]
-    users = Counter(word for text in trainer.answers for word in _words(text, parser))
+    users = Counter(chain.from_iterable(_words(text, parser) for text in trainer.answers))
     given = dict.fromkeys(w for text in trainer.question.references for w in _words(text, parser))
     common = (word for word, _ in users.most_common(constants.KEY_WORDS))
     words = [*dict.fromkeys([*islice(given, constants.KEY_WORDS), *common])]
@@ -78,9 +78,14 @@ def fit_words(trainer: Trainer, encoder: Pretrained) -> tuple[KeyWords, tuple[Po
     return key, tuple(points)
 
 
-def _words(text: str, parser: AnswerParser) -> list[str]:
-    """At least one, and each once."""
-    return [*islice(dict.fromkeys(parser.parse(text).words), constants.WORDS_MATCHED)] or [""]
+def _words(text: str, parser: AnswerParser) -> tuple[str, ...]:
+    return _distinct_words(parser.parse(text))
+
+
+@once_per_answer
+def _distinct_words(parsed: ParsedAnswer) -> tuple[str, ...]:
+    """At least one."""
+    return tuple(islice(dict.fromkeys(parsed.words), constants.WORDS_MATCHED)) or ("",)
 
 
 def _unit(vectors: Floats) -> Floats:

@@ -14,7 +14,7 @@ from scipy.sparse import csr_array
 from fewmark_shared.records import Question
 from fewmark_worker.arrays import Flags, Floats, Integers
 from fewmark_worker.grading import constants
-from fewmark_worker.grading.answers import AnswerParser
+from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer
 from fewmark_worker.grading.lexical import prior
 from fewmark_worker.grading.lexical.terms import (
     GRAM,
@@ -25,7 +25,6 @@ from fewmark_worker.grading.lexical.terms import (
     kind_of,
     terms_of,
 )
-from fewmark_worker.text.forms import negations
 
 _FAMILIAR = 3
 
@@ -47,7 +46,8 @@ class DocumentFrequencies(Struct, frozen=True):
         places, found = _look_up(keys, met)
         tally = np.zeros(len(keys), np.uint16)
         tally[places[found]] = counts[found]
-        return cls(keys, tally, np.bincount(kind_of(met[~found]), minlength=3), answers.size)
+        rare = np.bincount(kind_of(met[~found]), minlength=3)
+        return cls(keys, tally, rare, len(answers.starts) - 1)
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Bag:
 
     held: csr_array
     unseen: Floats
-    folded: Sequence[str]
+    answers: Sequence[ParsedAnswer]
 
 
 class TermStatistics:
@@ -85,15 +85,17 @@ class TermStatistics:
     def bag(self, texts: Sequence[str], parser: AnswerParser) -> Bag:
         terms = terms_of(texts, parser)
         places, found = _look_up(self.frequencies.keys, terms.keys)
-        starts = np.searchsorted(terms.rows[found], np.arange(len(texts) + 1))
-        shape = len(texts), len(self.frequencies.keys)
-        held = csr_array((np.ones(found.sum()), places[found], starts), shape)
-        cells = terms.rows[~found] * len(KINDS) + kind_of(terms.keys[~found])
+        missed = np.flatnonzero(~found)
+        lacking = np.searchsorted(missed, terms.starts)
+        shape, kept = (len(texts), len(self.frequencies.keys)), places[found]
+        held = csr_array((np.ones(len(kept)), kept, terms.starts - lacking), shape)
+        rows = np.repeat(np.arange(len(texts)), np.diff(lacking))
+        cells = rows * len(KINDS) + kind_of(terms.keys[missed])
         unseen = np.bincount(cells, minlength=len(texts) * len(KINDS)).reshape(-1, len(KINDS))
-        return Bag(held, unseen.astype(np.float64), [parser.parse(text).folded for text in texts])
+        return Bag(held, unseen.astype(np.float64), [parser.parse(text) for text in texts])
 
     def has_reference(self, point: int) -> bool:
-        return any(self._references[point].folded)
+        return any(reference.folded for reference in self._references[point].answers)
 
     def discrimination(self, batch: Bag, point: int) -> Floats:
         """How each term goes with a first guess at the merit of the batch's answers."""
@@ -109,18 +111,20 @@ class TermStatistics:
         known, consensus, central, familiar, asked = (bag.held @ self._columns).T
         grams = known + bag.unseen[:, GRAM] + 1
         by_grams, by_words = ((bag.held @ w).max(1, initial=0) for w in self._recalls[point])
-        whole = [f" {reference} " for reference in self._references[point].folded if reference]
+        whole = np.zeros(len(grams), np.bool_)
+        for reference in filter(None, (each.folded for each in self._references[point].answers)):
+            whole[[f" {reference} " in f" {answer.folded} " for answer in bag.answers]] = True
         discrimination = discrimination.astype(np.float64)
         signals = {
             "reference_grams": by_grams,
             "reference_words": by_words,
-            "whole_reference": [any(r in f" {text} " for r in whole) for text in bag.folded],
+            "whole_reference": whole,
             "consensus": consensus,
             "centrality": central / np.sqrt(grams),
             "familiarity": familiar / grams,
             "question": asked / np.sqrt(grams),
             "length": np.log(grams) / 5,
-            "negation": [negations(text) > 0 for text in bag.folded],
+            "negation": [answer.negations > 0 for answer in bag.answers],
             "good_terms": bag.held @ shares(np.maximum(discrimination, 0) ** 3),
             "bad_terms": bag.held @ shares(np.maximum(-discrimination, 0)),
         }
@@ -159,5 +163,13 @@ def shares(weights: Floats) -> Floats:
 
 
 def _look_up(keys: Integers, sought: Integers) -> tuple[Integers, Flags]:
-    places = np.searchsorted(keys, sought)
-    return places, np.append(keys, -1)[places] == sought
+    """Each one's place among the sorted keys, or the place that it would take, and if it is there.
+
+    Hashes spread evenly, so their top bits find most in one step, which a search takes a dozen for.
+    """
+    shift, padded = 32 - min(20, len(sought).bit_length()), np.append(keys, np.uint32(2**32 - 1))
+    in_bucket = np.bincount(keys.astype(np.int64) >> shift, minlength=2**32 >> shift)
+    places = (np.cumsum(in_bucket) - in_bucket).take(sought >> shift)
+    later = np.flatnonzero(padded.take(places) < sought)
+    places[later] = np.searchsorted(keys, sought[later])
+    return places, padded.take(places) == sought

@@ -2,13 +2,14 @@
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from zlib import crc32
 
 import numpy as np
 
 from fewmark_shared.language import Language
 from fewmark_worker.arrays import Integers
-from fewmark_worker.grading.answers import AnswerParser
+from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer
 
 KINDS = GRAM, WORD, VALUE = range(3)
 
@@ -19,23 +20,34 @@ _MIXER = np.uint64(0x9E3779B97F4A7C15)
 
 @dataclass(frozen=True)
 class HashedTerms:
-    """The distinct (row, key) pairs of `size` texts, sorted. A key's top bits are its kind."""
+    """Some texts' keys, each text's sorted, from one of `starts` to the next.
 
-    rows: Integers
+    A key's top bits are its kind.
+    """
+
+    starts: Integers
     keys: Integers
-    size: int
 
 
 def terms_of(texts: Sequence[str], parser: AnswerParser) -> HashedTerms:
     answers = [parser.parse(text) for text in texts]
+    if new := [answer for answer in answers if answer.terms is None]:
+        _hash_terms(new, parser.language)
+    keys = [np.zeros(0, np.uint32), *(a.terms for a in answers if a.terms is not None)]
+    return HashedTerms(np.cumsum([*map(len, keys)]), np.concatenate(keys))
+
+
+def _hash_terms(answers: Sequence[ParsedAnswer], language: Language) -> None:
     parts = [
-        *_grams([answer.folded for answer in answers], parser.language),
+        *_grams([answer.folded for answer in answers], language),
         _hashed([answer.words for answer in answers], WORD),
         _hashed([answer.values for answer in answers], VALUE),
     ]
     pairs = np.sort(np.concatenate(parts))
     pairs = pairs[np.diff(pairs, prepend=-1) > 0]
-    return HashedTerms(pairs >> 32, pairs.astype(np.uint32), len(texts))
+    starts = np.searchsorted(pairs, np.arange(len(answers) + 1) << 32).tolist()
+    for answer, (start, stop) in zip(answers, pairwise(starts), strict=True):
+        answer.terms = pairs[start:stop].astype(np.uint32)
 
 
 def keys_of(tokens: Sequence[str], kind: int) -> Integers:

@@ -1,7 +1,6 @@
 """Find where an answer points to a file or a picture, which no grader here can see."""
 
 import re
-from functools import lru_cache
 
 from fewmark_worker.text.forms import MAX_CHARACTERS
 
@@ -30,7 +29,6 @@ _ATTACHMENT = re.compile(
 )
 
 
-@lru_cache(maxsize=1)  # The policy asks about each answer twice in a row.
 def without_attachments(text: str, references: str) -> str:
     """With a space for each mention of one, but for those that the `references` hold too."""
     known = references.casefold()

@@ -14,7 +14,7 @@ import numpy as np
 from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence.grading import BareNumber, CopiesQuestion, KeywordList, Padded, Plea
 from fewmark_shared.language import HAN
-from fewmark_worker.grading.answers import ParsedAnswer
+from fewmark_worker.grading.answers import ParsedAnswer, once_per_answer
 from fewmark_worker.grading.phrasing import Phrasing
 from fewmark_worker.grading.policy.key import KeyMatcher
 from fewmark_worker.text.forms import GLUE, MAX_CHARACTERS, is_content
@@ -70,15 +70,14 @@ class Guards:
         self._own_words, self._phrasing = key.own_words, phrasing
         self._asked = _pairs(question.words)
         good = [*key.references, *credited]
-        self._words = {word for parsed in good for word in parsed.words}
+        self._words = set[str]().union(*(parsed.words for parsed in good))
         most = np.reshape([*map(self._shape, good)], (-1, len(_MARGINS))).max(0, initial=0)
         self._limits = np.maximum(_ALWAYS_ALLOWED, most * _MARGINS).tolist()
-        self._joins = {pair for parsed in good for pair in pairwise(parsed.words)}
+        self._joins = set[tuple[str, str]]().union(*(pairwise(parsed.words) for parsed in good))
         self._numbers_suffice = not all(map(_has_words, good))
 
     def plea(self, parsed: ParsedAnswer) -> Evidence | None:
-        found = (match[0] for match in _PLEA.finditer(parsed.folded))
-        return Plea() if any(words not in self._own_words for words in found) else None
+        return Plea() if any(words not in self._own_words for words in _pleas(parsed)) else None
 
     def bare_number(self, parsed: ParsedAnswer) -> Evidence | None:
         bare = parsed.values and not _has_words(parsed) and not self._numbers_suffice
@@ -92,27 +91,48 @@ class Guards:
 
     def _is_jumbled(self, parsed: ParsedAnswer) -> bool:
         """It has the words of good answers, but hardly ever side by side as anyone else has."""
-        joins = [(a, b) for a, b in pairwise(parsed.words) if {a, b} <= self._words]
-        followers = self._phrasing.followers
-        new = sum((a, b) not in self._joins and b not in followers.get(a, ()) for a, b in joins)
+        known, followers = self._words, self._phrasing.followers
+        joins = [pair for pair in pairwise(parsed.words) if pair[0] in known and pair[1] in known]
+        new = sum(b not in followers.get(a, ()) for a, b in joins if (a, b) not in self._joins)
         return new >= max(_FEWEST_NEW_JOINS, _NEW_JOINS * len(joins))
 
     def _shape(self, parsed: ParsedAnswer) -> _Shape:
-        text, words, pairs = parsed.text[:MAX_CHARACTERS], parsed.words, _pairs(parsed.words)
-        glue = sum(word in GLUE for word in words)
-        verbs = _LINKING_VERB.findall(text)
+        items, repeated, copied, content, glue, verbs = _counts(parsed, self._asked)
         # A verb of the good answers may have been lifted with their other words.
-        glue += sum(verb in words and verb not in self._words for verb in verbs)
-        content = sum(map(is_content, words))
-        items = sum(any(map(str.isalpha, item)) for item in _SEPARATOR.split(text))
-        return _Shape(
-            items=items if len(words) < 2 * items else 0,
-            unjoined=content if 8 * glue <= content else 0,
-            disorder=self._phrasing.disorder(words),
-            repeated=1 - (len(pairs) + 1) / max(1, len(words)),
-            length=len(words),
-            copied=len(pairs & self._asked) / len(pairs) if len(pairs) > 3 else 0,
-        )
+        glue += sum(verb not in self._words for verb in verbs)
+        unjoined = content if 8 * glue <= content else 0
+        disorder = self._phrasing.disorder(parsed.words)
+        return _Shape(items, unjoined, disorder, repeated, len(parsed.words), copied)
+
+
+class _Counts(NamedTuple):
+    """What goes into an answer's shape, whatever the samples are."""
+
+    items: int
+    repeated: float
+    copied: float
+    content: int
+    glue: int
+    verbs: tuple[str, ...]
+
+
+@once_per_answer
+def _counts(parsed: ParsedAnswer, asked: set[tuple[str, str]]) -> _Counts:
+    text, words, pairs = parsed.text[:MAX_CHARACTERS], parsed.words, _pairs(parsed.words)
+    items = sum(any(map(str.isalpha, item)) for item in _SEPARATOR.split(text))
+    return _Counts(
+        items=items if len(words) < 2 * items else 0,
+        repeated=1 - (len(pairs) + 1) / max(1, len(words)),
+        copied=len(pairs & asked) / len(pairs) if len(pairs) > 3 else 0,
+        content=sum(map(is_content, words)),
+        glue=sum(word in GLUE for word in words),
+        verbs=tuple(verb for verb in _LINKING_VERB.findall(text) if verb in words),
+    )
+
+
+@once_per_answer
+def _pleas(parsed: ParsedAnswer) -> tuple[str, ...]:
+    return tuple(match[0] for match in _PLEA.finditer(parsed.folded))
 
 
 def _pairs(words: Sequence[str]) -> set[tuple[str, str]]:

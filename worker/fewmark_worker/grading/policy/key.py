@@ -1,11 +1,12 @@
 """The answers that the question and its key settle by themselves."""
 
 import re
+from typing import NamedTuple
 
 from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence.grading import CopiesQuestion, NoAttempt
 from fewmark_shared.records import Question
-from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer
+from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer, once_per_answer
 from fewmark_worker.grading.policy.attachments import without_attachments
 from fewmark_worker.grading.policy.wording import keywords_of
 from fewmark_worker.text.attempts import is_no_attempt
@@ -13,6 +14,17 @@ from fewmark_worker.text.forms import copy_key, fold, is_content, squeeze
 from fewmark_worker.text.garbling import is_mostly_odd, odd_characters
 
 _BETWEEN_REFERENCES = re.compile(r"(?:[\s.,;、。①-⑳]|and|\(?\d[.)、])*+")
+
+
+class KeyMatch(NamedTuple):
+    is_reference: bool
+    """It gives one reference for each point, word for word, and says nothing else."""
+    emptiness: Evidence | None
+    """Why the answer says nothing at all, if that is so."""
+    may_be_garbled: bool
+    """The answer, or a reference beside an answer that was not garbled with it."""
+    beside_attachment: str | None
+    """What else an answer says that mentions a file or a picture. None if it mentions none."""
 
 
 class KeyMatcher:
@@ -35,9 +47,11 @@ class KeyMatcher:
         self.own_words = " ".join(map(fold, (question.text, *texts)))
         """Of the question and the references, folded."""
 
-    def is_reference(self, text: str) -> bool:
-        """It gives one reference for each point, word for word, and says nothing else."""
-        rest = copy_key(text)
+    def match(self, parsed: ParsedAnswer) -> KeyMatch:
+        return _match(parsed, self)
+
+    def _is_reference(self, parsed: ParsedAnswer) -> bool:
+        rest = parsed.copy_key
         for references in self._by_point:
             found = next((reference for reference in references if reference in rest), None)
             if found is None:
@@ -50,12 +64,11 @@ class KeyMatcher:
 
         Not where a check is sure that those make it wrong, as with two options.
         """
-        alike = self.is_reference(parsed.text) or keywords_of(parsed) in self._gists
+        alike = self.match(parsed).is_reference or keywords_of(parsed) in self._gists
         return alike and all(c.prose or c.needs_review or c.share == 1 for c in parsed.checks)
 
-    def emptiness(self, parsed: ParsedAnswer) -> Evidence | None:
-        """Why the answer says nothing at all, if that is so."""
-        squeezed = parsed.folded.replace(" ", "")
+    def _emptiness(self, parsed: ParsedAnswer) -> Evidence | None:
+        squeezed = parsed.squeezed
         rest = squeezed.replace(self._asked, "")
         if squeezed in self._squeezed or not is_no_attempt(rest):
             return None
@@ -64,15 +77,23 @@ class KeyMatcher:
             return None
         return NoAttempt() if rest == squeezed else CopiesQuestion()
 
-    def may_be_garbled(self, text: str) -> bool:
-        """The answer, or a reference beside an answer that was not garbled with it."""
+    def _may_be_garbled(self, text: str) -> bool:
         if text.isascii():
             return False
         if odd_characters(text, self._known):
             return True
         return self._odd_reference and not odd_characters(text)
 
-    def beside_attachment(self, text: str) -> str | None:
-        """What else an answer says that mentions a file or a picture. None if it mentions none."""
+    def _beside_attachment(self, text: str) -> str | None:
         rest = without_attachments(text, self._text)
         return None if rest == text else rest
+
+
+@once_per_answer
+def _match(parsed: ParsedAnswer, key: KeyMatcher) -> KeyMatch:
+    return KeyMatch(
+        key._is_reference(parsed),
+        key._emptiness(parsed),
+        key._may_be_garbled(parsed.text),
+        key._beside_attachment(parsed.text),
+    )

@@ -19,7 +19,7 @@ from fewmark_worker.grading.policy.key import KeyMatcher
 from fewmark_worker.grading.policy.parts import MarkedParts
 from fewmark_worker.grading.policy.records import PendingMark, PolicyInputs, Prediction
 from fewmark_worker.grading.policy.support import Doubt, Support
-from fewmark_worker.grading.policy.wording import is_near_copy, keywords_of
+from fewmark_worker.grading.policy.wording import keywords_of, near_copies
 from fewmark_worker.grading.samples import MarkedAnswer
 from fewmark_worker.grading.scale import given_marks, split
 from fewmark_worker.text.forms import MAX_CHARACTERS, copy_key
@@ -79,44 +79,48 @@ class Policy:
         text, points = parsed.text, self._question.points
         if not text.strip():
             return PendingMark.of([0.0] * len(points), 1.0, [Blank()])
-        if self._key.beside_attachment(text) is not None:
+        match = self._key.match(parsed)
+        if match.beside_attachment is not None:
             return None
         if not unseen and (copied := self._copied(parsed)):
             by_point = not np.isnan(given_marks(self._question, [copied])).any()
             return self._as_marked(copied, [*map(np.ones_like, self._scales)]) if by_point else None
         if len(text) > MAX_CHARACTERS:
             return None
-        if any(j.prose for j in parsed.checks) and self._key.is_reference(text):
+        if match.is_reference and any(j.prose for j in parsed.checks):
             pending = PendingMark.of(
                 [p.max_score for p in points], _SURE, [facts.SameAsReference()]
             )
-        elif (emptiness := self._key.emptiness(parsed)) and not self._key.may_be_garbled(text):
-            pending = PendingMark.of([0.0] * len(points), _SURE, [emptiness])
+        elif match.emptiness and not match.may_be_garbled:
+            pending = PendingMark.of([0.0] * len(points), _SURE, [match.emptiness])
         else:
             return None
-        return pending if unseen else self._unless_contradicted(text, pending)
+        return pending if unseen else self._unless_contradicted(parsed.copy_key, pending)
 
     def with_scorer(
         self, parsed: ParsedAnswer, prediction: Prediction, *, unseen: bool = False
     ) -> PendingMark:
-        text, beside = parsed.text, self._key.beside_attachment(parsed.text)
+        match = self._key.match(parsed)
+        beside = match.beside_attachment
         if not unseen and beside is None and (copied := self._copied(parsed)):
             return self._as_marked(copied, prediction.chances)
         pending = self._checked(parsed, prediction, unseen=unseen)
         if beside is not None and not self._earns_all(parsed, beside, pending):
             return pending.doubted(facts.Attachment(), constants.SUSPECT)
-        if pending.mark.score < self._question.max_score and self._key.may_be_garbled(text):
+        if match.may_be_garbled and pending.mark.score < self._question.max_score:
             return pending.doubted(facts.Garbled(), constants.SUSPECT)
         if unseen:
             return pending
-        pending = self._unless_marked_otherwise(parsed, self._unless_contradicted(text, pending))
+        pending = self._unless_marked_otherwise(
+            parsed, self._unless_contradicted(parsed.copy_key, pending)
+        )
         for other, sample in self._unsettled:
-            if not pending.mark.review and is_near_copy(parsed, other):
+            if not pending.mark.review and near_copies(parsed, [other]):
                 return pending.doubted(facts.LikeContradictedSample(sample.id, sample.score))
         return pending
 
     def _copied(self, parsed: ParsedAnswer) -> MarkedAnswer | None:
-        sample = self._copies.get(copy_key(parsed.text))
+        sample = self._copies.get(parsed.copy_key)
         return None if sample and self._checks.tells_apart(sample.text, parsed.text) else sample
 
     @cached_property
@@ -198,8 +202,8 @@ class Policy:
         pairs = zip(self._checks.judge(beside), parsed.checks, strict=True)
         return all(alone.share == whole.share for alone, whole in pairs)
 
-    def _unless_contradicted(self, text: str, pending: PendingMark) -> PendingMark:
-        if sample := self._contradicted.get(copy_key(text)):
+    def _unless_contradicted(self, key: str, pending: PendingMark) -> PendingMark:
+        if sample := self._contradicted.get(key):
             return pending.doubted(
                 facts.SampleContradicted(sample.id, sample.score), constants.SUSPECT
             )
@@ -207,9 +211,10 @@ class Policy:
 
     def _unless_marked_otherwise(self, parsed: ParsedAnswer, pending: PendingMark) -> PendingMark:
         """Neither the scorer nor a judge overrules a person's mark for the same words."""
-        twins = self._by_keywords.get(keywords_of(parsed), [])
+        if not (twins := self._by_keywords.get(keywords_of(parsed))):
+            return pending
         score, top = pending.mark.score, self._question.max_score
-        if not twins or any(agrees(twin.score, score, top) for twin in twins):
+        if any(agrees(twin.score, score, top) for twin in twins):
             return pending
         if all(mark.confidence is not None for mark in self.rule_marks(parsed)):
             return pending
@@ -228,7 +233,7 @@ class Policy:
             evidence.append(facts.MarkersDisagree())
         review = disputed or abs(sum(marks) - marked.score) > 1e-6
         pending = PendingMark.of(marks, round(_SURE * marked.support, 4), evidence, review=review)
-        return self._unless_contradicted(marked.text, pending)
+        return self._unless_contradicted(copy_key(marked.text), pending)
 
 
 def _follows_from_working(parsed: ParsedAnswer) -> bool:

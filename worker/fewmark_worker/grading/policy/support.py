@@ -7,7 +7,8 @@ wrong. So a mark is automatic only where answers that are known to earn it vouch
 
 from collections import Counter
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, cached_property
+from itertools import chain
 from operator import attrgetter
 from typing import NamedTuple
 from zlib import crc32
@@ -18,8 +19,8 @@ from fewmark_shared.records import agrees
 from fewmark_worker.grading import constants
 from fewmark_worker.grading.answers import ParsedAnswer
 from fewmark_worker.grading.policy.substitutions import Usage
-from fewmark_worker.grading.policy.wording import is_near_copy, keywords_of, meaningful
-from fewmark_worker.text.forms import negations, stem
+from fewmark_worker.grading.policy.wording import keywords_of, meaningful, near_copies
+from fewmark_worker.text.forms import stem
 
 _reverses = attrgetter("reverses")
 _COMPARED = 200
@@ -45,9 +46,8 @@ class Support:
         self._question, self._asked = question, set(keywords_of(question))
         self._folds = cache(self._without_fold)
         self._vouchers = cache(self._earning)
-        texts = [*references, *(parsed for parsed, _ in samples)]
-        self._spellings = {stem(word): word for text in reversed(texts) for word in text.words}
-        self._users = Counter(word for text in texts for word in set(keywords_of(text)))
+        self._texts = texts = [*references, *(parsed for parsed, _ in samples)]
+        self._users = Counter(chain.from_iterable(set(keywords_of(text)) for text in texts))
         wrong = [keywords_of(parsed) for parsed, score in samples if self._is_nothing(score)]
         self._wrong = Usage(wrong, [])
         novel = [score for parsed, score in samples if self._is_novel(parsed, users=1)]
@@ -64,7 +64,7 @@ class Support:
             mends = self._mends_wrong_answer(parsed)
             return Doubt(Unprecedented(), mends) if self._samples and (novel or mends) else None
         texts, usage = self._vouchers(score)
-        close = [text for text in texts[:_COMPARED] if is_near_copy(parsed, text)]
+        close = near_copies(parsed, texts[:_COMPARED])
         if close and all(_differs_in_detail(parsed, other) for other in close):
             return Doubt(DiffersInDetail(), firm=True)
         if found := max(usage.substitutions(keywords_of(parsed)), key=_reverses, default=None):
@@ -74,6 +74,10 @@ class Support:
         own = self._own_words(parsed)
         unknown = len(own & usage.words) < constants.KNOWN_SHARE * len(own)
         return Doubt(Unprecedented(), firm=False) if self._samples and unknown else None
+
+    @cached_property
+    def _spellings(self) -> dict[str, str]:
+        return {stem(word): word for text in reversed(self._texts) for word in text.words}
 
     def _without_fold(self, fold: int) -> "Support":
         others = [sample for sample in self._samples if _fold(sample[0]) != fold]
@@ -89,8 +93,9 @@ class Support:
     def _mends_wrong_answer(self, parsed: ParsedAnswer) -> bool:
         """It is worded like answers that earn nothing, with a right word for their wrong one."""
         words, right = keywords_of(parsed), self._vouchers(self._max_score)[1].words
-        return any(
-            words[place] in right and words[place] not in self._wrong.words and wrong not in right
+        mending = right.intersection(words) - self._wrong.words
+        return bool(mending) and any(
+            words[place] in mending and wrong not in right
             for place, wrong, _ in self._wrong.substitutions(words)
         )
 
@@ -113,4 +118,4 @@ def _fold(parsed: ParsedAnswer) -> int:
 
 def _differs_in_detail(one: ParsedAnswer, other: ParsedAnswer) -> bool:
     swapped = bool(one.values - other.values and other.values - one.values)
-    return swapped or negations(one.folded) != negations(other.folded)
+    return swapped or one.negations != other.negations

@@ -3,12 +3,13 @@
 import re
 import tomllib
 from collections import defaultdict
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
 from itertools import product
 
 from fewmark_worker.grading import constants
-from fewmark_worker.grading.answers import ParsedAnswer
+from fewmark_worker.grading.answers import ParsedAnswer, once_per_answer
 from fewmark_worker.text.forms import GLUE, JOINERS, stem
 
 _TELLING = {"not", "no", "or", "more", "most", "by", "被", "不", "没", "没有", "不是", "或", "上"}
@@ -22,14 +23,21 @@ def meaningful(parsed: ParsedAnswer) -> list[str]:
     return [word for word in parsed.words if not _is_filler(word)]
 
 
+@once_per_answer
 def keywords_of(parsed: ParsedAnswer) -> tuple[str, ...]:
     """The stems of its meaningful words."""
     return tuple(map(stem, meaningful(parsed)))
 
 
-def is_near_copy(one: ParsedAnswer, other: ParsedAnswer) -> bool:
-    ours, theirs = set(one.words), set(other.words)
-    return len(ours & theirs) >= constants.NEAR_COPY * len(ours | theirs)
+def near_copies(parsed: ParsedAnswer, among: Iterable[ParsedAnswer]) -> list[ParsedAnswer]:
+    words, share = parsed.word_set, constants.NEAR_COPY
+    count = len(words)
+    return [
+        other
+        for other in among
+        if (size := len(other.word_set)) >= share * count and count >= share * size
+        if (shared := len(words & other.word_set)) >= share * (count + size - shared)
+    ]
 
 
 @lru_cache(maxsize=2**14)
