@@ -3,6 +3,7 @@
 import pytest
 
 from fewmark_shared.records import Point, Question
+from fewmark_worker.grading import constants
 from fewmark_worker.runtime.encoder import Encoder
 
 INTEREST = Question(
@@ -26,6 +27,21 @@ def test_the_rules_alone_load_no_encoder(sit, monkeypatch):
     assert outcomes(sitting, RIGHT) == [(4, False)] * len(RIGHT)
     assert [mark.score for mark in sitting.marks(WRONG)] == [0] * len(WRONG)
     assert sitting.fitted.pretrained == []
+
+
+def test_a_large_class_is_marked_on_its_reasons_with_no_encoder(sit, monkeypatch):
+    question = Question("q", "What is half of 12?", (Point("", ("6",), 1),))
+    reasons = {"because 12 shared by two is that": 1, "because I guessed it": 0}
+    openings = ["6", "It is 6", "I think 6", "The answer is 6", "We get 6", "So 6", "Clearly 6"]
+    marks = {f"{o} {reason}": mark for o in openings for reason, mark in reasons.items()}
+    samples, rest = dict([*marks.items()][:10]), dict([*marks.items()][10:])
+    monkeypatch.setattr(constants, "ALL_ENCODED", len(rest) - 1)
+    assert sit(question, samples, rest, full=True).fitted.pretrained
+    monkeypatch.delattr(Encoder, "warm")
+    sitting = sit(question, samples, rest)
+    assert [mark.score for mark in sitting.marks(rest)] == [*rest.values()]
+    assert sitting.fitted.pretrained == []
+    assert len(sitting.suggest(2)) == 2
 
 
 @pytest.mark.parametrize("count", [1, 2, 4])

@@ -34,7 +34,9 @@ def decide(models):
         parser = AnswerParser(AnswerKey(question), language_of([reference]), models)
         policy, parsed = Policy(policy_inputs, parser, 0.05), parser.parse(answer)
         prediction = Prediction([score], [np.eye(3)[score]], 0.999, ())
-        pending = policy.without_scorer(parsed) or policy.with_scorer(parsed, prediction)
+        pending = policy.without_scorer(parsed) or policy.with_scorer(
+            parsed, prediction, policy.rule_marks(parsed)
+        )
         return pending.settle(0.9)
 
     return decide

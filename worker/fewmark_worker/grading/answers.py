@@ -23,7 +23,7 @@ T = TypeVar("T")
 P = ParamSpec("P")
 
 _BYTES_OF_A_PARSE, _BYTES_OF_A_POINT, _BYTES_OF_A_PASSAGE = 2500, 600, 2200
-_BYTES_OF_A_CHARACTER = {"en": 45, "zh": 130}
+_BYTES_OF_A_CHARACTER = {"en": 30, "zh": 80}
 """Measured, with all that a fit adds to a parse."""
 
 

@@ -36,7 +36,7 @@ def screen(trainer: Trainer) -> tuple[Trainer, tuple[MarkedAnswer, ...]]:
     trainer = _without(trainer, against_key)
     contradicted, outvoted = against_key | _against_rules(trainer), _outvoted(trainer, key)
     if not trainer.rules_suffice and len(trainer.samples) > _FEWEST_OTHERS:
-        points = trainer.fit().points
+        points = trainer.plain_fit.points
         against_others = _against_others(trainer, points, key)
         contradicted |= against_others
         misleading = {sample for sample in against_others if _has_rival(sample, trainer, key)}

@@ -20,6 +20,9 @@ from fewmark_shared.settings import Settings
 if TYPE_CHECKING:
     from fewmark_worker.service.runner import Runner
 
+_OBJECTS_A_COLLECTION = 50_000
+"""At Python's own 700, walking the answers that are kept takes a tenth of a grader's time."""
+
 
 @signals.setup_logging.connect
 def set_up_logging(**_: object) -> None:
@@ -48,6 +51,7 @@ def _runner() -> "Runner":
         raise
     finally:
         gc.freeze()  # Or each full collection would walk all that they define.
+        gc.set_threshold(_OBJECTS_A_COLLECTION)
         gc.enable()
 
 

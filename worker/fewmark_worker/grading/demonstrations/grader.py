@@ -37,7 +37,8 @@ class DemonstrationGrader:
             question, state.scales, sorted(answers - decisions.keys())
         )
         for answer, prediction in predictions.items():
+            parsed = parser.parse(answer)
             decisions[answer] = policy.with_scorer(
-                parser.parse(answer), state.calibrated(prediction)
+                parsed, state.calibrated(prediction), policy.rule_marks(parsed)
             )
         return [decisions[text.text].settle(state.threshold) for text in texts]

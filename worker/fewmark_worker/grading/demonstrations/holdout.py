@@ -106,4 +106,5 @@ class Holdout:
         parsed = self._trainer.parser.parse(answer)
         settled = policy.without_scorer(parsed, unseen=unseen)
         prediction = state.calibrated(self._predictions[answer])
-        return settled or policy.with_scorer(parsed, prediction, unseen=unseen)
+        rule_marks = policy.rule_marks(parsed, unseen=unseen)
+        return settled or policy.with_scorer(parsed, prediction, rule_marks, unseen=unseen)

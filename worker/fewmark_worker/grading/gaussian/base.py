@@ -40,16 +40,16 @@ class BaseVersion:
             return together
         # Marks given to one standard predict each other: the old the new, and the new the old.
         before = alone.with_samples(old[: max(0, MAX_STUDIED - len(new))])
-        apart = alone.fit().loo_log_likelihood() + before.fit().loo_log_likelihood()
+        apart = alone.plain_fit.loo_log_likelihood() + before.plain_fit.loo_log_likelihood()
         return (
             together
-            if together.fit().loo_log_likelihood() > apart + constants.BASE_MARGIN
+            if together.plain_fit.loo_log_likelihood() > apart + constants.BASE_MARGIN
             else alone
         )
 
     def fit(self, trainer: Trainer) -> LexicalFit:
         """With the weights that past questions point to, if they predict these samples better."""
-        plain = trainer.fit()
+        plain = trainer.plain_fit
         if not self._artifacts or not trainer.samples or self._earlier(trainer.question):
             return plain
         return max(plain, trainer.fit(self._shift), key=LexicalFit.loo_log_likelihood)

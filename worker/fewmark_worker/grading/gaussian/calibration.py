@@ -61,7 +61,7 @@ class Calibration(Struct, frozen=True):
         corrected = expit(_traits(marks, max_score) @ self.weights).clip(*_LIMITS).round(4).tolist()
         is_measured = self.caveats >= constants.MEASURES_CAVEATS
         return [
-            pending._replace(mark=replace(pending.mark, confidence=sure), is_measured=is_measured)
+            PendingMark(replace(pending.mark, confidence=sure), True, pending.caveat, is_measured)
             if pending.provisional
             else pending
             for pending, sure in zip(marks, corrected, strict=True)

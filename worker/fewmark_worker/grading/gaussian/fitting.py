@@ -127,7 +127,8 @@ def _fit(
         for t in known
         if t.text in decisions
     }
-    pretrained = [state.processes.semantic.encoder] if state.processes else []
+    semantic = state.processes.semantic if state.processes else None
+    pretrained = [semantic.encoder] if semantic else []
     picks = _picks(trainer, grader, results)
     artifact = replace(state, threshold=threshold).artifact()
     return Fitted(artifact, pretrained, held_out, results, picks)
@@ -159,19 +160,27 @@ def _picks(trainer: Trainer, grader: GaussianGrader, results: Mapping[Text, Mark
 
 
 def _fit_processes(trainer: Trainer, fits: Sequence[PointFit], options: Options) -> ProcessState:
-    """Learn again what the lexical processes learnt, now with the encoder."""
+    """Learn again what the lexical processes learnt, now with the encoder if it is worth its time.
+
+    It is not for a large class whose every point has a check: there it mends no doubtful mark.
+    """
     parser, features = trainer.parser, trainer.features
-    semantic = SemanticFeatures.fit(trainer, encoder_for(parser, options))
-    samples = semantic.added_to([fit.process.samples for fit in fits], semantic.samples)
+    is_large = trainer.training_set.distinct > constants.ALL_ENCODED
+    cascade = bool(trainer.samples) and is_large and not (options.full or parser.by_sentence)
+    semantic, processes = None, [fit.process for fit in fits]
+    if any(parser.key.prose) or not cascade:
+        semantic = SemanticFeatures.fit(trainer, encoder_for(parser, options))
+        samples = semantic.added_to([fit.process.samples for fit in fits], semantic.samples)
+        processes = [
+            OrdinalProcess.fit(richer, fit.likelihood, fit.counts, trainer.least_smoothing)
+            for fit, richer in zip(fits, samples, strict=True)
+        ]
     batch = features.inputs(trainer.answers, parser, [fit.weights for fit in fits])
     rows = np.array([trainer.training_set.batch.get(Text(a), 1) for a in trainer.answers], float)
     points = []
-    for fit, scale, richer, answers in zip(fits, trainer.scales, samples, batch, strict=True):
-        full = OrdinalProcess.fit(richer, fit.likelihood, fit.counts, trainer.least_smoothing)
+    for fit, scale, full, answers in zip(fits, trainer.scales, processes, batch, strict=True):
         distribution = MarkDistribution.of(scale, fit.process.forecast(answers).chances, rows)
         points.append(PointState(fit.weights, fit.process.posterior, full.posterior, distribution))
-    is_large = trainer.training_set.distinct > constants.ALL_ENCODED
-    cascade = bool(trainer.samples) and is_large and not (options.full or parser.by_sentence)
     evidence = _weight_evidence(features, fits)
     return ProcessState(features.profile, semantic, tuple(points), cascade, evidence)
 

@@ -106,22 +106,22 @@ class GaussianGrader:
         combined = (self._combined(point, answers, own, forecasts) for point, own in by_point)
         marks, chances = zip(*combined, strict=True)
         sure = confidences(self._state.scales, chances, np.sum(marks, axis=0)).tolist()
+        given, similar = np.transpose(marks).tolist(), [f.nearest.tolist() for f in forecasts]
         opinions = self.reader.opinions(answers) if self.reader else []
         for row, parsed in enumerate(answers):
             if settled := self._policy.without_scorer(parsed, unseen=unseen):
                 yield self._reasons.for_copy(parsed, settled)
                 continue
-            own = [float(column[row]) for column in marks]
-            unread, ruled = [Cut()] if cut[row] else [], rule_marks[row]
+            own, unread, ruled = given[row], [Cut()] if cut[row] else [], rule_marks[row]
             prediction = Prediction(own, [c[row] for c in chances], sure[row], [], unread)
             if reader := self.reader:
                 prediction = reader.revised(parsed, prediction, ruled, opinions[row], unseen=unseen)
-            nearest = [forecast.nearest[row].tolist() for forecast in forecasts]
+            nearest = [column[row] for column in similar]
             evidence = self._reasons.of(parsed, prediction.marks, ruled, nearest)
             evidence += prediction.evidence
             evidence += points_in_doubt(self._state, prediction.marks, prediction.chances, ruled)
             prediction = prediction._replace(evidence=evidence)
-            pending = self._policy.with_scorer(parsed, prediction, unseen=unseen)
+            pending = self._policy.with_scorer(parsed, prediction, ruled, unseen=unseen)
             pending = self._reasons.for_copy(parsed, pending)
             yield unless_suspected(pending, parsed, self._state.question, self._state.suspected)
 

@@ -20,6 +20,8 @@ def points_in_doubt(
     rule_marks: Sequence[RuleMark],
 ) -> list[Evidence]:
     """Nothing unless some of several are."""
+    if len(marks) < 2:
+        return []
     untaught = len(state.marked) < constants.FEWEST_SAMPLES
     columns = zip(state.question.points, state.scales, marks, chances, rule_marks, strict=True)
     names = tuple(

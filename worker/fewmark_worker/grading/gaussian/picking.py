@@ -46,8 +46,7 @@ def pick(
     if not (texts := list(rows)):
         return []
     words, copies, doubts = [text.text for text in texts], np.array([*rows.values()]), []
-    encodings = forecaster.semantic.encode(words, parser)
-    inputs = forecaster.semantic.added_to(forecaster.inputs(words, parser), encodings)
+    inputs = forecaster.inputs(words, parser)
     for scale, process, answers in zip(forecaster.scales, forecaster.full, inputs, strict=True):
         covariance, slopes, noises = process.doubt(answers)
         stakes = copies * (slopes + 1e-6) * scale[-1] / len(scale)

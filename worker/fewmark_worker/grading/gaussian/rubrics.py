@@ -22,5 +22,5 @@ def with_sentences(trainer: Trainer, options: Options) -> Trainer:
     whole = Trainer(trainer.training_set, trainer.marked, quoting, trainer.seed)
     if len(trainer.samples) < constants.FEWEST_SAMPLES:
         return apart
-    gain = whole.fit().loo_log_likelihood() - apart.fit().loo_log_likelihood()
+    gain = whole.plain_fit.loo_log_likelihood() - apart.plain_fit.loo_log_likelihood()
     return whole if gain > constants.WHOLE_MARGIN else apart

@@ -37,10 +37,10 @@ class PointState(Struct, frozen=True):
 
 
 class ProcessState(Struct, frozen=True):
-    """What a `Forecaster` is built from."""
+    """What a `Forecaster` is built from. Without `semantic`, a point's two processes are one."""
 
     profile: BatchProfile
-    semantic: SemanticFeatures
+    semantic: SemanticFeatures | None
     points: tuple[PointState, ...]
     cascade: bool
     weight_evidence: WeightEvidence

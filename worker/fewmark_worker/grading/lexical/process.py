@@ -18,7 +18,7 @@ from fewmark_worker.grading import constants
 
 _SWEEPS, _DAMPING = 8, 0.8
 _MISMARKED = 1e-3
-_NEAREST = 3
+NEAREST = 3
 _SMOOTHINGS = np.array([0.0, 0.03, 0.1, 0.25, 0.5, 0.9])
 _SMOOTHING_PRIOR = np.array([0.9, 0.07, 0.02, 0.005, 0.003, 0.002])
 _WARY_PRIOR = np.array([0.7, 0.2, 0.06, 0.02, 0.01, 0.01])
@@ -40,13 +40,15 @@ class ProcessInputs:
     unseen: Floats
 
     def covariance(self, other: "ProcessInputs") -> Floats:
+        if not (len(self.mean) and len(other.mean)):
+            return np.zeros((len(self.mean), len(other.mean)))
         shared: Floats = (self.sparse @ other.sparse.T).toarray()
         return shared - self.shift[:, None] - other.shift + self.dense @ other.dense.T
 
     @cached_property
     def variance(self) -> Floats:
-        own: Floats = self.sparse.power(2).sum(1)
-        dense: Floats = np.square(self.dense).sum(1)
+        own: Floats = self.sparse.power(2) @ np.ones(self.sparse.shape[1])
+        dense: Floats = np.einsum("ij,ij->i", self.dense, self.dense)
         return own - 2 * self.shift + self.unseen + dense
 
     def take(self, rows: Integers) -> "ProcessInputs":
@@ -157,7 +159,7 @@ class OrdinalProcess:
             _levels(self.posterior.cuts, mean, variance)[0],
             self.posterior.smoothing,
         )
-        nearest = np.argsort(-shared / np.sqrt(self.samples.variance + 1))[:, :_NEAREST]
+        nearest = np.argsort(-shared / np.sqrt(self.samples.variance + 1))[:, :NEAREST]
         return Forecast((1 - smoothing) * chances + smoothing * self.posterior.usual, nearest)
 
 
@@ -178,11 +180,10 @@ def _levels(cuts: Floats, mean: Floats, variance: Floats) -> tuple[Floats, Float
     spread = np.sqrt(variance + 1)[:, None]
     z = (cuts - mean[:, None]) / spread
     density = np.exp(-z * z / 2) / np.sqrt(2 * np.pi) / spread
-    return (
-        np.diff(ndtr(z), prepend=0, append=1),
-        -np.diff(density, prepend=0, append=0),
-        -np.diff(z * density / spread, prepend=0, append=0),
-    )
+    below = np.zeros((3, len(mean), len(cuts) + 2))
+    below[:, :, 1:-1], below[0, :, -1] = (ndtr(z), -density, -z * density / spread), 1
+    chances, first, second = np.diff(below)
+    return chances, first, second
 
 
 def _cavity(inverse: Floats, targets: Floats, noises: Floats) -> tuple[Floats, Floats]:

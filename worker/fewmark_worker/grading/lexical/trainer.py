@@ -122,7 +122,11 @@ class Trainer:
     def phrasing(self) -> Phrasing:
         return Phrasing.of([self.parser.parse(text).words for text in self.answers])
 
-    def fit(self, shift: Floats | float = 0.0) -> LexicalFit:
+    @cached_property
+    def plain_fit(self) -> LexicalFit:
+        return self.fit(0.0)
+
+    def fit(self, shift: Floats | float) -> LexicalFit:
         """`shift` is added to the prior weights of the signals.
 
         Where markers gave only totals, each point in turn learns from what the others leave.

@@ -98,13 +98,18 @@ class Policy:
         return pending if unseen else self._unless_contradicted(parsed.copy_key, pending)
 
     def with_scorer(
-        self, parsed: ParsedAnswer, prediction: Prediction, *, unseen: bool = False
+        self,
+        parsed: ParsedAnswer,
+        prediction: Prediction,
+        rule_marks: Sequence[RuleMark],
+        *,
+        unseen: bool = False,
     ) -> PendingMark:
         match = self._key.match(parsed)
         beside = match.beside_attachment
         if not unseen and beside is None and (copied := self._copied(parsed)):
             return self._as_marked(copied, prediction.chances)
-        pending = self._checked(parsed, prediction, unseen=unseen)
+        pending = self._checked(parsed, prediction, rule_marks, unseen=unseen)
         if beside is not None and not self._earns_all(parsed, beside, pending):
             return pending.doubted(facts.Attachment(), constants.SUSPECT)
         if match.may_be_garbled and pending.mark.score < self._question.max_score:
@@ -129,9 +134,13 @@ class Policy:
         return dict(zip(self._studied, rule_marks, strict=True))
 
     def _checked(
-        self, parsed: ParsedAnswer, prediction: Prediction, *, unseen: bool
+        self,
+        parsed: ParsedAnswer,
+        prediction: Prediction,
+        rule_marks: Sequence[RuleMark],
+        *,
+        unseen: bool,
     ) -> PendingMark:
-        rule_marks = self.rule_marks(parsed, unseen=unseen)
         marks, confidence, doubts = prediction.marks, prediction.confidence, [*prediction.unread]
         if len(parsed.text) > MAX_CHARACTERS and Cut() not in doubts:
             doubts.append(Cut())
