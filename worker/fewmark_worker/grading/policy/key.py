@@ -10,7 +10,7 @@ from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer, once_per_
 from fewmark_worker.grading.policy.attachments import without_attachments
 from fewmark_worker.grading.policy.wording import keywords_of
 from fewmark_worker.text.attempts import is_no_attempt
-from fewmark_worker.text.forms import copy_key, fold, is_content, squeeze
+from fewmark_worker.text.forms import copy_key, is_content
 from fewmark_worker.text.garbling import is_mostly_odd, odd_characters
 
 _BETWEEN_REFERENCES = re.compile(r"(?:[\s.,;、。①-⑳]|and|\(?\d[.)、])*+")
@@ -33,18 +33,19 @@ class KeyMatcher:
     def __init__(self, question: Question, parser: AnswerParser) -> None:
         texts = question.references
         self.references = [parser.parse(text) for text in texts]
-        self._text, self._asked = "\n".join(texts), squeeze(question.text)
+        asked = parser.parse(question.text)
+        self._text, self._asked = "\n".join(texts), asked.squeezed
         self._known = question.text + self._text
         self._odd_reference = any(map(is_mostly_odd, texts))
         self._by_point = [
             sorted(filter(None, map(copy_key, point.references)), key=len, reverse=True)
             for point in question.points
         ]
-        self._squeezed = set(map(squeeze, texts))
+        self._squeezed = {reference.squeezed for reference in self.references}
         whole = self.references if len(question.points) == 1 else []
         # In a reference with no words, such as [2, 9), the punctuation may be what is marked.
         self._gists = {keywords_of(r) for r in whole if any(map(is_content, r.words))} - {()}
-        self.own_words = " ".join(map(fold, (question.text, *texts)))
+        self.own_words = " ".join(parsed.folded for parsed in (asked, *self.references))
         """Of the question and the references, folded."""
 
     def match(self, parsed: ParsedAnswer) -> KeyMatch:
