@@ -31,12 +31,16 @@ _EXAM = "load"
 _ANSWERS_A_QUESTION = 1000
 _SECONDS_A_MARK = 3
 _MARKS_ALONE = 15
+_SECONDS_BETWEEN_NOTES = 5
 
 # A press is timed until the frame after the one in which another answer is on screen.
 _MARKER = """async ([scores, pause]) => {
   const { outbox, unsent } = await import("/static/outbox.js");
   const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
   const frame = () => new Promise((resolve) => requestAnimationFrame(() => setTimeout(resolve)));
+  let changed = () => {};
+  const change = () => new Promise((resolve) => (changed = resolve));
+  new MutationObserver(() => changed()).observe(document.body, { subtree: true, attributes: true });
   const answer = document.getElementById("answer");
   const isFinished = () => document.querySelector("#end[data-state=finished]:not([hidden])");
   const presses = new Map();
@@ -54,7 +58,7 @@ _MARKER = """async ([scores, pause]) => {
       document.body.dispatchEvent(new KeyboardEvent("keydown", pressed));
       presses.set(unsent().at(-1), press);
       run.presses.push(press);
-      while (answer.dataset.number === number && !isFinished()) await sleep(5);
+      while (answer.dataset.number === number && !isFinished()) await change();
       await frame();
       press.shown = performance.now() - press.start;
       await sleep(pause - press.shown);
@@ -69,37 +73,44 @@ def main() -> None:
     parser.add_argument("--markers", type=int, default=20)
     parser.add_argument("--seconds", type=int, default=120)
     given = parser.parse_args()
-    with warm_product() as product, Client(home=product.home) as client, ExitStack() as closing:
+    with warm_product() as product, Client(home=product.home) as client:
         scores = _create(product, client, given.data, given.answers // _ANSWERS_A_QUESTION)
+        sys.exit(_measure(product, client, scores, given.markers, given.seconds))
+
+
+def _measure(
+    product: Product, client: Client, scores: list[list[int]], markers: int, seconds: int
+) -> bool:
+    """Whether any mark was lost or stored twice."""
+    with ExitStack() as closing:
         with server.listen("127.0.0.1", 0) as free:
             port = free.getsockname()[1]
         site = Site(client, f"http://127.0.0.1:{port}", closing)
         lead, browser = site.http("lead", "admin"), closing.enter_context(chromium())
         with _serving(product, site, port):
             _spread("alone: mark to learnt queue, s", list(_alone(lead, scores)))
-            pages = [_open(browser, site, lead, i, len(scores)) for i in range(given.markers)]
-            first = _last_decision(client)
+            pages = [_open(browser, site, lead, i, len(scores)) for i in range(markers)]
             for page, own in zip(pages, cycle(_by_question(scores)), strict=False):
                 page.evaluate(_MARKER, [own, _SECONDS_A_MARK * 1000])
-            time.sleep(given.seconds)
-            steady, last = _presses(pages), _last_decision(client)
-            waits = _learnt_after(client, first, last)
+            waits = _learnt_after(client, seconds)
+            steady = _presses(pages)
         with _serving(product, site, port):
-            time.sleep(given.seconds / 4)
+            time.sleep(seconds / 4)
             for page in pages:
                 page.evaluate("run.isOver = true")
             until(lambda: all(page.evaluate("run.isSettled()") for page in pages))
             presses = _presses(pages)
-        print(f"{len(steady):,} marks in {given.seconds} s, by {given.markers} markers")
-        _spread("press to next answer, ms", [p["shown"] for p in steady if "shown" in p])
-        _spread("press to saved, ms", [p["saved"] for p in steady if "saved" in p])
-        _spread("together: mark to learnt queue, s", waits)
-        outcomes = list(client.exams.results(_EXAM))
+    print(f"{len(waits):,} marks in {seconds} s, by {markers} markers")
+    _spread("press to next answer, ms", [p["shown"] for p in steady if "shown" in p])
+    _spread("press to saved, ms", [p["saved"] for p in steady if "saved" in p])
+    _spread("together: mark to learnt queue, s", waits)
+    _spread("the same in the second half, s", waits[len(waits) // 2 :])
+    outcomes = list(client.exams.results(_EXAM))
     stands = [(p, outcomes[p["number"]]) for p in presses]
     lost = sum(o.status != "human" or o.score != p["score"] for p, o in stands)
     twice = sum(outcome.decisions > 1 for _, outcome in stands)
     print(f"across a kill of the server: {len(presses):,} marks, {lost} lost, {twice} stored twice")
-    sys.exit(bool(lost or twice))
+    return bool(lost or twice)
 
 
 def _create(product: Product, client: Client, data: Path, count: int) -> list[list[int]]:
@@ -183,17 +194,21 @@ def _last_decision(client: Client) -> int:
         return session.scalars(select(func.max(Decision.id))).one()
 
 
-def _learnt_after(client: Client, first: int, last: int) -> list[float]:
+def _learnt_after(client: Client, seconds: int) -> list[float]:
+    """For each mark of the next seconds. It is noted before the app prunes its job."""
+    first, end, waits = _last_decision(client), time.monotonic() + seconds, dict[int, float]()
     same = (Job.exam_id == Decision.exam_id, Job.last_decision >= Decision.id)
     learnt = select(func.min(Job.finished_at)).where(*same).scalar_subquery()
-    waits = select(learnt - Decision.created_at).where(Decision.id.between(first + 1, last))
-
-    def all_learnt() -> list[float] | None:
+    last = first
+    while time.monotonic() < end or last > max(waits, default=first):
+        time.sleep(_SECONDS_BETWEEN_NOTES)
+        if time.monotonic() < end + _SECONDS_BETWEEN_NOTES:
+            last = _last_decision(client)
+        new = Decision.id.between(max(waits, default=first) + 1, last)
         with client.connection.transaction() as session:
-            found = session.scalars(waits).all()
-        return None if None in found else [wait.total_seconds() for wait in found]
-
-    return until(all_learnt)
+            found = session.execute(select(Decision.id, learnt - Decision.created_at).where(new))
+            waits |= {number: wait.total_seconds() for number, wait in found if wait}
+    return [waits[number] for number in sorted(waits)]
 
 
 def _spread(name: str, values: list[float]) -> None:

@@ -35,6 +35,15 @@ def measure(judged: Iterable[tuple[Subject, Human, Result | Human]]) -> Agreemen
     return Agreement(len(right), fmean(right), kappa)
 
 
+def combined(parts: Sequence[Agreement]) -> Agreement | None:
+    """What `measure` gives for several subjects, from what it gave for each."""
+    if not parts:
+        return None
+    counts, kappas = [each.count for each in parts], [e.qwk for e in parts if e.qwk is not None]
+    accuracy = fmean([each.accuracy for each in parts], counts)
+    return Agreement(sum(counts), accuracy, fmean(kappas) if kappas else None)
+
+
 def qwk(human: Sequence[float], machine: Sequence[float]) -> float:
     """Quadratic weighted kappa, for whole or fractional marks. One constant mark for all is 1."""
     chance = pvariance(human) + pvariance(machine) + (fmean(human) - fmean(machine)) ** 2

@@ -16,6 +16,7 @@ from sqlalchemy import (
     Text,
     TypeDecorator,
     UniqueConstraint,
+    false,
     func,
 )
 from sqlalchemy.dialects.postgresql import JSON
@@ -175,7 +176,10 @@ class Decision(Base):
     """
 
     __tablename__ = "decisions"
-    __table_args__ = (Index(None, "exam_id", "position", "id"),)
+    __table_args__ = (
+        Index(None, "exam_id", "position", "id"),
+        Index(None, "exam_id", "subject", "id"),
+    )
     id: Mapped[Serial]
     exam_id: Mapped[int] = mapped_column(BigInteger)
     input_id: Mapped[int] = mapped_column(BigInteger)
@@ -265,6 +269,9 @@ class Part(Base):
     batch: Mapped[int]
     kept_from: Mapped[int | None] = mapped_column(BigInteger)
     """The earlier version that learnt it, if this one had nothing new to learn of the subject."""
+    samples_from: Mapped[int | None] = mapped_column(BigInteger)
+    """The earlier version that its samples are stored under, if they were not copied to this."""
+    agreement: Mapped[Agreement | None] = mapped_column(Typed(Agreement))
 
     @property
     def results_version(self) -> int:
@@ -301,6 +308,8 @@ class StoredResult(Base):
     key: Mapped[bytes] = mapped_column(primary_key=True)
     review: Mapped[bool]
     result: Mapped[records.Result] = mapped_column(Typed(records.Result))
+    rank: Mapped[int | None]
+    """Its place among the texts that the fit found most worth marking."""
 
 
 class Job(Base):
@@ -317,9 +326,11 @@ class Job(Base):
     exam_id: Mapped[int] = _part_of("exams", key=False)
     input_id: Mapped[int] = _part_of("inputs", key=False)
     version_id: Mapped[int] = mapped_column(BigInteger, ForeignKey("versions.id"))
-    parent_id: Mapped[int | None] = mapped_column(BigInteger, ForeignKey("jobs.id"))
+    parent_id: Mapped[int | None] = mapped_column(BigInteger, ForeignKey("jobs.id"), index=True)
     last_decision: Mapped[int] = mapped_column(BigInteger)
     priority: Mapped[int] = mapped_column(default=0)
+    interim: Mapped[bool] = mapped_column(server_default=false())
+    """The app made it to learn from marks, and no one has taken its results."""
     key: Mapped[str | None] = mapped_column(unique=True)
     fingerprint: Mapped[str] = mapped_column(default="")
     picks: Mapped[int | None]
@@ -367,7 +378,7 @@ class Task(Base):
 
 
 class Pick(Base):
-    """A row that a `suggest` job, or a fit, found most worth marking."""
+    """A row that a `suggest` job found most worth marking."""
 
     __tablename__ = "picks"
     job_id: Mapped[int] = _part_of("jobs")

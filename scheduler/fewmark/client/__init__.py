@@ -195,8 +195,8 @@ class Client:
         destination = Destination(self._connection, out, force)
         if destination.path.suffix.lower() not in (".html", ".htm"):
             raise InputError(f"cannot write {destination.path}: a report's name ends in .html")
-        with self._connection.transaction() as session:
-            page = report.render(session, job, group, language)
+        with self.jobs.opened(job) as (session, found):
+            page = report.render(session, found, group, language)
         with destination.replacing() as path, path.open("w", encoding="utf-8") as file:
             file.writelines(page)
 

@@ -12,7 +12,7 @@ from fewmark.archives import PathLike
 from fewmark.client.destination import Destination
 from fewmark.client.inputs import mark_batch
 from fewmark.connection import Connection
-from fewmark.exams import deletion, learning
+from fewmark.exams import deletion, learning, pruning
 from fewmark.exams import info as exams_info
 from fewmark.exams.marks import MarkBatch, Recorded, record
 from fewmark.files import Source
@@ -69,7 +69,7 @@ class JobsClient:
             return deletion.remove_by_job(session, info.find(session, job))
 
     def results(self, job: int) -> Results:
-        with self._finished(job) as (session, found):
+        with self.opened(job) as (session, found):
             label = session.get_one(Version, found.version_id).label
             columns = session.get_one(Input, found.input_id).columns
             subjects = reading.subjects(session, found)
@@ -114,7 +114,7 @@ class JobsClient:
         destination = Destination(self._connection, out, force)
         if destination.path.suffix not in (".zip", ".html"):
             raise InputError(f"cannot write {destination.path}: its name ends in .zip or .html")
-        with destination.replacing() as path, self._finished(job) as (session, found):
+        with destination.replacing() as path, self.opened(job) as (session, found):
             Feedback(session, found, language or reading.language(session, found)).write_all(path)
 
     def correct(
@@ -131,7 +131,7 @@ class JobsClient:
     ) -> Correction:
         """Record people's marks or labels from a sheet; then learn from them, and regrade."""
         destination = self.destination(out, force, [marks]) if out else None
-        with self._finished(job) as (_, parent):
+        with self.opened(job) as (_, parent):
             exam_id, since = parent.exam_id, parent.last_decision
         batch = replace(self.read_marks(exam_id, marks, columns), marker=marker, by_lead=lead)
         self._connection.expect_work()
@@ -145,7 +145,7 @@ class JobsClient:
 
     def changes(self, job: int) -> Iterator[Change]:
         """The machine's marks or labels that a regrade changed."""
-        with self._finished(job) as (session, found):
+        with self.opened(job) as (session, found):
             if found.parent_id is None:
                 raise JobError(f"job {job} is not a regrade", "correct_job")
             yield from reading.changes(session, found, info.find(session, found.parent_id))
@@ -155,7 +155,7 @@ class JobsClient:
     ) -> Sequence[Row]:
         """Draw automatic results at random, for people to mark without seeing the machine's."""
         destination = self.destination(out, force) if out else None
-        with self._finished(job) as (session, found):
+        with self.opened(job) as (session, found):
             rows = audit.draw(session, found, count)
         if destination:
             self.write_for_marking(job, rows, destination)
@@ -163,10 +163,10 @@ class JobsClient:
 
     def audit(self, job: int, marks: Source) -> AuditInfo:
         """Record the drawn rows' marks, and bound the error of all the job's automatic ones."""
-        with self._finished(job) as (_, found):
+        with self.opened(job) as (_, found):
             exam_id = found.exam_id
         batch = self.read_marks(exam_id, marks, {})
-        with self._finished(job) as (session, found):
+        with self.opened(job) as (session, found):
             record(session, exam_id, batch)
             if audited := audit.describe(session, found):
                 return audited
@@ -174,7 +174,7 @@ class JobsClient:
 
     def trail(self, job: int, row_id: str) -> Trail:
         """One row's outcome, with every result and human decision that it has had."""
-        with self._finished(job) as (session, found):
+        with self.opened(job) as (session, found):
             return reading.trail(session, found, row_id)
 
     def destination(self, out: PathLike, force: bool, inputs: Sequence[object] = ()) -> Destination:
@@ -215,6 +215,7 @@ class JobsClient:
         while True:
             with self._connection.transaction() as session:
                 job = learning.catch_up(session, exam_id, wanted, scale, share=share)
+                pruning.keep(session, job.id)
             if job.state != "done":
                 self._connection.expect_work()
             if wanted.are_in(job):
@@ -251,7 +252,10 @@ class JobsClient:
             files.write_for_marking(path, rows, subjects, columns, decisions)
 
     @contextmanager
-    def _finished(self, job: int) -> Iterator[tuple[Session, Job]]:
+    def opened(self, job: int) -> Iterator[tuple[Session, Job]]:
+        """A job whose results are read is kept from then on."""
+        with self._connection.transaction() as session:
+            pruning.keep(session, info.finished(session, job).id)
         with self._connection.transaction() as session:
             yield session, info.finished(session, job)
 

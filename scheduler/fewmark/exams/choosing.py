@@ -11,14 +11,14 @@ from sqlalchemy.orm import Session
 from fewmark.exams.settling import is_same_person
 from fewmark.folding import folded
 from fewmark.jobs import info, reading, trust
-from fewmark.results import RowOutcome, Status
+from fewmark.results import RowOutcome
 from fewmark_shared.errors import InputError
 from fewmark_shared.records import Awaited, Row
 from fewmark_shared.store import decisions, inputs, results
-from fewmark_shared.tables import Decision, Input, InputRow, Job, Part, Pick, StoredResult
+from fewmark_shared.tables import Decision, Input, InputRow, Job, StoredResult
 
 _MOST_ROWS = 1000
-_READ_AT_A_TIME = 100
+_FEWEST_READ = 10
 _COPIES_THAT_SETTLE = 2
 """One mark settles a text's copies, or two if the first is contradicted. Copies that are still in
 review after that need a mark each."""
@@ -47,24 +47,15 @@ class Progress(NamedTuple):
         return None if self.left else "trusted" if self.automatic else "marked"
 
 
-def progress(session: Session, job: Job) -> dict[str, Progress]:
-    """By the id of each of a finished job's subjects."""
-    checks = Counter(session.scalars(trust.due(session, job, InputRow.subject)))
+def progress(session: Session, job: Job, only: int | None = None) -> dict[str, Progress]:
+    """By the id of each of a finished job's subjects, or of `only` the one at this position."""
+    sources = results.sources(session, job.version_id, job.input_id)
+    due = session.scalars(trust.due(session, job, InputRow.subject, subject=only))
+    checks = Counter(sources[position].subject_id for position in due)
     return {
-        name: Progress(counts.review + checks[position], counts.auto)
-        for position, (name, counts) in enumerate(info.counts_by_subject(session, job).items())
+        name: Progress(counts.review + checks[name], counts.auto)
+        for name, counts in info.counts_by_subject(session, job, only).items()
     }
-
-
-def progress_of(session: Session, job: Job, subject: int) -> Progress:
-    """Of the subject at this position, with no pass over the others."""
-
-    def count(status: Status) -> int:
-        counted = reading.with_status(session, job, status, func.count())
-        return int(session.scalars(counted.where(InputRow.subject == subject)).one())
-
-    due = trust.due(session, job, func.count(), subject=subject)
-    return Progress(count("review") + session.scalars(due).one(), count("auto"))
 
 
 def queue(
@@ -118,24 +109,22 @@ def _is_among(marker: str, names: Sequence[str]) -> bool:
 
 def _in_review(session: Session, job: Job, subject: int) -> Sequence[int]:
     """Those that the subject's fit picked, in its order, and then the least sure."""
-    (own,) = inputs.subjects(session, job.input_id, range(subject, subject + 1))
-    part = session.get(Part, (job.version_id, own.subject.id))
-    holder = part.results_version if part else job.version_id
-    fit = select(func.min(Job.id)).where(Job.exam_id == job.exam_id, Job.version_id == holder)
-    # By key, so that a copy can stand in for a picked row.
-    picked = select(inputs.row_at(job.exam_id, Pick.position, InputRow.key), Pick.rank)
-    ranks = dict(session.execute(picked.where(Pick.job_id == fit.scalar_subquery())).all())
-    confidence = results.of(holder, InputRow.key, reading.field(StoredResult.result, "confidence"))
-    found = reading.with_status(session, job, "review", InputRow.position, InputRow.key)
-    found = found.where(InputRow.subject == subject)
-    rows = session.execute(found.order_by(cast(confidence, Float), InputRow.position))
-    return [position for position, _ in sorted(rows, key=lambda r: ranks.get(r.key, _MOST_ROWS))]
+    holder = results.sources(session, job.version_id, job.input_id)[subject].holder
+    confidence = cast(reading.field(StoredResult.result, "confidence"), Float)
+    order = results.of(
+        holder, InputRow.key, func.coalesce(StoredResult.rank, _MOST_ROWS + confidence)
+    )
+    found = reading.with_status(session, job, "review", InputRow.position)
+    return session.scalars(
+        found.where(InputRow.subject == subject).order_by(order, InputRow.position)
+    ).all()
 
 
 def _read(session: Session, job: Job, positions: Sequence[int]) -> Iterator[Wanted]:
     """In the order given, and only as far as they are asked for."""
-    for start in range(0, len(positions), _READ_AT_A_TIME):
-        some = positions[start : start + _READ_AT_A_TIME]
+    start = 0
+    while some := positions[start : 2 * start + _FEWEST_READ]:
+        start += len(some)
         found = reading.outcomes(session, job, inputs.at_positions(some))
         at = dict(zip(sorted(some), found, strict=True))
         for position, outcome in ((position, at[position]) for position in some):

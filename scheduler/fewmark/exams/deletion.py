@@ -1,15 +1,14 @@
 """Delete an exam: its rows, marks, jobs and results, and the versions that only it needed."""
 
 from collections.abc import Collection
-from contextlib import suppress
 
 from sqlalchemy import delete, except_, func, select
 from sqlalchemy.orm import Session
 
 from fewmark.exams import marks
 from fewmark.models import lifecycle
-from fewmark_shared.errors import JobError, ModelError
-from fewmark_shared.store import blobs, inputs, tasks, versions
+from fewmark_shared.errors import JobError
+from fewmark_shared.store import inputs, results, tasks, versions
 from fewmark_shared.tables import Item, Job, Part, StoredResult, Task, Version
 
 
@@ -42,10 +41,8 @@ def remove(session: Session, exam_id: int) -> list[str]:
         _delete_results(session, version_id, exam_id)
     inputs.delete_exam(session, exam_id)
     session.execute(delete(Version).where(Version.id.in_(used), Version.number.is_(None)))
-    for version in session.scalars(versions.usable().where(Version.id.in_(learnt - named))).all():
-        with suppress(ModelError):  # It is promoted, or another job needs it.
-            lifecycle.remove(session, version)
-    blobs.sweep(session)
+    made = session.scalars(versions.usable().where(Version.id.in_(learnt - named))).all()
+    lifecycle.remove_unused(session, [v.id for v in made if not lifecycle.use_of(session, v)])
     return [version.label for version in _holders(session, learnt)]
 
 
@@ -54,13 +51,12 @@ def _delete_results(session: Session, version_id: int, exam_id: int) -> None:
     heirs = select(Part.version_id).where(Part.kept_from == version_id)
     shows = (Task.version_id == version_id) | Task.version_id.in_(heirs)
     others = select(Job.input_id).join(Task).where(shows, Job.exam_id != exam_id)
-    shared = select(Item.key).where(Item.input_id.in_(others))
-    all_own = select(Item.key).where(Item.input_id == inputs.latest(session, exam_id).id)
-    own = except_(all_own, shared).subquery()
-    # As an array, so that each is found by its key whatever the planner believes of the table.
-    keys = func.array(select(own.c.key).scalar_subquery())
-    doomed = (StoredResult.version_id == version_id, StoredResult.key == func.any(keys))
-    session.execute(delete(StoredResult).where(*doomed))
+    keys = select(StoredResult.key).where(StoredResult.version_id == version_id)
+    if session.scalar(others.limit(1)):
+        shared = select(Item.key).where(Item.input_id.in_(others))
+        all_own = select(Item.key).where(Item.input_id == inputs.latest(session, exam_id).id)
+        keys = select(except_(all_own, shared).subquery().c.key)
+    results.remove(session, version_id, keys.correlate(None))
 
 
 def _holders(session: Session, learnt: Collection[int]) -> list[Version]:

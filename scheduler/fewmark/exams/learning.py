@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
-from sqlalchemy import Select, exists, func, insert, literal, select
+from sqlalchemy import ARRAY, Select, Text, any_, exists, func, insert, literal, null, select
 from sqlalchemy.orm import Session
 
 from fewmark.exams import marks
@@ -75,12 +75,18 @@ def with_results(session: Session, exam: Exam) -> Job:
 
 
 def catch_up(
-    session: Session, exam_id: int, wanted: Changes, chunk_scale: float, *, share: bool = True
+    session: Session,
+    exam_id: int,
+    wanted: Changes,
+    chunk_scale: float,
+    *,
+    share: bool = True,
+    interim: bool = False,
 ) -> Job:
     """A job that takes in `wanted`: finished, under way, or queued now.
 
     With `share` it may be an earlier one that is under way. Ask again once that has ended, and
-    all that arrived meanwhile is learnt in one job.
+    all that arrived meanwhile is learnt in one job. An `interim` one may be pruned.
     """
     marks.lock(session, exam_id)
     # In this order, so that a job which ends between the two queries is not missed by both.
@@ -91,7 +97,7 @@ def catch_up(
     if active and (share or wanted.are_in(active)):
         return active
     parent = done or session.scalars(marking_jobs(exam_id).limit(1)).one()
-    return _regrade(session, parent, chunk_scale)
+    return _regrade(session, parent, chunk_scale, interim=interim)
 
 
 def allow_error(session: Session, exam_id: int, max_error: float, chunk_scale: float) -> Job:
@@ -126,7 +132,12 @@ def _idle_job(session: Session, exam_id: int) -> Job:
 
 
 def _regrade(
-    session: Session, parent: Job, chunk_scale: float, max_error: float | None = None
+    session: Session,
+    parent: Job,
+    chunk_scale: float,
+    max_error: float | None = None,
+    *,
+    interim: bool = False,
 ) -> Job:
     stored, before = (
         inputs.latest(session, parent.exam_id),
@@ -154,8 +165,8 @@ def _regrade(
     stages = [Stage("fit", version, relearn), Stage("apply", version, relearn | grown)]
     submit.queue(session, job, stored, stages, chunk_scale)
     unchanged = (each.subject.id for each in subjects if each.position not in relearn)
-    kept = [parts[name] for name in unchanged if name in parts]
-    _keep(session, version, kept, "" if is_own else f"{before.label}/")
+    _keep(session, version, before, [parts[name] for name in unchanged if name in parts], is_own)
+    job.interim = interim and parent.state == "done" and stored.id == parent.input_id
     return job
 
 
@@ -204,30 +215,28 @@ def _successor(session: Session, parent: Job, before: Version) -> tuple[Version,
     return version, is_own
 
 
-def _keep(session: Session, version: Version, parts: Collection[Part], prefix: str) -> None:
-    """Give a new version these parts of an earlier one, with their samples and results.
-
-    `prefix` keeps the ids of samples from another exam apart from this one's.
-    """
+def _keep(
+    session: Session, version: Version, before: Version, parts: Collection[Part], is_own: bool
+) -> None:
+    """Give a new version these parts of an earlier one, with their samples and results."""
     if not parts:
         return
-    same = ("subject_id", "subject", "artifact", "pretrained", "batch")
-    copies = [
-        {name: getattr(p, name) for name in same} | {"kept_from": p.results_version} for p in parts
-    ]
-    session.execute(insert(Part).values(version_id=version.id), copies)
-    models = [model for part in parts for model in part.pretrained]
-    held = [*(part.artifact for part in parts), *versions.blobs_named(version.options, models)]
+    kept = Part.subject_id == any_(literal([part.subject_id for part in parts], ARRAY(Text)))
+    same = ("subject_id", "subject", "artifact", "pretrained", "batch", "agreement")
+    columns = {name: getattr(Part, name) for name in same} | {
+        "version_id": literal(version.id),
+        "kept_from": func.coalesce(Part.kept_from, before.id),
+        "samples_from": versions.SAMPLES_UNDER if is_own else null(),
+    }
+    copies = select(*columns.values()).where(Part.version_id == before.id, kept)
+    session.execute(insert(Part).from_select(list(columns), copies))
+    models = {model for part in parts for model in part.pretrained}
+    held = [*(part.artifact for part in parts), *versions.blobs_named(version.options, [*models])]
     blobs.hold(session, version.id, held)
-    subject_id = func.json_extract_path_text(VersionSample.row, "subject_id")
-    samples = select(
-        literal(version.id),
-        literal(prefix) + VersionSample.id,
-        VersionSample.row,
-        VersionSample.held_out,
-    ).where(
-        VersionSample.version_id == next(iter(parts)).version_id,
-        subject_id.in_([part.subject_id for part in parts]),
-    )
-    names = ["version_id", "id", "row", "held_out"]
-    session.execute(insert(VersionSample).from_select(names, samples))
+    if not is_own:
+        # Another exam's samples are copied, under ids that none of this one's can have.
+        renamed = literal(f"{before.label}/") + VersionSample.id
+        samples = select(literal(version.id), renamed, VersionSample.row, VersionSample.held_out)
+        names = ["version_id", "id", "row", "held_out"]
+        copied = samples.where(versions.learnt_by(before.id, kept))
+        session.execute(insert(VersionSample).from_select(names, copied))

@@ -93,8 +93,10 @@ def record(session: Session, exam_id: int, batch: MarkBatch, since: int = 0) -> 
     Where a mark has no stamp, its author is taken to have seen the decisions up to `since`.
     """
     exam, stored = lock(session, exam_id), inputs.latest(session, exam_id)
-    subjects = [each.subject for each in inputs.subjects(session, stored.id)]
     targets, times = _targets(session, exam, batch), _times_marked(batch)
+    marked = [target.place.subject for target in targets.values()]
+    among = range(min(marked, default=0), max(marked, default=-1) + 1)
+    subjects = {each.position: each.subject for each in inputs.subjects(session, stored.id, among)}
     past = histories(session, exam_id, [target.place.position for target in targets.values()])
     added: list[tuple[Place, Step]] = []
     outdated, disputed, overruled, counted = [], {}, [], []
@@ -131,7 +133,7 @@ def record(session: Session, exam_id: int, batch: MarkBatch, since: int = 0) -> 
     _release(session, exam_id, [place.position for place, step in added if step.given], batch)
     withdrawn = sum(step.given is None for _, step in added)
     in_dispute = tuple(row_id for row_id, is_disputed in disputed.items() if is_disputed)
-    old_key = _under_old_key(session, exam_id, subjects, counted, batch.keys_shown)
+    old_key = _under_old_key(session, exam_id, subjects.values(), counted, batch.keys_shown)
     return Recorded(
         len(added) - withdrawn,
         withdrawn,
@@ -199,7 +201,7 @@ def _targets(session: Session, exam: Exam, batch: MarkBatch) -> dict[str, _Targe
 def _under_old_key(
     session: Session,
     exam_id: int,
-    subjects: Sequence[Subject],
+    subjects: Iterable[Subject],
     rows: Sequence[Row],
     keys_shown: Mapping[str, str],
 ) -> tuple[str, ...]:

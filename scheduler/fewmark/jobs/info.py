@@ -24,6 +24,7 @@ from fewmark_shared.tables import (
     Exam,
     Input,
     InputRow,
+    InputSubject,
     Item,
     Job,
     JobKind,
@@ -147,12 +148,15 @@ def describe(session: Session, job: Job, *, count: bool = False) -> JobInfo:
     )
 
 
-def counts_by_subject(session: Session, job: Job) -> dict[str, Counts]:
+def counts_by_subject(session: Session, job: Job, only: int | None = None) -> dict[str, Counts]:
+    """With `only`, of the subject at that position, and with no pass over the others."""
     stored = session.get_one(Input, job.input_id)
+    subjects = inputs.subjects(session, stored.id, None if only is None else range(only, only + 1))
     # Only a pass over the rows can tell which of them raise an export's 0.
-    tally = (_tally_rows if EXPORT_SCORE in stored.columns else _tally_texts)(session, job)
+    count = _tally_rows if EXPORT_SCORE in stored.columns else _tally_texts
+    tally = count(session, job, None if only is None else subjects[0])
     counts = {}
-    for subject in inputs.subjects(session, stored.id):
+    for subject in subjects:
         human, waiting = tally[subject.position, "human"], tally[subject.position, "review"]
         counts[subject.subject.id] = Counts(human, subject.rows - human - waiting, waiting)
     return counts
@@ -162,26 +166,26 @@ def total_of(counts: Iterable[Counts]) -> Counts:
     return Counts(*map(sum, zip(*map(astuple, counts), strict=True)))
 
 
-def _tally_rows(session: Session, job: Job) -> Counter[tuple[int, str]]:
+def _tally_rows(session: Session, job: Job, only: InputSubject | None) -> Counter[tuple[int, str]]:
     tally = Counter[tuple[int, str]]()
     for status in ("human", "review"):
         found = reading.with_status(session, job, status, InputRow.subject, func.count())
+        found = found.where(InputRow.subject == only.position) if only else found
         for subject, rows in session.execute(found.group_by(InputRow.subject)):
             tally[subject, status] = rows
     return tally
 
 
-def _tally_texts(session: Session, job: Job) -> Counter[tuple[int, str]]:
+def _tally_texts(session: Session, job: Job, only: InputSubject | None) -> Counter[tuple[int, str]]:
     """By the machine's result for each distinct text, put right for the rows with a decision."""
     stored, tally = session.get_one(Input, job.input_id), Counter[tuple[int, str]]()
     holder = results.stored_under(session, job.version_id, stored.id, Item.subject)
     doubted = results.of(holder, Item.key, StoredResult.review)
-    by_machine = select(Item.subject, func.sum(Item.rows)).where(
-        Item.input_id == stored.id, doubted
-    )
+    items = inputs.items_of(only) if only else Item.input_id == stored.id
+    by_machine = select(Item.subject, func.sum(Item.rows)).where(items, doubted)
     for subject, rows in session.execute(by_machine.group_by(Item.subject)):
         tally[subject, "review"] = rows
-    decided = decisions.of_rows(stored)
+    decided = decisions.of_rows(stored, subject=only.position if only else None)
     holder = results.stored_under(session, job.version_id, stored.id, InputRow.subject)
     of_row = results.of(holder, InputRow.key, StoredResult.review)
     review = inputs.row_at(job.exam_id, decided.c.position, of_row)

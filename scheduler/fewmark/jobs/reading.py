@@ -83,10 +83,9 @@ def outcomes(
 ) -> Iterator[RowOutcome]:
     """In input order, under the job's own version unless another is given."""
     stored = session.get_one(Input, job.input_id)
-    languages = [each.language for each in inputs.subjects(session, stored.id)]
-    holder = results.stored_under(
-        session, version_id or job.version_id, stored.id, InputRow.subject
-    )
+    version_id = version_id or job.version_id
+    sources = results.sources(session, version_id, stored.id)
+    holder = results.stored_under(session, version_id, stored.id, InputRow.subject)
     decided = decisions.of_row(stored)
     found = (
         select(InputRow.row, InputRow.subject, results.of(holder, InputRow.key), *decided.c)
@@ -100,7 +99,7 @@ def outcomes(
         for row, subject, given, human, awaits, number in cursor:
             if number or len(row.cells) < width:  # Late scripts may have brought more columns.
                 row = replace(row, human=human, cells=row.cells + ("",) * (width - len(row.cells)))
-            yield RowOutcome(row, given, languages[subject], awaits, number or 0)
+            yield RowOutcome(row, given, sources[subject].language, awaits, number or 0)
 
 
 def with_status(

@@ -22,13 +22,11 @@ from fewmark.jobs import audit, reading
 from fewmark.results import RowOutcome
 from fewmark_shared.evidence.grading import SameAsSample, Unsure
 from fewmark_shared.records import Result, Row, Subject
-from fewmark_shared.store import decisions, inputs, results
+from fewmark_shared.store import decisions, inputs, results, versions
 from fewmark_shared.tables import (
     Input,
     InputRow,
-    InputSubject,
     Job,
-    Part,
     StoredResult,
     VersionSample,
 )
@@ -107,7 +105,7 @@ def describe(session: Session, job: Job, automatic: Mapping[str, int]) -> Trust 
     sample = list(reading.outcomes(session, job, to_check(session, job)))
     marked = {o.row.id: o.row for o in sample if o.row.human}
     learnt = select(VersionSample.id, VersionSample.held_out).where(
-        VersionSample.version_id == job.version_id, VersionSample.id.in_(marked)
+        versions.learnt_by(job.version_id), VersionSample.id.in_(marked)
     )
     # A version gives its own samples their marks back, so those count as it saw them held out.
     unseen = {o.row.id: o.result for o in sample} | dict(session.execute(learnt).all())
@@ -167,10 +165,5 @@ def _drawn(total: int, share: float) -> Sequence[int]:
 
 def _modelled(session: Session, job: Job) -> dict[str, int]:
     """The positions of the subjects that a model marks, by id."""
-    named = select(Part.subject_id).where(
-        Part.version_id == job.version_id, func.json_array_length(Part.pretrained) > 0
-    )
-    subject_id = func.json_extract_path_text(InputSubject.subject, "id", type_=Text)
-    found = select(subject_id, InputSubject.position).where(InputSubject.input_id == job.input_id)
-    names = set(session.scalars(named))
-    return {name: position for name, position in session.execute(found) if name in names}
+    sources = enumerate(results.sources(session, job.version_id, job.input_id))
+    return {each.subject_id: position for position, each in sources if each.is_modelled}

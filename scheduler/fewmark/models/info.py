@@ -56,7 +56,7 @@ def describe(session: Session, version: Version) -> VersionInfo:
     subjects, unmarked = session.execute(
         select(func.count(), func.sum(Part.batch)).where(Part.version_id == version.id)
     ).one()
-    samples = select(func.count()).where(VersionSample.version_id == version.id)
+    samples = select(func.count()).select_from(VersionSample).where(versions.learnt_by(version.id))
     size = select(func.sum(Blob.size)).join(Holding).where(Holding.version_id == version.id)
     return VersionInfo(
         version=version.label,

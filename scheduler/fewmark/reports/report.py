@@ -20,12 +20,11 @@ from fewmark_shared.tables import Audit, Decision, Input, Job, Version
 
 
 def render(
-    session: Session, job_id: int, group: str | None, language: Language | None
+    session: Session, job: Job, group: str | None, language: Language | None
 ) -> Iterator[str]:
     """The page, a piece at a time. The pieces need the session no longer."""
     if language not in (None, *get_args(Language)):
         raise InputError(f"a report is in zh or en, not in {language!r}")
-    job = info.finished(session, job_id)
     heading, tally = _read(session, job, group)
     return page.render(heading, tally, language or reading.language(session, job))
 

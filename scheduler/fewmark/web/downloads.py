@@ -12,7 +12,7 @@ from fastapi import Path as InPath
 from fastapi.responses import FileResponse
 
 from fewmark.accounts import access
-from fewmark.exams import learning
+from fewmark.exams import learning, pruning
 from fewmark.web.context import Fewmark, Me
 from fewmark_shared.errors import JobError
 
@@ -41,6 +41,7 @@ def _learnt(
         with transaction() as session:
             newest = session.scalars(learning.marking_jobs(exam_id).limit(1)).one()
             if (job := learning.current(session, exam_id)) and wanted.are_in(job):
+                pruning.keep(session, job.id)
                 return job.id
         has_stopped = newest.state in ("failed", "cancelled") and wanted.are_in(newest)
         if has_stopped or time.monotonic() > deadline:

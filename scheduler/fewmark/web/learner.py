@@ -67,7 +67,8 @@ class Learner:
                 wanted = learning.changes(session, exam_id)
                 if wanted.are_in(newest):
                     return False
-                learning.catch_up(session, exam_id, wanted, self._connection.settings.chunk_scale)
+                scale = self._connection.settings.chunk_scale
+                learning.catch_up(session, exam_id, wanted, scale, interim=True)
         if time.monotonic() - self._stack_checked_at > _SECONDS_BETWEEN_CHECKS_OF_STACK:
             self._stack_checked_at = time.monotonic()
             self._connection.expect_work()

@@ -7,11 +7,12 @@ from typing import NoReturn
 
 from sqlalchemy import delete, func
 
+from fewmark.exams import pruning
 from fewmark_shared.errors import ServerError
 from fewmark_shared.store.database import Database
 from fewmark_shared.tables import Credential, Draft, LoginFailures, Reply
 
-_SECONDS_BETWEEN_SWEEPS = 600
+_SECONDS_BETWEEN_SWEEPS = 30
 _KEPT = (
     (Draft.created_at, timedelta(days=1)),
     (Reply.created_at, timedelta(days=14)),
@@ -24,6 +25,10 @@ def sweep(database: Database) -> None:
     with database.transaction() as session:
         for moment, kept in _KEPT:
             session.execute(delete(moment.class_).where(moment < func.now() - kept))
+    while True:
+        with database.transaction() as session:
+            if not pruning.prune(session):
+                return
 
 
 async def forever(database: Database) -> NoReturn:

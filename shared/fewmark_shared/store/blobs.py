@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from typing import IO
 
-from sqlalchemy import delete, exists, select
+from sqlalchemy import ARRAY, Text, delete, exists, func, literal, select
 from sqlalchemy.dialects.postgresql import insert
 from sqlalchemy.orm import Session
 
@@ -47,8 +47,10 @@ def get(session: Session, name: str) -> bytes:
 
 
 def hold(session: Session, version_id: int, names: Iterable[str]) -> None:
-    if rows := [{"version_id": version_id, "blob": name} for name in sorted(set(names))]:
-        session.execute(insert(Holding).on_conflict_do_nothing(), rows)
+    if listed := sorted(set(names)):
+        rows = select(literal(version_id), func.unnest(literal(listed, ARRAY(Text))))
+        new = insert(Holding).from_select(["version_id", "blob"], rows)
+        session.execute(new.on_conflict_do_nothing())
 
 
 def sweep(session: Session) -> None:

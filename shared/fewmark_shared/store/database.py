@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from fewmark_shared.errors import InputError, ServerError
 
-REVISION = "0005"
+REVISION = "0006"
 """The newest migration. Named here so that a command need not import Alembic to check it."""
 
 _MIGRATION_LOCK = 0x6665_776D
@@ -44,8 +44,10 @@ class Database:
         except (ArgumentError, ValueError):
             raise InputError("FEWMARK_DATABASE_URL is not a postgresql:// URL") from None
         self._name = address.set(drivername="postgresql", query={}).render_as_string()
-        # Plans are made for tables loaded a moment ago, where compiling them only costs time.
-        options = f"-c jit=off -c idle_in_transaction_session_timeout={idle_seconds * 1000:.0f}"
+        # Plans are made for tables loaded a moment ago, where compiling them only costs time, and
+        # where one that was made for any exam or question reads all the rows to find a few.
+        options = "-c jit=off -c plan_cache_mode=force_custom_plan"
+        options += f" -c idle_in_transaction_session_timeout={idle_seconds * 1000:.0f}"
         options = " ".join([options, *address.normalized_query.get("options", ())])
         self.engine = create_engine(
             address,

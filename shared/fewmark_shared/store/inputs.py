@@ -21,6 +21,7 @@ from sqlalchemy import (
     case,
     cast,
     delete,
+    event,
     func,
     insert,
     literal,
@@ -28,7 +29,7 @@ from sqlalchemy import (
     text,
 )
 from sqlalchemy.dialects.postgresql import ARRAY
-from sqlalchemy.orm import Session
+from sqlalchemy.orm import QueryContext, Session
 
 from fewmark_shared.digests import stable_json
 from fewmark_shared.language import HAN, Language, language_of
@@ -40,6 +41,12 @@ _TEXTS_TO_TELL_LANGUAGE = 20
 _ROWS_TO_ANALYSE = 50_000
 """A planner that has not seen an exam takes it for one row, and reads it all to find a few."""
 _WORD = re.compile(rf"(?<![\\A-Za-z])[A-Za-z]{{4}}|[{HAN}]")
+
+
+@event.listens_for(Input, "load")
+def _remember(stored: Input, context: QueryContext) -> None:
+    """A session forgets what nothing refers to, and most of a job's queries start from this row."""
+    context.session.info["input", stored.id] = stored
 
 
 def key_of(subject_id: str, text: Text) -> bytes:
@@ -91,14 +98,16 @@ def latest(session: Session, exam_id: int) -> Input:
     return session.scalars(newest.limit(1)).one()
 
 
-def subjects(
-    session: Session, input_id: int, among: range = range(2**31 - 1)
-) -> Sequence[InputSubject]:
-    found = select(InputSubject).where(
-        InputSubject.input_id == input_id,
-        InputSubject.position.between(among.start, among.stop - 1),
-    )
+def subjects(session: Session, input_id: int, among: range | None = None) -> Sequence[InputSubject]:
+    found = select(InputSubject).where(InputSubject.input_id == input_id)
+    if among is not None:
+        found = found.where(InputSubject.position.between(among.start, among.stop - 1))
     return session.scalars(found.order_by(InputSubject.position)).all()
+
+
+def items_of(subject: InputSubject) -> ColumnElement[bool]:
+    last = subject.first_item + subject.items - 1
+    return (Item.input_id == subject.input_id) & Item.number.between(subject.first_item, last)
 
 
 def row_at(

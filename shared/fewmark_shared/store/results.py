@@ -1,33 +1,68 @@
 """The machine's results: one for each version and distinct text."""
 
-from collections.abc import Mapping
-from typing import Any
+from collections.abc import Mapping, Sequence
+from typing import Any, NamedTuple
 
 import msgspec
-from sqlalchemy import BigInteger, ColumnElement, ScalarSelect, SQLColumnExpression, cast, select
+from sqlalchemy import (
+    BigInteger,
+    ColumnElement,
+    ScalarSelect,
+    Select,
+    SQLColumnExpression,
+    Text,
+    cast,
+    delete,
+    func,
+    select,
+)
 from sqlalchemy.dialects.postgresql import ARRAY
 from sqlalchemy.orm import InstrumentedAttribute, Session
 from sqlalchemy.sql.expression import Grouping
 
+from fewmark_shared.language import Language
 from fewmark_shared.records import Result
-from fewmark_shared.store import inputs
 from fewmark_shared.store.database import driver
-from fewmark_shared.tables import Part, StoredResult
+from fewmark_shared.tables import InputSubject, Item, Part, StoredResult
 
 _INSERT = """
-    INSERT INTO results (version_id, key, review, result)
-    SELECT %s, key, review, result::json
+    INSERT INTO results (version_id, key, review, result, rank)
+    SELECT %s, key, review, result::json, array_position(%b::bytea[], key)
     FROM unnest(%b::bytea[], %b::bool[], %b::text[]) AS given (key, review, result)
     ON CONFLICT DO NOTHING
 """
 
 
-def save(session: Session, version_id: int, results: Mapping[bytes, Result]) -> None:
+class Source(NamedTuple):
+    """Of one subject's results: the version that holds them, and whether a network took part."""
+
+    subject_id: str
+    language: Language
+    holder: int
+    is_modelled: bool
+
+
+def save(
+    session: Session, version_id: int, results: Mapping[bytes, Result], picks: Sequence[bytes] = ()
+) -> None:
     """The first write wins. Keys go in order, so two jobs that share texts cannot deadlock."""
     if keys := sorted(results):
         reviews = [results[key].review for key in keys]
         encoded = [msgspec.json.encode(results[key]).decode() for key in keys]
-        driver(session).execute(_INSERT, (version_id, keys, reviews, encoded))
+        driver(session).execute(_INSERT, (version_id, list(picks), keys, reviews, encoded))
+
+
+def remove(session: Session, version_id: int, keys: Select[bytes]) -> None:
+    # As an array, so that each is found by its key whatever the planner believes of the table.
+    among = StoredResult.key == func.any(func.array(keys.scalar_subquery()))
+    doomed = delete(StoredResult).where(StoredResult.version_id == version_id, among)
+    session.execute(doomed.execution_options(synchronize_session=False))
+
+
+def missing(session: Session, version_id: int, input_id: int) -> ColumnElement[bool]:
+    """Whether an `Item` is one of this input's, and has no result under this version yet."""
+    holder = stored_under(session, version_id, input_id, Item.subject)
+    return (Item.input_id == input_id) & of(holder, Item.key, StoredResult.review).is_(None)
 
 
 def of(
@@ -47,17 +82,22 @@ def stored_under(
 
     A part that a version kept brings its results with it, so that none has to be copied.
     """
-    if (key := ("holders", version_id, input_id)) not in session.info:
-        session.info[key] = _holders(session, version_id, input_id)
-    if not (holders := session.info[key]):
+    holders = [each.holder for each in sources(session, version_id, input_id)]
+    if set(holders) <= {version_id}:
         return version_id
     holder: ColumnElement[int] = Grouping(cast(holders, ARRAY(BigInteger)))[subject + 1]
     return holder
 
 
-def _holders(session: Session, version_id: int, input_id: int) -> list[int]:
-    """By subject; empty if it kept no part. They never change, so a session asks only once."""
-    kept = select(Part.subject_id, Part.kept_from).where(Part.version_id == version_id)
-    origins = dict(session.execute(kept.where(Part.kept_from.is_not(None))).all())
-    subjects = inputs.subjects(session, input_id) if origins else ()
-    return [origins.get(each.subject.id) or version_id for each in subjects]
+def sources(session: Session, version_id: int, input_id: int) -> Sequence[Source]:
+    """By the subjects' positions. A session asks only once."""
+    if (key := ("sources", version_id, input_id)) not in session.info:
+        name = func.json_extract_path_text(InputSubject.subject, "id", type_=Text)
+        own = (Part.version_id == version_id) & (Part.subject_id == name)
+        holder = func.coalesce(Part.kept_from, version_id)
+        is_modelled = func.coalesce(func.json_array_length(Part.pretrained), 0) > 0
+        found = select(name, InputSubject.language, holder, is_modelled).outerjoin(Part, own)
+        found = found.where(InputSubject.input_id == input_id).order_by(InputSubject.position)
+        session.info[key] = [*map(Source._make, session.execute(found).all())]
+    known: list[Source] = session.info[key]
+    return known

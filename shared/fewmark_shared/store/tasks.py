@@ -10,7 +10,7 @@ from itertools import pairwise
 from sqlalchemy import ColumnElement, delete, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
-from fewmark_shared.store import blobs, versions
+from fewmark_shared.store import blobs, results, versions
 from fewmark_shared.tables import Item, Job, Process, Task, Version
 
 CHANNEL = "fewmark_tasks"
@@ -104,14 +104,15 @@ def finish(session: Session, task: Task) -> None:
     job = _lock_job(session, task)
     if job.state != "running":
         raise SupersededError
-    in_job = exists().where(Task.job_id == job.id)
-    if not session.scalar(select(in_job.where(Task.stage == job.stage, Task.state != "done"))):
-        if task.action == "fit":
-            versions.seal(session, session.get_one(Version, task.version_id))
-        if session.scalar(select(in_job.where(Task.stage > job.stage))):
-            job.stage += 1
-        else:
-            job.state, job.finished_at = "done", func.now()
+    left = select(func.min(Task.stage)).where(Task.job_id == job.id, Task.state != "done")
+    if task.action == "fit" and session.scalar(left) != job.stage:
+        versions.seal(session, session.get_one(Version, task.version_id))
+        _skip_needless(session, job, task.version_id)
+    if (stage := session.scalar(left)) is None:
+        last = select(func.max(Task.stage)).where(Task.job_id == job.id)
+        job.state, job.stage, job.finished_at = "done", session.scalars(last).one(), func.now()
+    else:
+        job.stage = stage
     if resumable:
         blobs.sweep(session)
     wake_schedulers(session)
@@ -149,6 +150,21 @@ def fail(session: Session, task: Task, cause: str, *, hopeless: bool = False) ->
     else:
         task.not_before = func.now() + timedelta(seconds=task.failures)
     wake_schedulers(session)
+
+
+def _skip_needless(session: Session, job: Job, version_id: int) -> None:
+    """A fit stores the results of the texts that it read, which are often all there are."""
+    own = Item.number.between(Task.start, Task.stop - 1)
+    # Not EXISTS, which the planner may turn into a join that reads the input for each task.
+    first = select(Item.number).where(own, results.missing(session, version_id, job.input_id))
+    applies = update(Task).where(
+        Task.job_id == job.id,
+        Task.action == "apply",
+        Task.version_id == version_id,
+        first.limit(1).correlate(Task).scalar_subquery().is_(None),
+    )
+    done = applies.values(state="done", progress=1, finished_at=func.now())
+    session.execute(done.execution_options(synchronize_session=False))
 
 
 def _lock_job(session: Session, task: Task) -> Job:

@@ -1,12 +1,13 @@
 """Finding model versions by name, and giving a new one its number."""
 
 import re
+from collections import defaultdict
 from collections.abc import Sequence
 
-from sqlalchemy import Select, func, select
+from sqlalchemy import ColumnElement, Select, func, select, tuple_
 from sqlalchemy.orm import Session
 
-from fewmark_shared.agreement import measure
+from fewmark_shared.agreement import combined, measure
 from fewmark_shared.errors import InputError, NotFoundError
 from fewmark_shared.methods import ModelKind
 from fewmark_shared.options import Options, Pretrained
@@ -14,6 +15,11 @@ from fewmark_shared.tables import Alias, Part, Version, VersionSample
 
 _NAME = r"\w[\w.-]{0,99}"
 _REFERENCE = re.compile(rf"(?P<name>{_NAME})(?::(?P<number>[0-9]{{1,9}})|@(?P<alias>{_NAME}))?")
+
+SAMPLES_UNDER = func.coalesce(Part.samples_from, Part.version_id)
+SAMPLE_SUBJECT = func.json_extract_path_text(VersionSample.row, "subject_id")
+SAMPLE_OF = tuple_(VersionSample.version_id, SAMPLE_SUBJECT)
+"""To match with a part's `SAMPLES_UNDER` and its subject's id."""
 
 
 def check_name(name: str) -> str:
@@ -55,8 +61,18 @@ def parts(session: Session, version_id: int, among: Sequence[str] | None = None)
     return {part.subject_id: part for part in session.scalars(found)}
 
 
-def samples(session: Session, version_id: int) -> Sequence[VersionSample]:
-    found = select(VersionSample).where(VersionSample.version_id == version_id)
+def learnt_by(version_id: int, *only: ColumnElement[bool]) -> ColumnElement[bool]:
+    """Whether a `VersionSample` belongs to this version, or to `only` some of its parts."""
+    own = select(SAMPLES_UNDER, Part.subject_id).where(Part.version_id == version_id, *only)
+    holders = func.array(own.with_only_columns(SAMPLES_UNDER).distinct().scalar_subquery())
+    # The first condition follows from the second, and lets the planner use the samples' key.
+    return (VersionSample.version_id == func.any(holders)) & SAMPLE_OF.in_(own)
+
+
+def samples(
+    session: Session, version_id: int, *only: ColumnElement[bool]
+) -> Sequence[VersionSample]:
+    found = select(VersionSample).where(learnt_by(version_id, *only))
     return session.scalars(found.order_by(VersionSample.id)).all()
 
 
@@ -64,13 +80,14 @@ def seal(session: Session, version: Version) -> None:
     """Make a version whose parts are all stored visible, under the next number of its name."""
     session.execute(select(func.pg_advisory_xact_lock(func.hashtext(version.name))))
     last = session.scalar(select(func.max(Version.number)).where(Version.name == version.name))
-    stored = parts(session, version.id)
+    stored, judged = parts(session, version.id), defaultdict(list)
+    for sample in samples(session, version.id, Part.agreement.is_(None)):
+        if sample.row.human and sample.held_out:
+            judged[stored[sample.row.subject_id]].append((sample.row.human, sample.held_out))
+    for part, pairs in judged.items():
+        part.agreement = measure((part.subject, *pair) for pair in pairs)
+    version.agreement = combined([part.agreement for part in stored.values() if part.agreement])
     version.pretrained = tuple(sorted({p for s in stored.values() for p in s.pretrained}, key=repr))
-    version.agreement = measure(
-        (stored[sample.row.subject_id].subject, sample.row.human, sample.held_out)
-        for sample in samples(session, version.id)
-        if sample.row.human and sample.held_out
-    )
     version.number = (last or 0) + 1
 
 

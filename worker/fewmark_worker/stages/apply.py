@@ -12,7 +12,7 @@ from fewmark_shared.errors import FewmarkError, ModelError
 from fewmark_shared.evidence.general import Unprocessable
 from fewmark_shared.records import Labelling, Mark, Question, Result, Subject, Text
 from fewmark_shared.store import inputs, results, versions
-from fewmark_shared.tables import Item, Part, StoredResult
+from fewmark_shared.tables import Item, Part
 from fewmark_worker.method import Model
 from fewmark_worker.stages.claimed import ClaimedTask, Write
 
@@ -49,11 +49,10 @@ def _outstanding(claimed: ClaimedTask) -> list[tuple[Part, dict[bytes, Text]]]:
     task, job = claimed.task, claimed.job
     texts: dict[str, dict[bytes, Text]] = defaultdict(dict)
     with claimed.store.database.transaction() as session:
-        holder = results.stored_under(session, task.version_id, job.input_id, Item.subject)
         missing = (
             select(Item.key, inputs.row_at(job.exam_id, Item.position))
-            .where(Item.input_id == job.input_id, Item.number.between(task.start, task.stop - 1))
-            .where(results.of(holder, Item.key, StoredResult.review).is_(None))
+            .where(results.missing(session, task.version_id, job.input_id))
+            .where(Item.number.between(task.start, task.stop - 1))
             .order_by(Item.number)
         )
         for key, row in session.execute(missing):

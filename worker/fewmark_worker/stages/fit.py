@@ -4,15 +4,15 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
+from functools import partial
 from importlib.metadata import version as release_of
 from io import BytesIO
 
 from sqlalchemy import insert, update
 from sqlalchemy.orm import Session
 
-from fewmark_shared.records import Result
 from fewmark_shared.store import blobs, inputs, results, tasks, versions
-from fewmark_shared.tables import Part, Pick, Task, Version, VersionSample
+from fewmark_shared.tables import Part, Task, Version, VersionSample
 from fewmark_worker.artifacts import Artifact
 from fewmark_worker.stages import training_sets
 from fewmark_worker.stages.claimed import ClaimedTask, Write
@@ -36,26 +36,22 @@ def run(claimed: ClaimedTask) -> Write:
         held = [*stored.values(), *versions.blobs_named(version.options, used)]
         blobs.hold(session, version.id, held)
         samples = []
-        known: dict[bytes, Result] = {}
         for data, each in zip(gathered, fitted, strict=True):
             subject = data.training_set.subject
             part = Part(version_id=version.id, subject_id=subject.id, subject=subject)
             part.artifact, part.pretrained = stored[id(each.artifact)], tuple(each.pretrained)
             part.batch = len(data.training_set.batch)
             session.add(part)
-            session.add_all(
-                Pick(job_id=claimed.job.id, position=data.positions[text], rank=rank)
-                for rank, text in enumerate(each.picks)
-            )
             samples += [
                 {"id": row.id, "row": row.bare(), "held_out": each.held_out.get(row.id)}
                 for row in data.judged
             ]
-            known |= {inputs.key_of(subject.id, t): result for t, result in each.results.items()}
+            if claimed.job.kind != "train":
+                key = partial(inputs.key_of, subject.id)
+                known = {key(text): result for text, result in each.results.items()}
+                results.save(session, version.id, known, [*map(key, each.picks)])
         if samples:
             session.execute(insert(VersionSample).values(version_id=version.id), samples)
-        if claimed.job.kind != "train":
-            results.save(session, version.id, known)
         if not version.libraries:  # Or every task of the fit would wait its turn for this row.
             recorded = update(Version).where(Version.id == version.id)
             session.execute(recorded.values(libraries=_LIBRARIES))

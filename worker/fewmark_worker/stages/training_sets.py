@@ -103,7 +103,7 @@ def _teaches(row: Row) -> bool:
 def _candidates(session: Session, job: Job) -> Select[Row, int, int]:
     """Each distinct text's first row, with its position and its number of rows."""
     texts = select(inputs.row_at(job.exam_id, Item.position), Item.position, Item.rows)
-    return texts.where(Item.input_id == job.input_id).order_by(Item.number)
+    return texts.order_by(Item.number)
 
 
 def _carried(
@@ -138,8 +138,7 @@ def _subject_data(
 ) -> SubjectData:
     judged.sort(key=lambda row: (inputs.key_of(row.subject_id, row.text), repr(row.human), row.id))
     seen = {row.text for row in judged}
-    own = Item.number.between(stored.first_item, stored.first_item + stored.items - 1)
-    found = texts.where(own).limit(bound + len(seen))
+    found = texts.where(inputs.items_of(stored)).limit(bound + len(seen))
     unseen = ((r.text, at, rows) for r, at, rows in session.execute(found) if r.text not in seen)
     batch = list(islice(unseen, bound))
     training_set: TrainingSet[Any, Any] = TrainingSet(
@@ -156,8 +155,7 @@ def _copies(session: Session, stored: InputSubject, judged: list[Row]) -> Counte
     """For each judged text, its other rows."""
     texts = {inputs.key_of(row.subject_id, row.text): row.text for row in judged}
     found = select(Item.key, Item.rows).where(
-        Item.input_id == stored.input_id,
-        Item.number.between(stored.first_item, stored.first_item + stored.items - 1),
+        inputs.items_of(stored),
         Item.key == any_(literal(list(texts), ARRAY(LargeBinary))),
     )
     rows = Counter({texts[key]: count for key, count in session.execute(found)})

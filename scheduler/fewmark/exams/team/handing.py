@@ -59,7 +59,7 @@ def next_answers(
     shown = open_to_suggestion(session, job, reviewed)
     suggestions = {position: Suggestion.of(each, language) for position, each in shown.items()}
     rows = marker.rows(session, held)
-    progress = choosing.progress_of(session, job, subject)
+    progress = choosing.progress(session, job, subject)[question.id]
     is_learnt = learning.has_learnt(session, job, subject)
     return Batch(
         subject=question,
