@@ -15,6 +15,7 @@ from fewmark.local.locks import is_held, lock
 from fewmark_shared.errors import ServerError
 
 _TIMEOUT_SECONDS = 120
+_NICE = 10
 _LOG_BYTES = 2**22
 _children: list[subprocess.Popen[bytes]] = []
 
@@ -61,6 +62,13 @@ class Daemon:
             pid_file.write(str(child.pid))
         _children.append(child)
 
+    def lower_priority(self) -> None:
+        """Of it and all that it starts. It lasts, as only root could raise it again."""
+        with suppress(ProcessLookupError, FileNotFoundError, PermissionError):
+            if (pid := self.pid) and os.getpriority(os.PRIO_PROCESS, pid) < _NICE:
+                os.setpriority(os.PRIO_PGRP, pid, _NICE)
+                self._wait(lambda: _lower_session(pid), "cannot be given a lower priority")
+
     def wait_until(self, ready: Callable[[], bool]) -> None:
         self._wait(lambda: not self.pid or ready(), "did not start in time")
         if not self.pid:
@@ -89,3 +97,11 @@ class Daemon:
             if time.monotonic() > deadline:
                 raise self.error(otherwise)
             time.sleep(0.01)
+
+
+def _lower_session(pid: int) -> bool:
+    """Linux may share the cores among sessions first. It takes ten such changes a second."""
+    with suppress(BlockingIOError):
+        Path(f"/proc/{pid}/autogroup").write_text(str(_NICE))
+        return True
+    return False

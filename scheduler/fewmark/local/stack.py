@@ -65,6 +65,11 @@ class Stack:
                 self._start(part)
             return started
 
+    def put_people_first(self) -> None:
+        """The workers get the cores that the app and a browser leave, so no key waits for a fit."""
+        for name in ("worker", "worker-2"):
+            self._parts[name].lower_priority()
+
     def pin(self) -> None:
         (self._run / "pinned").touch()
 

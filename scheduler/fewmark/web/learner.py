@@ -72,4 +72,6 @@ class Learner:
         if time.monotonic() - self._stack_checked_at > _SECONDS_BETWEEN_CHECKS_OF_STACK:
             self._stack_checked_at = time.monotonic()
             self._connection.expect_work()
+            if self._connection.stack:
+                self._connection.stack.put_people_first()
         return True

@@ -6,7 +6,7 @@ import { api, element, t, toast } from "./app.js";
 import { labelControls, markControls, maximum, valueOf } from "./controls.js";
 import { outbox, post, unsent } from "./outbox.js";
 
-const HELD = 3;
+const HELD = { fewest: 3, most: 10 };
 const POLL_MS = { waiting: 700, learning: 3000, renewing: 30000 };
 const IDLE_MS = 10 * 60000;
 const RECENT = 6;
@@ -18,6 +18,8 @@ const question = `${exam}/questions/${screen.question}`;
 let subject = screen.subject;
 let batch = null;
 let queue = [];
+/** How many to claim ahead. Few, so that none is marked in vain; more if the marker has had to wait. */
+let ahead = HELD.fewest;
 /** An answer that was marked before, and stands in front of the queue while its mark is changed. */
 let reopened = screen.answer;
 let shown, controls, groupNumbers;
@@ -61,7 +63,7 @@ async function claim() {
   handled.clear();
   let wait = POLL_MS.waiting;
   try {
-    const fresh = await api("POST", `${question}/claims`, { count: HELD });
+    const fresh = await api("POST", `${question}/claims`, { count: ahead });
     if (!isClaimDue) take(fresh);
     else queue.push(...fresh.answers.filter(({ number }) => !handled.has(number) && !queue.some((each) => each.number === number)));
     if (fresh.answers.length || fresh.is_learnt) wait = fresh.is_learnt && fresh.answers.length ? POLL_MS.renewing : POLL_MS.learning;
@@ -95,6 +97,7 @@ function write(address, body, numbers) {
   const key = post(address, body);
   for (const number of numbers) handled.add(number);
   queue = queue.filter(({ number }) => !handled.has(number));
+  if (!queue.length && batch?.left > numbers.length + ahead) ahead = Math.min(ahead + 2, HELD.most);
   isClaimDue = true;
   part("saving").textContent = t("saving");
   part("saving").className = "badge review";
