@@ -11,6 +11,7 @@ from sqlalchemy.orm import Session
 from fewmark.exams.settling import is_same_person
 from fewmark.folding import folded
 from fewmark.jobs import info, reading, trust
+from fewmark.jobs.info import Counts
 from fewmark.results import RowOutcome
 from fewmark_shared.errors import InputError
 from fewmark_shared.records import Awaited, Row
@@ -36,15 +37,19 @@ class Wanted(NamedTuple):
 
 
 class Progress(NamedTuple):
-    """Of one question. `left` are the rows in review and the checks that are due."""
+    """Of one question. `checks` are the blind checks that are due."""
 
-    left: int
-    automatic: int
+    counts: Counts
+    checks: int
+
+    @property
+    def left(self) -> int:
+        return self.counts.review + self.checks
 
     @property
     def finished(self) -> Literal["marked", "trusted"] | None:
         """People have marked every row, or the rest is automatic and its checks are done."""
-        return None if self.left else "trusted" if self.automatic else "marked"
+        return None if self.left else "trusted" if self.counts.auto else "marked"
 
 
 def progress(session: Session, job: Job, only: int | None = None) -> dict[str, Progress]:
@@ -53,7 +58,7 @@ def progress(session: Session, job: Job, only: int | None = None) -> dict[str, P
     due = session.scalars(trust.due(session, job, InputRow.subject, subject=only))
     checks = Counter(sources[position].subject_id for position in due)
     return {
-        name: Progress(counts.review + checks[name], counts.auto)
+        name: Progress(counts, checks[name])
         for name, counts in info.counts_by_subject(session, job, only).items()
     }
 

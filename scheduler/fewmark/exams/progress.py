@@ -39,14 +39,14 @@ def describe(session: Session, exam_id: int) -> Progress:
     unfinished = None if newest.state == "done" else info.describe(session, newest)
     if not (job := learning.current(session, exam_id)):
         return Progress((), False, unfinished)
-    counts, queues = info.counts_by_subject(session, job), choosing.progress(session, job)
+    queues = choosing.progress(session, job)
     questions = [
         QuestionProgress(
             each.position,
             (subject := each.subject).id,
             subject.text,
             subject.max_score,
-            counts[subject.id],
+            queues[subject.id].counts,
             queues[subject.id].left,
             queues[subject.id].finished,
         )

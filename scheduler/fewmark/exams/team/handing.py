@@ -66,7 +66,7 @@ def next_answers(
         answers=[Answer(r.position, r.row.text.text, suggestions.get(r.position)) for r in rows],
         rows=then[0].rows,
         left=progress.left,
-        automatic=progress.automatic,
+        automatic=progress.counts.auto,
         finished=progress.finished if is_learnt else None,
         skipped=len(claims.skipped),
         flagged=len(claims.flagged),
