@@ -3,12 +3,14 @@
 import hashlib
 import shutil
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from importlib import import_module
 from pathlib import Path
 from typing import Any, cast
+
+from sqlalchemy.orm import Session
 
 from fewmark_shared import knowledge
 from fewmark_shared.errors import ModelError
@@ -39,9 +41,18 @@ class ModelStore:
         budget = settings.warm_megabytes * 2**20
         self.models = Models(budget, self._unpack, waiting, int(budget * _SHARE_FOR_ENCODINGS))
         self._uploads = settings.home / "uploads"
+        self._peers: dict[str, Artifact] = {}
 
     def artifact(self, blob: str) -> Artifact:
         return Artifact.from_bytes(self._read(blob))
+
+    def peers(self, session: Session, parts: Mapping[str, Part]) -> dict[str, Artifact]:
+        """By subject id. An exam's next fit wants nearly the same ones, so these are kept."""
+        self._peers = {
+            blob: self._peers.get(blob) or Artifact.from_bytes(blobs.get(session, blob))
+            for blob in {part.artifact for part in parts.values()}
+        }
+        return {name: self._peers[part.artifact] for name, part in parts.items()}
 
     def context(self, version: Version) -> Context:
         def pairs() -> Iterator[tuple[str, str]]:

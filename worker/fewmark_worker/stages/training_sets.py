@@ -13,7 +13,7 @@ from sqlalchemy.orm import Session
 
 from fewmark_shared.methods import ModelKind
 from fewmark_shared.records import HumanMark, Row, Subject, Text
-from fewmark_shared.store import decisions, inputs, versions
+from fewmark_shared.store import decisions, inputs, results, versions
 from fewmark_shared.tables import Decision, InputSubject, Item, Job, Version
 from fewmark_worker.artifacts import Artifact
 from fewmark_worker.method import Context, Sample, TrainingSet, carried
@@ -82,11 +82,10 @@ def _peers(claimed: ClaimedTask, most: int) -> dict[str, Artifact]:
         return {}
     with claimed.store.database.transaction() as session:
         parent = session.get_one(Job, parent_id)
-        marked = set(_marked_subjects(session, parent, most))
-        subjects = inputs.subjects(session, parent.input_id)
-        names = [each.subject.id for each in subjects if each.position in marked]
-        parts = versions.parts(session, parent.version_id, names)
-    return {name: claimed.store.artifact(part.artifact) for name, part in parts.items()}
+        sources = results.sources(session, parent.version_id, parent.input_id)
+        marked = _marked_subjects(session, parent, most)
+        names = [sources[position].subject_id for position in marked if position < len(sources)]
+        return claimed.store.peers(session, versions.parts(session, parent.version_id, names))
 
 
 def _marked_subjects(session: Session, job: Job, most: int) -> Sequence[int]:
