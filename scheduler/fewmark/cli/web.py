@@ -1,5 +1,6 @@
 """The commands that run the app, and let its owner in."""
 
+import gc
 import webbrowser
 from contextlib import suppress
 from threading import Thread
@@ -47,8 +48,10 @@ def serve(
             print(f"This link logs you in, once: {link}", flush=True)
             if browser:
                 Thread(target=webbrowser.open, args=[link], daemon=True).start()
+        running = server.configured(create(fewmark, [own, *(hosts or ())], max_upload))
+        gc.freeze()  # Or each full collection would hold every request up for a tenth of a second.
         with suppress(KeyboardInterrupt):
-            server.configured(create(fewmark, [own, *(hosts or ())], max_upload)).run([listening])
+            running.run([listening])
 
 
 @app.command()
