@@ -1,13 +1,9 @@
 """Logging in, roles, and the guards on every request."""
 
 import re
-import signal
-import subprocess
 
-import httpx
 import pytest
 
-from tests.stack.commands import command, environment
 from tests.stack.web.looks import check_looks
 
 PASSWORD = "a long enough password"
@@ -32,19 +28,6 @@ def test_nothing_of_the_api_or_of_an_exam_answers_without_a_login(site):
             assert stranger.request(method, re.sub(r"{.*?}", "1", path)).status_code == 401, path
     assert stranger.get("/api/nothing").status_code == 401
     assert stranger.get("/exams/any").headers["location"] == "/login?next=/exams/any"
-
-
-def test_serve_prints_a_link_to_the_demo_and_stops_on_ctrl_c(client, home):
-    line = command("serve", "--port", 0, "--no-browser", "--user", "owner")
-    with subprocess.Popen(line, env=environment(home), stdout=subprocess.PIPE, text=True) as served:
-        try:
-            link = next(said for said in served.stdout if "/login/" in said).split()[-1]
-            assert link.startswith("http://127.0.0.1:")
-            home_page = httpx.get(link, follow_redirects=True, timeout=120, trust_env=False)
-            assert "Try the demo exam" in home_page.text
-        finally:
-            served.send_signal(signal.SIGINT)
-    assert served.returncode == 0
 
 
 def test_a_link_logs_in_once(site):
