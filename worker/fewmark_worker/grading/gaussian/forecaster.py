@@ -45,7 +45,8 @@ class Forecaster:
         nearest = len(texts), min(NEAREST, len(self._samples[0].mean))
         forecasts = [Forecast(even(s, len(texts)), np.zeros(nearest, int)) for s in self.scales]
         cut = np.zeros(len(texts), np.bool_)
-        rows = np.flatnonzero(~ruled.all(1) & [bool(text.strip()) for text in texts])
+        blank = np.array([not text.strip() for text in texts])
+        rows = np.flatnonzero(~(ruled.all(1) | blank))
         inputs = self._lexical([texts[row] for row in rows.tolist()], parser)
         if self._processes.cascade and self._semantic:
             _fill(forecasts, rows, self._cheap, inputs)

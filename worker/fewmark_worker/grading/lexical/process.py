@@ -19,6 +19,7 @@ from fewmark_worker.grading import constants
 _SWEEPS, _DAMPING = 8, 0.8
 _MISMARKED = 1e-3
 NEAREST = 3
+_BLOCK = 64
 _SMOOTHINGS = np.array([0.0, 0.03, 0.1, 0.25, 0.5, 0.9])
 _SMOOTHING_PRIOR = np.array([0.9, 0.07, 0.02, 0.005, 0.003, 0.002])
 _WARY_PRIOR = np.array([0.7, 0.2, 0.06, 0.02, 0.01, 0.01])
@@ -40,10 +41,17 @@ class ProcessInputs:
     unseen: Floats
 
     def covariance(self, other: "ProcessInputs") -> Floats:
-        if not (len(self.mean) and len(other.mean)):
-            return np.zeros((len(self.mean), len(other.mean)))
-        shared: Floats = (self.sparse @ other.sparse.T).toarray()
+        """Terms multiply fastest in single precision, with one side dense and within the cache."""
+        shared = np.zeros((len(self.mean), len(other.mean)))
+        for start in range(0, len(other.mean) if shared.size else 0, _BLOCK):
+            block = slice(start, start + _BLOCK)
+            shared[:, block] = self._single @ other._single[block].T.toarray("C")
         return shared - self.shift[:, None] - other.shift + self.dense @ other.dense.T
+
+    @cached_property
+    def _single(self) -> csr_array:
+        terms = self.sparse
+        return csr_array((terms.data.astype(np.float32), terms.indices, terms.indptr), terms.shape)
 
     @cached_property
     def variance(self) -> Floats:
