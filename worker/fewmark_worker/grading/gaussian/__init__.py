@@ -5,8 +5,8 @@ See `docs/reference/grading.md`. To read the code, start at `grader.py`, which m
 """
 
 from fewmark_worker.grading.gaussian.asking import screen
+from fewmark_worker.grading.gaussian.choosing.suggestion import suggest
 from fewmark_worker.grading.gaussian.fitting import fit
 from fewmark_worker.grading.gaussian.grader import load
-from fewmark_worker.grading.gaussian.suggestion import suggest
 
 __all__ = ["fit", "load", "screen", "suggest"]

@@ -12,13 +12,17 @@ from fewmark_shared.records import HumanMark, Mark, Question, Text
 from fewmark_worker.grading import constants
 from fewmark_worker.grading.gaussian.base import BaseVersion
 from fewmark_worker.grading.gaussian.calibration import Calibration, ExamOutcomes, Outcomes
+from fewmark_worker.grading.gaussian.choosing.picking import candidates, pick
+from fewmark_worker.grading.gaussian.explaining.parts import finished
 from fewmark_worker.grading.gaussian.grader import GaussianGrader
 from fewmark_worker.grading.gaussian.judging.fitting import JudgeRecord
-from fewmark_worker.grading.gaussian.parts import finished
-from fewmark_worker.grading.gaussian.picking import candidates, pick
+from fewmark_worker.grading.gaussian.meaning.rubrics import with_sentences
+from fewmark_worker.grading.gaussian.meaning.semantic import (
+    SemanticFeatures,
+    encode_ahead,
+    encoder_for,
+)
 from fewmark_worker.grading.gaussian.rounding import MarkDistribution
-from fewmark_worker.grading.gaussian.rubrics import with_sentences
-from fewmark_worker.grading.gaussian.semantic import SemanticFeatures, encode_ahead, encoder_for
 from fewmark_worker.grading.gaussian.state import (
     GraderState,
     PointState,

@@ -10,11 +10,11 @@ from fewmark_shared.records import Mark, Question, Text
 from fewmark_worker.arrays import Floats
 from fewmark_worker.artifacts import Artifact
 from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer
+from fewmark_worker.grading.gaussian.explaining.parts import finished, points_in_doubt
+from fewmark_worker.grading.gaussian.explaining.reasons import Reasons
 from fewmark_worker.grading.gaussian.forecaster import Forecaster
 from fewmark_worker.grading.gaussian.guesses import first_guesses
 from fewmark_worker.grading.gaussian.judging.reader import SecondReader
-from fewmark_worker.grading.gaussian.parts import finished, points_in_doubt
-from fewmark_worker.grading.gaussian.reasons import Reasons
 from fewmark_worker.grading.gaussian.rounding import choose
 from fewmark_worker.grading.gaussian.state import GraderState
 from fewmark_worker.grading.lexical.process import Forecast

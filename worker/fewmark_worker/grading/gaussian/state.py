@@ -9,8 +9,8 @@ from fewmark_shared.records import Question
 from fewmark_worker.arrays import Floats
 from fewmark_worker.artifacts import Artifact, pack, unpack
 from fewmark_worker.grading.gaussian.calibration import Calibration, Outcomes
+from fewmark_worker.grading.gaussian.meaning.semantic import SemanticFeatures
 from fewmark_worker.grading.gaussian.rounding import MarkDistribution
-from fewmark_worker.grading.gaussian.semantic import SemanticFeatures
 from fewmark_worker.grading.lexical.features import BatchProfile
 from fewmark_worker.grading.lexical.process import Posterior
 from fewmark_worker.grading.policy import PendingMark, PolicyInputs

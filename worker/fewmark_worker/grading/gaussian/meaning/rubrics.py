@@ -2,7 +2,7 @@
 
 from fewmark_shared.options import Options
 from fewmark_worker.grading import constants
-from fewmark_worker.grading.gaussian.semantic import encoder_for
+from fewmark_worker.grading.gaussian.meaning.semantic import encoder_for
 from fewmark_worker.grading.lexical.trainer import Trainer
 from fewmark_worker.grading.sentences import SentenceMatching
 

@@ -18,8 +18,8 @@ from fewmark_shared.evidence.grading import (
     SameAsSample,
 )
 from fewmark_worker.grading.answers import AnswerParser, ParsedAnswer
+from fewmark_worker.grading.gaussian.explaining.keywords import Keywords
 from fewmark_worker.grading.gaussian.forecaster import Forecaster
-from fewmark_worker.grading.gaussian.keywords import Keywords
 from fewmark_worker.grading.gaussian.state import GraderState
 from fewmark_worker.grading.overrides import RuleMark
 from fewmark_worker.grading.policy import PendingMark

@@ -2,9 +2,9 @@
 
 from fewmark_shared.records import HumanMark, Question, Text
 from fewmark_worker.grading.gaussian.base import BaseVersion
+from fewmark_worker.grading.gaussian.choosing.picking import candidates, pick
 from fewmark_worker.grading.gaussian.fitting import by_points, fit_state
 from fewmark_worker.grading.gaussian.forecaster import Forecaster
-from fewmark_worker.grading.gaussian.picking import candidates, pick
 from fewmark_worker.grading.screening import screen
 from fewmark_worker.method import Context, TrainingSet
 

@@ -12,7 +12,7 @@ from fewmark_shared.options import Options, Pretrained
 from fewmark_worker.arrays import Floats
 from fewmark_worker.grading import constants
 from fewmark_worker.grading.answers import AnswerParser
-from fewmark_worker.grading.gaussian.words import KeyWords, PointWords, fit_words
+from fewmark_worker.grading.gaussian.meaning.words import KeyWords, PointWords, fit_words
 from fewmark_worker.grading.lexical import prior
 from fewmark_worker.grading.lexical.prior import Standardiser
 from fewmark_worker.grading.lexical.process import ProcessInputs
