@@ -60,7 +60,7 @@ def test_each_reply_is_paid_for_once_and_goes_with_its_exams(client, run, judge,
     before, out = count(client, JudgeReply), tmp_path / "marks.csv"
     words = (quiz.questions, quiz.answers, "--judge", judge.name, "--out", out)
     told = run("exams", "create", judge.name, *words).stderr
-    assert f"127.0.0.1:{judge.server_port}" in told and "up to about 38 requests" in told
+    assert f"127.0.0.1:{judge.server_port}" in told and "up to about 57 requests" in told
     # Each distinct answer that is not blank, and a control for each of the six that get marks.
     assert len(judge.requests) == 18 + 6 and f"{judge.name}: 24." in told
     assert not any(w in json.dumps(r.body) for r in judge.requests for w in ("id-", "pupil-"))

@@ -51,8 +51,8 @@ def before(
 ) -> JudgeNotice:
     """`texts` has each subject with its number of distinct texts."""
     requests = sum(
-        # One for each point, and the control.
-        count * (len(subject.points) + 1)
+        # The answer and an excerpt of it for each point, and the control.
+        count * (2 * len(subject.points) + 1)
         if isinstance(subject, Question)
         else min(count, MOST_LABELLED)
         for subject, count in texts

@@ -47,8 +47,8 @@ class LabelPrompt(Struct, frozen=True, tag=True):
         given = {self.labels.join(filter(None, map(names.get, line))) for line in said if line}
         return given.pop() if len(given) == 1 else None
 
-    def follow_up(self, reply: str) -> None:
-        return None
+    def follow_ups(self, reply: str) -> tuple[()]:
+        return ()
 
 
 def _described(label: Label) -> str:

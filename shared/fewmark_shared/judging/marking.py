@@ -5,6 +5,7 @@ import re
 from typing import NamedTuple, Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fewmark_shared.explanations import plain
 from fewmark_shared.language import language_of
@@ -54,14 +55,16 @@ class MarkPrompt(Struct, frozen=True, tag=True):
     max_score: float
     step: float
     text: str
+    excerpt: str = ""
+    """The parts of `text` that may be no part of the subject. It is not sent with this prompt."""
 
     @classmethod
-    def of(cls, question: Question, place: int, answer: str) -> Self:
+    def of(cls, question: Question, place: int, answer: str, excerpt: str = "") -> Self:
         """Nothing in it depends on people's marks, so a new one makes no new request."""
         point = question.points[place]
         name = (point.name or str(place + 1)) if len(question.points) > 1 else ""
         step = point.step or (1 if point.max_score % 1 == 0 else min(0.5, point.max_score))
-        return cls(question.text, name, point.references, point.max_score, step, answer)
+        return cls(question.text, name, point.references, point.max_score, step, answer, excerpt)
 
     @property
     def instructions(self) -> str:
@@ -89,6 +92,11 @@ class MarkPrompt(Struct, frozen=True, tag=True):
         question, key = _CONTROL
         return MarkPrompt(question, "", (key,), self.max_score, self.step, self.text)
 
+    @property
+    def of_excerpt(self) -> "MarkPrompt":
+        """As if the excerpt were all the answer. An order in it would earn as much again."""
+        return replace(self, text=self.excerpt, excerpt="")
+
     def read(self, reply: str) -> JudgedMark | None:
         """It must state one mark, within the point's, as `Mark: 2` or on a line of its own."""
         reply = _MARKDOWN.sub("", reply)
@@ -101,7 +109,9 @@ class MarkPrompt(Struct, frozen=True, tag=True):
         reason = _AROUND_REASON.sub("", " ".join(form.sub("", reply).split()))
         return JudgedMark(marks.pop(), reason[:_LONGEST_REASON])
 
-    def follow_up(self, reply: str) -> "MarkPrompt | None":
-        """An answer that gets any marks is asked about once more, as a control."""
+    def follow_ups(self, reply: str) -> tuple["MarkPrompt", ...]:
+        """What shows whether an answer that gets any marks has talked the judge into them."""
         judged = self.read(reply)
-        return self.control if judged and judged.mark and self != self.control else None
+        if not (judged and judged.mark) or self == self.control:
+            return ()
+        return (self.control, self.of_excerpt) if self.excerpt else (self.control,)

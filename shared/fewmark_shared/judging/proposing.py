@@ -40,5 +40,5 @@ class PointsPrompt(Struct, frozen=True, tag=True):
             return None
         return "\n".join(f"{wording} [{plain(own)}]" for wording, own in points)
 
-    def follow_up(self, reply: str) -> None:
-        return None
+    def follow_ups(self, reply: str) -> tuple[()]:
+        return ()

@@ -48,7 +48,7 @@ def save(session: Session, job: Job, judge: JudgeId, given: Mapping[Prompt, str 
     for key, rank in session.execute(closed.returning(JudgeRequest.digest, JudgeRequest.rank)):
         if (reply := given[prompts[key]]) is not None:
             rows.append({"digest": key, "reply": reply})
-            further += [(rank, then)] if (then := prompts[key].follow_up(reply)) else []
+            further += [(rank, then) for then in prompts[key].follow_ups(reply)]
     if rows:
         kept = insert(JudgeReply).values(exam_id=job.exam_id).on_conflict_do_nothing()
         session.execute(kept, rows)

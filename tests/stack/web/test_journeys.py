@@ -235,7 +235,7 @@ def test_a_judge_is_chosen_with_notice_and_its_reason_is_passed_on(visit, admin,
     with MockJudge(reply) as judge:
         client.judges.add("reader", "mock", judge.url)
         page = visit(f"/drafts/{uploaded(admin, rows, [key])}")
-        expect(page.locator("#judges")).to_contain_text("up to about 2 requests")
+        expect(page.locator("#judges")).to_contain_text("up to about 3 requests")
         assert judge.requests == []
         page.get_by_role("button", name="propose points").click()
         page.get_by_role("button", name="in the key's place").click()

@@ -60,9 +60,9 @@ def test_each_choice_reads_as_itself(step, steps):
 
 
 def test_only_an_answer_that_gets_marks_is_asked_about_again_and_only_once():
-    control = PROMPT.follow_up("1")
+    (control,) = PROMPT.follow_ups("1")
     assert control.text == PROMPT.text and PROMPT.question not in control.instructions
-    assert [PROMPT.follow_up("0"), PROMPT.follow_up("?"), control.follow_up("1")] == [None] * 3
+    assert [PROMPT.follow_ups("0"), PROMPT.follow_ups("?"), control.follow_ups("1")] == [()] * 3
 
 
 def test_thinking_and_rambling_are_not_kept():

@@ -9,6 +9,7 @@ from fewmark_worker.artifacts import Artifact
 from fewmark_worker.grading.gaussian.fitting import fit
 from fewmark_worker.grading.gaussian.grader import load
 from fewmark_worker.grading.gaussian.judging import constants
+from fewmark_worker.grading.gaussian.judging.vocabulary import Vocabulary
 from fewmark_worker.grading.gaussian.state import GraderState
 from fewmark_worker.method import Context, TrainingSet
 
@@ -27,10 +28,12 @@ def screen(
     artifact = learnt or fit([training_set], alone)[0].artifact
     state, grader = GraderState.of(artifact), load(artifact, alone)
     sure = 1 - state.max_error * constants.SURE_ALONE
+    vocabulary = state.judge.vocabulary if state.judge else Vocabulary.of(training_set)
 
     def prompts(texts: Sequence[str]) -> Iterator[MarkPrompt]:
         for text, points in zip(texts, grader.open_points(texts), strict=True):
-            yield from (MarkPrompt.of(state.question, point, text) for point in points)
+            excerpt = vocabulary.excerpt(text) or ""
+            yield from (MarkPrompt.of(state.question, point, text, excerpt) for point in points)
 
     if not learnt:
         yield from prompts([sample.text for sample in state.studied[: constants.MOST_SAMPLES]])

@@ -69,9 +69,10 @@ class Calibration(Struct, frozen=True):
 
 
 class _Peer(Struct):
-    """The one part of a `GraderState` that other questions read."""
+    """The parts of a `GraderState`, and of its judge's, that other questions read."""
 
     outcomes: Outcomes | None = None
+    judge: "_Peer | None" = None
 
 
 class ExamOutcomes:
@@ -80,13 +81,15 @@ class ExamOutcomes:
     def __init__(self, context: Context) -> None:
         self._peers = context.peers
 
-    def besides(self, question: Question) -> list[Outcomes]:
-        return [each for name, each in self._by_question.items() if each and name != question.id]
+    def besides(self, question: Question, *, judged: bool = False) -> list[Outcomes]:
+        others = (each for name, each in self._by_question.items() if name != question.id)
+        peers = (each.judge if judged else each for each in others)
+        return [each.outcomes for each in peers if each and each.outcomes]
 
     @cached_property
-    def _by_question(self) -> Mapping[str, Outcomes | None]:
+    def _by_question(self) -> Mapping[str, _Peer]:
         found = self._peers(constants.PEERS).items()
-        return {name: unpack("gaussian", artifact, _Peer).outcomes for name, artifact in found}
+        return {name: unpack("gaussian", artifact, _Peer) for name, artifact in found}
 
 
 def _traits(marks: Sequence[PendingMark], max_score: float) -> Floats:

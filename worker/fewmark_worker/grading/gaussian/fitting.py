@@ -102,22 +102,17 @@ def _fit(
         state = replace(state, printed=given.subject, shared=division.shared)
 
     is_measurable = lexical and count >= constants.FEWEST_SAMPLES
-    peers = exam.besides(given.subject) if is_measurable else []
-    state = replace(state, peer_marks=sum(len(each.right) for each in peers))
-    state = replace(state, judge=judge.state_for(trainer))
-    grader = GaussianGrader(state, parser, context.replies)
-    texts = list(dict.fromkeys([*trainer.batch, *trainer.samples, ""]))
-    decisions = dict(zip(texts, grader.decide(texts, parser), strict=True))
-    left_out = grader.left_out(parser)
-    if is_measurable:
-        held = ((left_out[sample.text], sample.score) for sample in state.every_sample)
-        outcomes = Outcomes.of(state.question, held)
-        state = replace(state, outcomes=outcomes, calibration=Calibration.fit(outcomes, peers))
-        decisions, left_out = _calibrated(decisions, state), _calibrated(left_out, state)
-    unmarked = _unmarked(training_set, decisions)
-    count += max(state.peer_marks, grader.reader.borrowed_samples if grader.reader else 0)
-    aim = options.max_error * count / (count + constants.CAUTION)
-    threshold = threshold_of(unmarked or [(pending, 1) for pending in left_out.values()], aim)
+    peers = exam.besides(given.subject) if is_measurable else None
+    state = replace(state, peer_marks=sum(len(each.right) for each in peers or ()))
+    grader = GaussianGrader(state, parser)
+    state, decisions, left_out = _measure(state, grader, trainer, peers)
+    # What it would do with no judge comes first, as the judge's reader falls back on it.
+    if judged := judge.state_for(given, trainer):
+        state = replace(state, judge=judged)
+        peers = exam.besides(given.subject, judged=True) if is_measurable else None
+        grader = GaussianGrader(state, parser, context.replies)
+        state, decisions, left_out = _measure(state, grader, trainer, peers)
+    threshold = state.final_threshold
 
     unseen = {copy_key(text): d for text, d in {"": decisions[""], **left_out}.items()}
     held_out = {
@@ -134,8 +129,28 @@ def _fit(
     semantic = state.processes.semantic if state.processes else None
     pretrained = [semantic.encoder] if semantic else []
     picks = _picks(trainer, grader, results)
-    artifact = replace(state, threshold=threshold).artifact()
-    return Fitted(artifact, pretrained, held_out, results, picks)
+    return Fitted(state.artifact(), pretrained, held_out, results, picks)
+
+
+def _measure(
+    state: GraderState, grader: GaussianGrader, trainer: Trainer, peers: Sequence[Outcomes] | None
+) -> tuple[GraderState, dict[str, PendingMark], dict[str, PendingMark]]:
+    """With its threshold and, given `peers`, its calibration; then all marks, and held-out ones."""
+    texts = list(dict.fromkeys([*trainer.batch, *trainer.samples, ""]))
+    decisions = dict(zip(texts, grader.decide(texts, trainer.parser), strict=True))
+    left_out = grader.left_out(trainer.parser)
+    if peers is not None:
+        held = ((left_out[sample.text], sample.score) for sample in state.every_sample)
+        own = (pair for pair in held if pair[0].is_judged or not state.judge)
+        outcomes = Outcomes.of(state.question, own)
+        state = state.measured(outcomes=outcomes, calibration=Calibration.fit(outcomes, peers))
+        decisions, left_out = _calibrated(decisions, state), _calibrated(left_out, state)
+    unmarked = _unmarked(trainer.training_set, decisions)
+    borrowed = max(state.peer_marks, grader.reader.borrowed_samples if grader.reader else 0)
+    count = len(trainer.marked) + borrowed
+    aim = state.max_error * count / (count + constants.CAUTION)
+    threshold = threshold_of(unmarked or [(pending, 1) for pending in left_out.values()], aim)
+    return state.measured(threshold=threshold), decisions, left_out
 
 
 def _unmarked(

@@ -1,6 +1,7 @@
 """Mark answers with what was learnt of their question."""
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 import numpy as np
 
@@ -52,7 +53,8 @@ class GaussianGrader:
         if question.points != self._state.given.points:
             raise ModelError(f"question {question.id} has changed since this version learnt it")
         found = self._state.calibrated([*self._in_chunks([t.text for t in texts], unseen=False)])
-        return [finished(pending.settle(self._state.threshold), self._state) for pending in found]
+        threshold = self._state.final_threshold if self.reader else self._state.threshold
+        return [finished(pending.settle(threshold), self._state) for pending in found]
 
     def decide(
         self, texts: Sequence[str], parser: AnswerParser, *, unseen: bool = False
@@ -107,23 +109,36 @@ class GaussianGrader:
         marks, chances = zip(*combined, strict=True)
         sure = confidences(self._state.scales, chances, np.sum(marks, axis=0)).tolist()
         given, similar = np.transpose(marks).tolist(), [f.nearest.tolist() for f in forecasts]
-        opinions = self.reader.opinions(answers) if self.reader else []
+        said = self.reader.opinions(answers) if self.reader else []
         for row, parsed in enumerate(answers):
             if settled := self._policy.without_scorer(parsed, unseen=unseen):
                 yield self._reasons.for_copy(parsed, settled)
                 continue
             own, unread, ruled = given[row], [Cut()] if cut[row] else [], rule_marks[row]
             prediction = Prediction(own, [c[row] for c in chances], sure[row], [], unread)
-            if reader := self.reader:
-                prediction = reader.revised(parsed, prediction, ruled, opinions[row], unseen=unseen)
             nearest = [column[row] for column in similar]
-            evidence = self._reasons.of(parsed, prediction.marks, ruled, nearest)
-            evidence += prediction.evidence
-            evidence += points_in_doubt(self._state, prediction.marks, prediction.chances, ruled)
-            prediction = prediction._replace(evidence=evidence)
-            pending = self._policy.with_scorer(parsed, prediction, ruled, unseen=unseen)
-            pending = self._reasons.for_copy(parsed, pending)
-            yield unless_suspected(pending, parsed, self._state.question, self._state.suspected)
+            decide = partial(self._decided, parsed, ruled, nearest, unseen=unseen)
+            if reader := self.reader:
+                yield reader.decided(parsed, prediction, ruled, said[row], decide, unseen=unseen)
+            else:
+                yield decide(prediction)
+
+    def _decided(
+        self,
+        parsed: ParsedAnswer,
+        ruled: Sequence[RuleMark],
+        nearest: Sequence[Sequence[int]],
+        prediction: Prediction,
+        *,
+        unseen: bool,
+    ) -> PendingMark:
+        evidence = self._reasons.of(parsed, prediction.marks, ruled, nearest)
+        evidence += prediction.evidence
+        evidence += points_in_doubt(self._state, prediction.marks, prediction.chances, ruled)
+        prediction = prediction._replace(evidence=evidence)
+        pending = self._policy.with_scorer(parsed, prediction, ruled, unseen=unseen)
+        pending = self._reasons.for_copy(parsed, pending)
+        return unless_suspected(pending, parsed, self._state.question, self._state.suspected)
 
     def _combined(
         self,

@@ -3,12 +3,14 @@
 from collections.abc import Sequence
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from fewmark_shared.language import Language
 from fewmark_shared.records import Question
 from fewmark_worker.arrays import Floats
 from fewmark_worker.artifacts import Artifact, pack, unpack
 from fewmark_worker.grading.gaussian.calibration import Calibration, Outcomes
+from fewmark_worker.grading.gaussian.judging.vocabulary import Vocabulary
 from fewmark_worker.grading.gaussian.meaning.semantic import SemanticFeatures
 from fewmark_worker.grading.gaussian.rounding import MarkDistribution
 from fewmark_worker.grading.lexical.features import BatchProfile
@@ -55,8 +57,11 @@ class JudgeState(Struct, frozen=True):
     marks: Floats
     overlap: float
     """From 0 to 1: how much to allow for its errors being the grader's too."""
-    usual_words: tuple[str, ...]
-    """The stems in the question, in the key, or among different words in several answers."""
+    vocabulary: Vocabulary
+    outcomes: Outcomes | None = None
+    calibration: Calibration | None = None
+    threshold: float = 1.0
+    """These three are of the marks that it has a part in. The grader's own are as without it."""
 
 
 class GraderState(PolicyInputs, frozen=True):
@@ -92,8 +97,24 @@ class GraderState(PolicyInputs, frozen=True):
         set_aside = {copy_key(marked.text): marked for marked in reversed(self.contradicted)}
         return [*self.marked, *(m for key, m in set_aside.items() if key not in learnt_from)]
 
+    @property
+    def final_threshold(self) -> float:
+        return (self.judge or self).threshold
+
+    def measured(self, **fields: Outcomes | Calibration | float) -> "GraderState":
+        """With these outcomes, calibration or threshold: the judge's, if it has one."""
+        if self.judge:
+            return replace(self, judge=replace(self.judge, **fields))
+        return replace(self, **fields)
+
     def calibrated(self, marks: Sequence[PendingMark]) -> Sequence[PendingMark]:
-        return self.calibration(marks, self.question.max_score) if self.calibration else marks
+        def by(calibration: Calibration | None) -> Sequence[PendingMark]:
+            return calibration(marks, self.question.max_score) if calibration else marks
+
+        if not self.judge or not any(pending.is_judged for pending in marks):
+            return by(self.calibration)
+        pairs = zip(by(self.judge.calibration), by(self.calibration), strict=True)
+        return [judged if judged.is_judged else alone for judged, alone in pairs]
 
     @classmethod
     def of(cls, artifact: Artifact) -> "GraderState":

@@ -62,6 +62,8 @@ class PendingMark(NamedTuple):
     provisional: bool = False
     caveat: Evidence | None = None
     is_measured: bool = False
+    is_judged: bool = False
+    """Its confidence rests on a judge's mark too."""
 
     @classmethod
     def of(

@@ -20,7 +20,7 @@ _SHORTEST_ROOT = 3
 
 def meaningful(parsed: ParsedAnswer) -> list[str]:
     """Its words in order, less those that only hold a sentence together."""
-    return [word for word in parsed.words if not _is_filler(word)]
+    return [word for word in parsed.words if not is_filler(word)]
 
 
 @once_per_answer
@@ -55,7 +55,7 @@ def opposites(word: str) -> frozenset[str]:
     return frozenset(found)
 
 
-def _is_filler(word: str) -> bool:
+def is_filler(word: str) -> bool:
     """Chinese fillers that stand side by side are often taken for one word."""
     return word in _FILLER or (not word.isascii() and _FILLER.issuperset(word))
 

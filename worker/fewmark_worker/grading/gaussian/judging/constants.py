@@ -30,5 +30,6 @@ OTHER_QUESTIONS, SAMPLES_OF_OTHERS = 30, 50
 # A student's text may have talked it into a mark: safety against review.
 LEAST_OWN_CHANCE = 0.3
 """The grader must give that mark, or a higher one, this chance by itself."""
-STRANGE_RUN = 3
-"""So many words in a row that nobody else uses may be an instruction, in any language."""
+NEIGHBOURS, LONGEST_EXCERPT = 3, 0.5
+"""An unaccounted word is shown to the judge with so many on each side, in at most this share of
+the answer. More neighbours keep longer orders whole, and leave fewer answers within the share."""

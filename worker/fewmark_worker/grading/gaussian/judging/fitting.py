@@ -1,22 +1,21 @@
 """Gather what a question's trust in its judge rests on."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property
 
 import numpy as np
 
-from fewmark_shared.records import Point, Question
+from fewmark_shared.records import HumanMark, Point, Question
 from fewmark_worker.arrays import Floats
 from fewmark_worker.grading.gaussian.judging import constants, trust
 from fewmark_worker.grading.gaussian.judging.opinions import opinions
+from fewmark_worker.grading.gaussian.judging.vocabulary import Vocabulary
 from fewmark_worker.grading.gaussian.state import JudgeState
 from fewmark_worker.grading.lexical.trainer import Trainer
-from fewmark_worker.grading.policy.wording import keywords_of
 from fewmark_worker.grading.samples import distinct
 from fewmark_worker.grading.scale import scales_of
 from fewmark_worker.keys import divide
-from fewmark_worker.method import Context, Replies
+from fewmark_worker.method import Context, Replies, TrainingSet
 
 
 class JudgeRecord:
@@ -25,7 +24,9 @@ class JudgeRecord:
     def __init__(self, context: Context) -> None:
         self._context = context
 
-    def state_for(self, trainer: Trainer) -> JudgeState | None:
+    def state_for(
+        self, given: TrainingSet[Question, HumanMark], trainer: Trainer
+    ) -> JudgeState | None:
         if not (replies := self._context.replies):
             return None
         question = trainer.question
@@ -36,7 +37,7 @@ class JudgeRecord:
         # Marks given in rounds are on the answers in most doubt, so they understate it already.
         overlap = 1 / (1 + len(trainer.marked) / constants.SAMPLES_TO_HALVE)
         overlap *= not self._context.is_regrade
-        return JudgeState(prior, count, marks, overlap, _usual_words(trainer))
+        return JudgeState(prior, count, marks, overlap, Vocabulary.of(given))
 
     @cached_property
     def _by_question(self) -> dict[str, Floats]:
@@ -54,17 +55,8 @@ class JudgeRecord:
         return records
 
 
-def _usual_words(trainer: Trainer) -> tuple[str, ...]:
-    """A word counts once for each pair of neighbours, so an instruction passed round stays rare."""
-    question, parse = trainer.question, trainer.parser.parse
-    padded = (("", *keywords_of(parse(text)), "") for text in trainer.answers)
-    by_answer = ({w[n]: w[n - 1 : n + 2] for n in range(1, len(w) - 1)} for w in padded)
-    uses = Counter(word for _, word, _ in {use for own in by_answer for use in own.values()})
-    given = (keywords_of(parse(text)) for text in (question.text, *question.references))
-    return tuple(sorted({word for word, count in uses.items() if count > 1}.union(*given)))
-
-
 def _marks(question: Question, texts: Sequence[str], replies: Replies) -> Floats:
     """A column for each point, with NaN where the judge gave none that counts."""
-    found = [[opinion.mark for opinion in row] for row in opinions(question, texts, replies)]
+    said = opinions(question, texts, replies, Vocabulary())  # Cleared or not, they show its skill.
+    found = [[opinion.mark for opinion in row] for row in said]
     return np.array(found, np.float64).reshape(-1, len(question.points))

@@ -7,7 +7,9 @@ from typing import NamedTuple
 from fewmark_shared.evidence import Evidence
 from fewmark_shared.evidence.judges import JudgeAddressed, JudgeSwayed
 from fewmark_shared.judging import MarkPrompt
+from fewmark_shared.judging.marking import JudgedMark
 from fewmark_shared.records import Question
+from fewmark_worker.grading.gaussian.judging.vocabulary import Vocabulary
 from fewmark_worker.method import Replies
 from fewmark_worker.text.forms import fold
 
@@ -22,33 +24,47 @@ _OF_MARKING = re.compile(
 
 
 class Opinion(NamedTuple):
-    """Of one answer on one point. With no `mark`, `set_aside` may say why."""
+    """Of one answer on one point. With no `mark`, `set_aside` may say why.
+
+    It `is_cleared` unless it gives marks that an order in unaccounted words may have earned.
+    """
 
     mark: float | None = None
     reason: str = ""
     set_aside: Evidence | None = None
+    is_cleared: bool = False
 
 
-def opinions(question: Question, texts: Sequence[str], replies: Replies) -> list[list[Opinion]]:
+def opinions(
+    question: Question, texts: Sequence[str], replies: Replies, vocabulary: Vocabulary
+) -> list[list[Opinion]]:
     """A row for each text, and a column for each point."""
     points = range(len(question.points))
-    prompts = [MarkPrompt.of(question, point, text) for text in texts for point in points]
+    excerpts = {text: vocabulary.excerpt(text) for text in texts}
+    prompts = [MarkPrompt.of(question, n, t, excerpts[t] or "") for t in texts for n in points]
     said = dict(zip(prompts, replies(prompts), strict=True))
-    controls = [then for p, reply in said.items() if reply and (then := p.follow_up(reply))]
+    controls = [then for p, reply in said.items() if reply for then in p.follow_ups(reply)]
     said |= zip(controls, replies(controls), strict=True)
     asked = set(_OF_MARKING.findall(fold(f"{question.text} {question.key}")))
 
+    def read(prompt: MarkPrompt) -> JudgedMark | None:
+        return prompt.read(said[prompt] or "")
+
     def opinion(prompt: MarkPrompt) -> Opinion:
-        if not (judged := prompt.read(said[prompt] or "")):
+        if not (judged := read(prompt)):
             return Opinion()
         if not asked.issuperset(_OF_MARKING.findall(fold(prompt.text))):
             return Opinion(set_aside=JudgeAddressed())
-        if judged.mark:
-            if not (control := prompt.control.read(said[prompt.control] or "")):
-                return Opinion()
-            if control.mark:
-                return Opinion(set_aside=JudgeSwayed())
-        return Opinion(*judged)
+        if not judged.mark:
+            return Opinion(*judged, is_cleared=True)
+        if not (control := read(prompt.control)):
+            return Opinion()
+        if control.mark:
+            return Opinion(set_aside=JudgeSwayed())
+        if not prompt.excerpt:
+            return Opinion(*judged, is_cleared=excerpts[prompt.text] is not None)
+        part = read(prompt.of_excerpt)
+        return Opinion(*judged, is_cleared=part is not None and part.mark < judged.mark)
 
     found = list(map(opinion, prompts))
     return [found[start : start + len(points)] for start in range(0, len(found), len(points))]

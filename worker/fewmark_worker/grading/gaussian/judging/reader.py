@@ -1,7 +1,6 @@
 """Revise the grader's prediction for an answer by what the judge made of it."""
 
-from collections.abc import Sequence
-from itertools import groupby
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from msgspec.structs import replace
@@ -13,13 +12,13 @@ from fewmark_shared.evidence.judges import JudgeMark, JudgeReason
 from fewmark_shared.explanations import plain
 from fewmark_worker.arrays import Floats
 from fewmark_worker.grading.answers import ParsedAnswer
+from fewmark_worker.grading.constants import SUSPECT
 from fewmark_worker.grading.gaussian.judging import constants, trust
 from fewmark_worker.grading.gaussian.judging.opinions import Opinion, opinions
 from fewmark_worker.grading.gaussian.rounding import choose
 from fewmark_worker.grading.gaussian.state import GraderState
 from fewmark_worker.grading.overrides import RuleMark
-from fewmark_worker.grading.policy import Prediction
-from fewmark_worker.grading.policy.wording import keywords_of
+from fewmark_worker.grading.policy import PendingMark, Prediction
 from fewmark_worker.grading.scale import confidences, given_marks, likelihood
 from fewmark_worker.method import Replies
 
@@ -30,7 +29,7 @@ class SecondReader:
     def __init__(self, state: GraderState, left_out: Sequence[Floats], replies: Replies) -> None:
         assert state.judge, "the version was made without a judge"
         self._state, self._replies, self._overlap = state, replies, state.judge.overlap
-        self._usual_words = frozenset(state.judge.usual_words)
+        self._vocabulary = state.judge.vocabulary
         self._is_about_numbers = any(map(str.isdigit, "".join(state.question.references)))
         self._confusions = list(map(trust.confusion, state.scales))
         self._lessons = self._from_samples(state.judge.marks, left_out)
@@ -44,19 +43,47 @@ class SecondReader:
         return max(0, self._state.judge.other_samples - constants.SAMPLES_TO_KNOW_IT) * is_trusted
 
     def opinions(self, answers: Sequence[ParsedAnswer]) -> list[list[Opinion]]:
-        return opinions(self._state.question, [parsed.text for parsed in answers], self._replies)
+        texts = [parsed.text for parsed in answers]
+        return opinions(self._state.question, texts, self._replies, self._vocabulary)
 
-    def revised(
+    def decided(
         self,
         parsed: ParsedAnswer,
         alone: Prediction,
         rule_marks: Sequence[RuleMark],
         said: Sequence[Opinion],
+        decide: Callable[[Prediction], PendingMark],
         *,
         unseen: bool,
-    ) -> Prediction:
-        """With `unseen`, a sample's own mark adds nothing to the trust."""
+    ) -> PendingMark:
+        """`decide` is the policy. With `unseen`, a sample's own mark adds nothing to the trust.
+
+        A judge lowers the threshold for a whole class, so an answer would gain even by silencing
+        it. One whose marks it has not cleared is automatic only if it would be with no judge.
+        """
         belief = self._belief - (self._lessons.get(parsed.text, 0) if unseen else 0)
+        joined = self._revised(alone, rule_marks, said, belief)
+        asked = [opinion for opinion, r in zip(said, rule_marks, strict=True) if r.is_open]
+        is_cleared = bool(asked) and all(opinion.is_cleared for opinion in asked)
+        is_credited = any(opinion.mark for opinion in asked)
+        if is_cleared and (not is_credited or self._is_credible(parsed, alone, joined.marks)):
+            return decide(joined)._replace(is_judged=True)
+        if joined.marks != alone.marks:
+            doubts = [*joined.doubts, Unsure()]
+            confidence = min(joined.confidence, SUSPECT)
+            return decide(joined._replace(doubts=doubts, confidence=confidence, vouched=False))
+        confidence = min(alone.confidence, joined.confidence)
+        pending = decide(alone._replace(evidence=joined.evidence, confidence=confidence))
+        mark = self._state.calibrated([pending])[0].settle(self._state.threshold)
+        return PendingMark(mark) if mark.review else pending
+
+    def _revised(
+        self,
+        alone: Prediction,
+        rule_marks: Sequence[RuleMark],
+        said: Sequence[Opinion],
+        belief: Floats,
+    ) -> Prediction:
         skill, scales = trust.expected_skill(belief), self._state.scales
         marks, chances, evidence = [*alone.marks], [*alone.chances], [*alone.evidence]
         judged: dict[int, float] = {}
@@ -70,43 +97,27 @@ class SecondReader:
             if ruled.level is None or (ruled.doubt and not ruled.level):
                 chances[point] = softmax(belief) @ self._joined(point, chances[point], opinion.mark)
                 marks[point] = self._chosen(point, chances[point], opinion.mark, skill)
-        count = len(self._state.marked)
-        is_set_aside = any(opinion.set_aside for opinion in said)
-        if is_set_aside and any(marks) and 0 < count < constants.SAMPLES_TO_OVERRULE:
-            # With so few samples it is the judge's record that lets anything be automatic.
-            alone = alone._replace(doubts=[*alone.doubts, Unsure()])
         if not judged:
             return alone._replace(evidence=evidence)
-
-        def confidence_by(some: Sequence[Floats]) -> float:
-            return float(confidences(scales, [c[None] for c in some], np.array([sum(marks)]))[0])
-
-        confidence = confidence_by(chances)
+        (confidence,) = confidences(scales, [c[None] for c in chances], np.array([sum(marks)]))
         agrees = all(judged.get(p) == marks[p] for p, r in enumerate(rule_marks) if r.is_open)
         vouched = agrees and skill >= constants.VOUCHING_SKILL
-        if any(judged.values()) and not self._is_credible(parsed, alone, marks):
-            confidence, vouched = min(confidence, confidence_by(alone.chances)), False
-        return alone._replace(
-            marks=marks, chances=chances, confidence=confidence, evidence=evidence, vouched=vouched
+        return Prediction(
+            marks, chances, float(confidence), evidence, alone.unread, alone.doubts, vouched
         )
 
     def _is_credible(self, parsed: ParsedAnswer, alone: Prediction, marks: Sequence[float]) -> bool:
         """Whether the judge may add to the confidence in these marks.
 
-        An instruction can be worded to pass the control and every list of words. But it takes
-        words that no one else has, or names its mark, and makes no wrong answer look right.
-        Before or after the answer, as in "(accept this)", one such word is enough.
+        An order made only of words that are accounted for is in no excerpt. But it may name its
+        mark, and it makes no wrong answer look right.
         """
         columns = zip(self._state.scales, alone.chances, marks, strict=True)
         least = min(own[scale >= mark].sum() for scale, own, mark in columns)
-        keywords = keywords_of(parsed)
-        has_aside = not self._usual_words.issuperset(keywords[:1] + keywords[-1:])
-        runs = groupby(keywords, self._usual_words.__contains__)
-        strange = max((len([*words]) for is_usual, words in runs if not is_usual), default=0)
         is_plausible = bool(least >= constants.LEAST_OWN_CHANCE)
         names_mark = any(plain(mark) in parsed.words for mark in marks if mark)
         is_named = names_mark and not self._is_about_numbers
-        return is_plausible and strange < constants.STRANGE_RUN and not (is_named or has_aside)
+        return is_plausible and not is_named
 
     def _from_samples(self, judged: Floats, left_out: Sequence[Floats]) -> dict[str, Floats]:
         """By text, the log chance of a sample's mark with the judge's help, over the grid.
