@@ -6,7 +6,7 @@ Each of the parts fits 20 minutes on two cores. Those with peers need the extra 
 from functools import partial
 
 from benchmarks.datasets import arguments
-from benchmarks.speed import classifying, everyday, grading, scaling, sheets
+from benchmarks.speed import classifying, everyday, exams, grading, scaling, sheets
 from benchmarks.speed.product import warm_product
 
 _PARTS = {
@@ -16,6 +16,7 @@ _PARTS = {
     "english": classifying.in_english,
     "overhead": grading.overhead,
     "small": everyday.jobs,
+    "exams": exams.life,
     "questions": everyday.many_questions,
     "fine-tune": everyday.behind_a_fine_tune,
     "behind": everyday.behind_a_huge_job,
