@@ -10,10 +10,13 @@ from hypothesis import strategies as st
 
 from fewmark_shared.evidence import classification as said
 from fewmark_shared.explanations import explain
+from fewmark_shared.options import Options
 from fewmark_shared.records import HumanLabel, Label, LabelSet, Text
+from fewmark_worker.classification import mixture
 from fewmark_worker.classification.core import languages
+from fewmark_worker.classification.mixture import constants
 from fewmark_worker.classification.mixture.rows import PoolRows
-from fewmark_worker.method import Sample, TrainingSet
+from fewmark_worker.method import Context, Sample, TrainingSet
 from fewmark_worker.runtime.encoder import DEFAULT_ENCODERS
 from tests.support.topics import LABELS, THINGS, TRUTH, accuracy, kinds
 
@@ -83,6 +86,15 @@ def test_a_judge_counts_as_far_as_it_agrees_with_the_examples(fit):
     sound = dict(list(TRUTH.items())[::10])
     noise = {text: chance.choice([*THINGS]) for text in TRUTH}
     assert accuracy(fit(examples=sound, judged=noise)[0].results, TRUTH) > 0.95
+
+
+def test_a_label_that_the_judge_gives_only_by_slips_keeps_most_of_its_texts(fit):
+    """It is asked about the hard texts, and those on music are all easy."""
+    examples = dict(list(TRUTH.items())[::20])
+    asked = [text for text in TRUTH if text not in MUSIC and text not in examples]
+    judged = {text: TRUTH[text] if n % 7 else "music" for n, text in enumerate(asked[::2])}
+    results = fit(examples=examples, judged=judged | examples)[0].results
+    assert accuracy(results, dict.fromkeys(MUSIC, "music")) > 0.7
 
 
 SEVERAL = LabelSet(LABELS.labels, multi_label=True)
@@ -156,3 +168,12 @@ def test_only_a_large_batch_of_longer_texts_has_a_lean_pool(words, full, pooled)
     samples = [Sample("1", Text("soup"), HumanLabel("food"))]
     rows = PoolRows.of(TrainingSet(LABELS, samples, batch, len(batch)), None, 0, full=full)
     assert (len(rows.counts), rows.lean) == (pooled, pooled == 2000)
+
+
+def test_a_judge_is_asked_about_random_texts_after_the_picks(models, monkeypatch):
+    monkeypatch.setattr(constants, "MOST_PICKS", 5)
+    training_set = TrainingSet(LABELS, [], dict.fromkeys(TRUTH, 1), len(TRUTH))
+    context = Context(Options(encoder=DEFAULT_ENCODERS["en"]), models)
+    asked = [Text(prompt.text) for prompt in mixture.screen(training_set, [], None, context)]
+    assert asked[:5] == mixture.fit([training_set], context)[0].picks
+    assert sorted(asked) == sorted(TRUTH)

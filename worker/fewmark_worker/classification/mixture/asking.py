@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from random import Random
 
 from fewmark_shared.judging import LabelPrompt
 from fewmark_shared.judging.labelling import MOST_LABELLED
@@ -21,6 +22,7 @@ def screen(
 ) -> Iterator[LabelPrompt]:
     """Some examples, then the texts that a fit without the judge would most like labelled.
 
+    Any room that is left goes to random texts, without which an easy label might get none.
     Those that it has labelled before count towards the most, so a regrade asks for few or none.
     """
     if learnt:
@@ -29,7 +31,10 @@ def screen(
     wanted = dict.fromkeys([*examples, *_replies(training_set, context)])
     if (room := MOST_LABELLED - len(wanted)) > 0:
         picks = learning.fit([training_set], context)[0].picks
-        wanted |= dict.fromkeys([text for text in picks if text not in wanted][:room])
+        batch = sorted(training_set.batch)
+        drawn = Random(context.options.seed).sample(batch, min(len(batch), MOST_LABELLED))
+        new = (text for text in dict.fromkeys([*picks, *drawn]) if text not in wanted)
+        wanted |= dict.fromkeys([*new][:room])
     yield from (LabelPrompt(training_set.subject, t.text) for t in wanted if t.text.strip())
 
 

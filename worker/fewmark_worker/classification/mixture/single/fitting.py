@@ -76,11 +76,15 @@ def learn(
 def _novelty(
     rows: PoolRows, features: PoolFeatures, pool: TextPool, chances: Floats, trust: float
 ) -> tuple[Novelty, Listed]:
-    """A judge that is trusted enough shows, as a person does, which kinds are listed."""
+    """A judge that is trusted enough shows, as a person does, which kinds are listed.
+
+    It does not say under which label. It gets the hard texts, so an easy label would be known
+    mostly by its slips, and that label's own texts would look unlisted.
+    """
     asked = rows.is_judged & rows.among(rows.of_batch) & (trust >= constants.TRUSTED_JUDGE)
     said = np.where(asked[:, None], rows.judged, rows.given)
     marked, has_label = asked | rows.among(rows.of_examples), said.any(1)
-    labels = np.where(has_label, said.argmax(1), chances.argmax(1))
+    labels = np.where(rows.given.any(1), rows.given.argmax(1), chances.argmax(1))
     known = Known(labels, marked & has_label, pool.anchors, marked & ~has_label, features.languages)
     graph, expected = pool.neighbours, bool(rows.catch_all)
     similarities = features.index.similarity(features.places, graph)
