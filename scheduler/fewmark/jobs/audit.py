@@ -1,6 +1,7 @@
 """Bound the error of a job's automatic results, from a random sample that people mark blind."""
 
 from bisect import bisect_left
+from math import exp, lgamma
 
 from msgspec import Struct
 from sqlalchemy import func
@@ -62,12 +63,19 @@ def upper_bound(population: int, drawn: int, wrong: int) -> float:
 
     Exact, by the hypergeometric distribution: the rows are drawn without replacement.
     """
-    from scipy.stats import hypergeom  # Takes most of a second to import.
 
     def too_many(errors: int) -> bool:
-        return bool(hypergeom.cdf(wrong, population, errors, drawn) < 1 - CONFIDENCE)
+        # Not by scipy.stats, whose import would add most of a second to each round of marking.
+        right = population - errors
+        counts = range(max(0, drawn - right), min(wrong, errors) + 1)
+        ways = (_log_choices(errors, k) + _log_choices(right, drawn - k) for k in counts)
+        return sum(exp(each - _log_choices(population, drawn)) for each in ways) < 1 - CONFIDENCE
 
     return (bisect_left(range(population + 1), True, key=too_many) - 1) / population
+
+
+def _log_choices(of: int, chosen: int) -> float:
+    return lgamma(of + 1) - lgamma(chosen + 1) - lgamma(of - chosen + 1)
 
 
 def _drawn(session: Session, job: Job, audit: Audit) -> list[RowOutcome]:
