@@ -9,7 +9,7 @@ SKILL_BY_QUESTION, LENIENCY_BY_QUESTION = 0.5, 0.5
 """How far one question departs from the exam. Lower leans more on the other questions."""
 UNLIKE_EXAM = 0.02
 """The share of questions on which the others say nothing of it, as where it misreads the key."""
-SHARED_ERRORS, SAMPLES_TO_HALVE = (0, 0, 0, 0.25, 0.5, 0.25, 0, 0, 0), 20
+SHARED_ERRORS = 0, 0, 0, 0.25, 0.5, 0.25, 0, 0, 0
 """A good but fallible judge fails on the same answers as the grader. So, for each of `SKILLS`, on
 this share of answers the grader is at first taken to add nothing. Lower is surer if they agree."""
 VOUCHING_SKILL = 0.8

@@ -35,8 +35,7 @@ class JudgeRecord:
         prior = trust.prior(record.sum(1) for record in others)
         count = sum(record.shape[1] for record in others)
         # Marks given in rounds are on the answers in most doubt, so they understate it already.
-        overlap = 1 / (1 + len(trainer.marked) / constants.SAMPLES_TO_HALVE)
-        overlap *= not self._context.is_regrade
+        overlap = float(not self._context.is_regrade)
         return JudgeState(prior, count, marks, overlap, Vocabulary.of(given))
 
     @cached_property
