@@ -79,6 +79,27 @@ def test_a_small_job_behind_a_huge_one_finishes_first(desk):
     assert desk.order_of_work() == [huge, small, huge, small, *[huge] * 18]
 
 
+def test_a_question_is_refitted_by_its_own_worker_until_one_has_none_left(desk):
+    job = desk.submit(8)
+    with desk.transaction() as session:
+        session.get(Job, job).parent_id = job
+    desk.worker("a")
+    desk.worker("b")
+
+    def next_fits():
+        sent = {message.queue: message for message in desk.round()}
+        return {w: desk.claim(sent[own_queue(w)], w) for w in "ab" if own_queue(w) in sent}
+
+    fits = next_fits()
+    assert fits["a"].start == 0
+    order = []
+    for _ in range(6):
+        order.append(fits["b"].start)
+        desk.finish(fits["b"])
+        fits = next_fits()
+    assert order == [1, 3, 5, 7, 6, 4]
+
+
 @pytest.mark.parametrize(
     ("other", "queues", "held_up"),
     [

@@ -12,6 +12,7 @@ from datetime import UTC, datetime, timedelta
 from sqlalchemy import func, select, true
 from sqlalchemy.orm import Session, aliased
 
+from fewmark.dispatch import affinity
 from fewmark_shared.queues import Action, own_queue
 from fewmark_shared.store import processes, tasks
 from fewmark_shared.tables import Job, Process, Task, Version
@@ -33,6 +34,7 @@ class _Candidate:
     priority: int
     job_last_served: datetime
     models: frozenset[str]
+    is_refit: bool
 
 
 def dispatch(session: Session, time_to_claim: timedelta) -> list[Message]:
@@ -55,11 +57,13 @@ def dispatch(session: Session, time_to_claim: timedelta) -> list[Message]:
         task = best.task
         able = [worker for worker in idle if task.queue in worker.queues]
         allowed = _may_train(able, workers, training) if task.queue == "training" else able
-        if not allowed:
+        if not allowed or task.state != "pending":
             continue
         ranks = {w: (not best.models <= set(w.warm), len(w.queues)) for w in allowed}
         worker = min(ranks, key=ranks.__getitem__)
         matters = any(ranks.get(other) != ranks[worker] for other in able)
+        if best.is_refit:
+            (task, worker), matters = affinity.pair(session, task, able, workers), True
         # A worker that let this task's last message lie may do so again: ask everyone.
         direct = matters and task.worker != worker.name
         queue = own_queue(worker.name) if direct else task.queue
@@ -109,14 +113,15 @@ def _candidates(session: Session, each: int) -> list[_Candidate]:
         .lateral(),
     )
     served = select(func.max(Task.sent_at)).where(Task.job_id == Job.id).scalar_subquery()
+    is_refit = Job.parent_id.is_not(None) & (ready.action == "fit") & (ready.queue != "training")
     found = (
-        select(ready, Job.priority, served, Version.pretrained)
+        select(ready, Job.priority, served, Version.pretrained, is_refit)
         .select_from(Job)
         .join(ready, true())
         .join(Version, Version.id == ready.version_id)
         .where(tasks.ACTIVE)
     )
     return [
-        _Candidate(task, priority, last or _NEVER, frozenset(model.name for model in models))
-        for task, priority, last, models in session.execute(found)
+        _Candidate(task, priority, last or _NEVER, frozenset(model.name for model in models), refit)
+        for task, priority, last, models, refit in session.execute(found)
     ]

@@ -53,7 +53,9 @@ def add_tasks(session: Session, job: Job, stages: Sequence[Stage], scale: float)
                 chunks = _packed(_of_items(session, run, budget), budget)
             else:
                 joint = action == "fit" and version.method.joint
-                chunks = _packed(_of_subjects(run), math.inf if joint else budget)
+                # In a regrade a large subject is a task by itself, which goes to its own worker.
+                most = budget / _GRAINS if job.parent_id else budget
+                chunks = _packed(_of_subjects(run), math.inf if joint else most)
             planned += [common | {"start": a, "stop": b, "rows": rows} for a, b, rows, _ in chunks]
     session.execute(insert(Task).values(job_id=job.id), planned)
 
