@@ -71,7 +71,7 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--answers", type=int, default=200_000)
     parser.add_argument("--markers", type=int, default=20)
-    parser.add_argument("--seconds", type=int, default=120)
+    parser.add_argument("--seconds", type=int, default=180)
     given = parser.parse_args()
     with warm_product() as product, Client(home=product.home) as client:
         scores = _create(product, client, given.data, given.answers // _ANSWERS_A_QUESTION)
