@@ -65,6 +65,8 @@ def test_a_regrade_reports_the_marks_that_changed(run, client, sums, tmp_path):
     assert "1 changed" in report.stdout
     (change,) = client.jobs.changes(client.jobs.list(1)[0].id)
     assert (change.after.row.id, change.before.score, change.after.score) == ("1", 0, 1)
+    same = client.jobs.correct(job.id, [{"answer_id": "3", "score": 1}]).regrade
+    assert "None of the machine's marks" in run("jobs", "changes", same.id).stderr
 
 
 def test_correcting_a_stored_versions_marks_keeps_its_samples(client, english):
@@ -170,6 +172,14 @@ def test_an_audit_is_blind_and_bounds_the_error_once_it_is_whole(run, client, su
     assert "have not measured it" not in run("jobs", "show", job.id).stdout
     with pytest.raises(JobError, match="has been audited"):
         client.jobs.draw_audit(job.id)
+
+
+def test_an_audit_of_a_double_marked_exam_takes_its_markers_name(run, client, sums, tmp_path):
+    client.exams.create("audited", sums.questions, sums.answers, double_marking=1)
+    job, sheet = client.jobs.list(1)[0].id, tmp_path / "audit.csv"
+    (row,) = client.jobs.draw_audit(job, 1, sheet)
+    run("jobs", "audit", job, "--marks", edited(sheet, {row.id: {"score": 1}}), "--marker", "Ann")
+    assert "Ann" in run("explain", job, row.id, "--for-marker").stdout
 
 
 def test_the_bound_for_a_large_job_is_clopper_and_pearsons():

@@ -183,7 +183,10 @@ def correct(
 def changes(job: JobId) -> None:
     """List the machine's marks that a regrade changed."""
     with client() as fewmark:
-        display.changes(list(fewmark.jobs.changes(job)))
+        changed = list(fewmark.jobs.changes(job))
+    display.changes(changed)
+    if not changed:
+        note("None of the machine's marks or labels changed.")
 
 
 @app.command()
@@ -194,12 +197,13 @@ def audit(
     count: Annotated[int, Option(help="How many rows to draw.")] = 200,
     out: Out = None,
     force: Force = False,
+    marker: Marker = "",
 ) -> None:
     """Draw automatic marks for blind marking (--out), then bound their error (--marks)."""
     if bool(marks) == bool(out):
         raise BadParameter("give --out FILE to draw rows, or --marks FILE once they are marked")
     with client() as fewmark:
         if marks:
-            return display.audit(fewmark.jobs.audit(job, marks))
+            return display.audit(fewmark.jobs.audit(job, marks, marker=marker))
         drawn = fewmark.jobs.draw_audit(job, count, out, force=force)
     return print(f"Mark the {len(drawn):,} rows of {out}, then run this with `--marks {out}`.")

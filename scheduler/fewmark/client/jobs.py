@@ -161,11 +161,11 @@ class JobsClient:
             self.write_for_marking(job, rows, destination)
         return rows
 
-    def audit(self, job: int, marks: Source) -> AuditInfo:
+    def audit(self, job: int, marks: Source, *, marker: str = "") -> AuditInfo:
         """Record the drawn rows' marks, and bound the error of all the job's automatic ones."""
         with self.opened(job) as (_, found):
             exam_id = found.exam_id
-        batch = self.read_marks(exam_id, marks, {})
+        batch = replace(self.read_marks(exam_id, marks, {}), marker=marker)
         with self.opened(job) as (session, found):
             record(session, exam_id, batch)
             if audited := audit.describe(session, found):
