@@ -1,6 +1,7 @@
 """The default classifier's accuracy: as it comes, on skewed or unlisted labels, with knowledge."""
 
 from collections.abc import Sequence
+from itertools import product
 
 from benchmarks.datasets import arguments, by, shuffled
 from benchmarks.labelling import classify, knowledge_in, split
@@ -17,10 +18,10 @@ def main() -> None:
     parser = arguments(__doc__)
     parser.add_argument("--sets", nargs="+", default=["thucnews"])
     parser.add_argument("--shots", type=int, nargs="+", default=[2])
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seeds", type=int, nargs="+", default=[0])
     cases = ["plain", "skewed", "knowledge", "full", "unlisted"]
     parser.add_argument("--cases", nargs="+", default=cases[:3], choices=cases)
-    args, models = parser.parse_args(), Models()
+    args, models = parser.parse_args(), Models(encodings=2**30)
     for name in args.sets:
         rows = read(args.data / "classification" / name / "texts.csv")
         language = language_of(row["text"] for row in rows)
@@ -29,11 +30,11 @@ def main() -> None:
             options = Options(
                 knowledge=language if case == "knowledge" else None, full=case == "full"
             )
-            for shots in args.shots:
-                used = skewed(rows, args.seed) if case == "skewed" else rows
-                examples, rest = split(used, shots, args.seed)
+            for shots, seed in product(args.shots, args.seeds):
+                used = skewed(rows, seed) if case == "skewed" else rows
+                examples, rest = split(used, shots, seed)
                 if case == "unlisted":
-                    examples, rest = unlisted(examples, rest, args.seed)
+                    examples, rest = unlisted(examples, rest, seed)
                 results = classify(examples, rest, options, models, knowledge)
                 right = [r.label == row["label"] for r, row in zip(results, rest, strict=True)]
                 show(f"{name}, {case}, {shots} shots", trust(right, [r.review for r in results]))
