@@ -1,9 +1,11 @@
 """How the rules and the samples share the decision."""
 
+import dataclasses
+
 import pytest
 
 from fewmark_shared.records import Point, Question
-from fewmark_worker.grading import constants
+from fewmark_worker.grading import constants, gaussian
 from fewmark_worker.runtime.encoder import Encoder
 
 INTEREST = Question(
@@ -37,6 +39,9 @@ def test_a_large_class_is_marked_on_its_reasons_with_no_encoder(sit, monkeypatch
     samples, rest = dict([*marks.items()][:10]), dict([*marks.items()][10:])
     monkeypatch.setattr(constants, "ALL_ENCODED", len(rest) - 1)
     assert sit(question, samples, rest, full=True).fitted.pretrained
+    first = sit(question, samples, rest)
+    regrade = dataclasses.replace(first.context, is_regrade=True)
+    assert gaussian.fit([first.training_set], regrade)[0].pretrained
     monkeypatch.delattr(Encoder, "warm")
     sitting = sit(question, samples, rest)
     assert [mark.score for mark in sitting.marks(rest)] == [*rest.values()]

@@ -7,7 +7,6 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 from msgspec.structs import replace
 
-from fewmark_shared.options import Options
 from fewmark_shared.records import HumanMark, Mark, Question, Text
 from fewmark_worker.grading import constants
 from fewmark_worker.grading.gaussian.base import BaseVersion
@@ -55,7 +54,7 @@ def fit(
     return fitted
 
 
-def fit_state(trainer: Trainer, fit: LexicalFit | None, options: Options) -> GraderState:
+def fit_state(trainer: Trainer, fit: LexicalFit | None, context: Context) -> GraderState:
     """All but the threshold and what screening set aside. Without a `fit`, the rules mark alone."""
     return GraderState(
         question=trainer.question,
@@ -66,8 +65,8 @@ def fit_state(trainer: Trainer, fit: LexicalFit | None, options: Options) -> Gra
         phrasing=trainer.phrasing() if fit else Phrasing(),
         argued=is_argued(trainer.answers),
         language=trainer.parser.language,
-        processes=_fit_processes(trainer, fit.points, options) if fit else None,
-        max_error=options.max_error,
+        processes=_fit_processes(trainer, fit.points, context) if fit else None,
+        max_error=context.options.max_error,
         by_part=trainer.parser.key.has_parts,
         sentences=trainer.parser.sentences,
     )
@@ -92,11 +91,10 @@ def _fit(
     exam: ExamOutcomes,
     context: Context,
 ) -> Fitted[Mark]:
-    options = context.options
     trainer, contradicted = screen(trainer)
     training_set, parser, count = trainer.training_set, trainer.parser, len(trainer.marked)
     lexical = None if trainer.rules_suffice else base.fit(trainer)
-    state = replace(fit_state(trainer, lexical, options), contradicted=contradicted)
+    state = replace(fit_state(trainer, lexical, context), contradicted=contradicted)
     state = replace(state, suspected=common_results(state, training_set, parser))
     if division.question != given.subject:
         state = replace(state, printed=given.subject, shared=division.shared)
@@ -178,16 +176,17 @@ def _picks(trainer: Trainer, grader: GaussianGrader, results: Mapping[Text, Mark
     return pick(grader.forecaster, trainer.parser, rows, constants.PICKS, unsure)
 
 
-def _fit_processes(trainer: Trainer, fits: Sequence[PointFit], options: Options) -> ProcessState:
+def _fit_processes(trainer: Trainer, fits: Sequence[PointFit], context: Context) -> ProcessState:
     """Learn again what the lexical processes learnt, now with the encoder if it is worth its time.
 
-    It is not for a large class whose every point has a check: there it mends no doubtful mark.
+    For a large class whose every point has a check, it mends few marks and doubles the time. So
+    there it waits for a regrade, whose vectors serve every later one too.
     """
-    parser, features = trainer.parser, trainer.features
+    parser, features, options = trainer.parser, trainer.features, context.options
     is_large = trainer.training_set.distinct > constants.ALL_ENCODED
     cascade = bool(trainer.samples) and is_large and not (options.full or parser.by_sentence)
     semantic, processes = None, [fit.process for fit in fits]
-    if any(parser.key.prose) or not cascade:
+    if any(parser.key.prose) or context.is_regrade or not cascade:
         semantic = SemanticFeatures.fit(trainer, encoder_for(parser, options))
         samples = semantic.added_to([fit.process.samples for fit in fits], semantic.samples)
         processes = [

@@ -17,5 +17,5 @@ def suggest(
     trainer, _ = screen(by_points(training_set, base, context)[0])
     if not (rows := candidates(trainer, dict(sorted(training_set.batch.items())))):
         return []
-    state = fit_state(trainer, base.fit(trainer), context.options)
+    state = fit_state(trainer, base.fit(trainer), context)
     return pick(Forecaster(state, trainer.parser), trainer.parser, rows, count)
