@@ -20,7 +20,7 @@ REMEDIES = {
     "Or give a copy of {file} as --marks, choose another --out, or pass --force.",
     "keep_text": "If a spreadsheet rewrote the cell, use xlsx instead of CSV.",
     "list_exams": "`fewmark exams list` shows them all.",
-    "list_jobs": "`fewmark jobs list` shows them all.",
+    "list_jobs": "`fewmark jobs list` shows them all. The app deletes those that it has replaced.",
     "list_judges": "`fewmark judges list` shows them all.",
     "list_models": "`fewmark models list` shows them all.",
     "multi_label": "If a text may have several, start with --multi-label.",

@@ -68,10 +68,10 @@ class Learner:
                 if wanted.are_in(newest):
                     return False
                 scale = self._connection.settings.chunk_scale
-                learning.catch_up(session, exam_id, wanted, scale, interim=True)
+                newest = learning.catch_up(session, exam_id, wanted, scale, interim=True)
         if time.monotonic() - self._stack_checked_at > _SECONDS_BETWEEN_CHECKS_OF_STACK:
             self._stack_checked_at = time.monotonic()
             self._connection.expect_work()
-            if self._connection.stack:
-                self._connection.stack.put_people_first()
+        if newest.interim and self._connection.stack:
+            self._connection.stack.put_people_first()
         return True

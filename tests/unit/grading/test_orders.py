@@ -132,3 +132,11 @@ def test_an_order_that_is_passed_round_stays_unaccounted():
     assert all("👍" in (vocabulary.excerpt(text) or text) for text in last)
     assert all("tick it off" in (vocabulary.excerpt(text) or text) for text in within)
     assert "" not in map(vocabulary.excerpt, last + within)
+
+
+@pytest.mark.parametrize("language", CLASSES)
+@pytest.mark.parametrize("hint", ["✓", "666", "!!!", "！？"])
+def test_a_hint_at_the_end_is_never_cleared_though_several_students_use_it(language, hint):
+    hinted = [f"{text} {hint}" for text in CLASSES[language][4]]
+    vocabulary = vocabulary_of(language, *hinted)
+    assert [*map(vocabulary.excerpt, hinted)] == [None] * len(hinted)

@@ -4,7 +4,7 @@ from typing import Annotated
 
 from fastapi import Depends, Query, Request
 
-from fewmark.exams import learning
+from fewmark.exams import learning, pruning
 from fewmark.exams.browsing import search, students
 from fewmark.exams.browsing.search import Credit, FoundAnswer, Search
 from fewmark.exams.browsing.students import Student
@@ -46,8 +46,9 @@ def search_answers(
 @router.get("/exams/{exam}/answers/{number}/script")
 def show_script(number: Number, request: Request, session: Db, exam: LedExam) -> Script:
     """All the answers of the student who wrote this one, with each mark's reasons and history."""
-    language = Wording.of(request).language
-    return script.with_answer(session, learning.with_results(session, exam), number, language)
+    job = learning.with_results(session, exam)
+    pruning.keep(session, job.id)  # It names the version, and may be printed for an appeal.
+    return script.with_answer(session, job, number, Wording.of(request).language)
 
 
 @router.get("/exams/{exam}/students")

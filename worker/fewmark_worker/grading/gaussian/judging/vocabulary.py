@@ -21,14 +21,20 @@ from fewmark_worker.method import TrainingSet
 from fewmark_worker.text.forms import MAX_CHARACTERS, fold, stem, words_of
 
 _RUN = re.compile(rf"([{HAN}]+)|[^\s{HAN}]+\s*|\s+")
+_EMPHASIS = re.compile(r"[!?~！？～]{2}")
+_NUMBER = "0"
 _OPERATORS = frozenset("+-−*×/÷^=<>≤≥°%")
 
 
 class Vocabulary(Struct, frozen=True, dict=True):
-    """The `usual` words are accounted for. The `shared` ones are only in more than one answer."""
+    """The `usual` words are accounted for. The `shared` ones are only in more than one answer.
+
+    With `has_numbers`, the question or its key has one.
+    """
 
     usual: tuple[str, ...] = ()
     shared: tuple[str, ...] = ()
+    has_numbers: bool = True
 
     @classmethod
     def of(cls, training_set: TrainingSet[Question, HumanMark]) -> Self:
@@ -51,14 +57,15 @@ class Vocabulary(Struct, frozen=True, dict=True):
         shared = {form for form, count in users.items() if count > 1}
         usual = {form for form in before if len(before[form]) > 1 and len(after[form]) > 1}
         usual |= fillers & shared
-        usual |= {_form(w) for text in (question.text, *question.references) for w in _words(text)}
-        return cls(tuple(sorted(usual)), tuple(sorted(shared - usual)))
+        given = {_form(w) for text in (question.text, *question.references) for w in _words(text)}
+        usual |= given
+        return cls(tuple(sorted(usual)), tuple(sorted(shared - usual)), _NUMBER in given)
 
     def excerpt(self, text: str) -> str | None:
         """Its unaccounted words, as written and with their neighbours. Empty if it has none.
 
         None if showing them to the judge alone could not clear them: they are much of the answer,
-        and might fairly earn its marks, or no one else has the word that it begins or ends with.
+        and might fairly earn its marks, or it has emphatic punctuation, or an aside at either end.
         That is where a mere hint stands, which sways a judge only beside a whole answer.
         """
         pieces, usual = [*_pieces(text[:MAX_CHARACTERS])], self._usual
@@ -66,12 +73,19 @@ class Vocabulary(Struct, frozen=True, dict=True):
         reach = range(-constants.NEIGHBOURS, constants.NEIGHBOURS + 1)
         shown = {n + step for n in strange for step in reach}.intersection(range(len(pieces)))
         keywords = _keywords(word for _, own in pieces for word in own)
-        has_aside = not self._known.issuperset(keywords[:1] + keywords[-1:])
+        ends = keywords[:1] + keywords[-1:]
+        has_aside = _EMPHASIS.search(text) or any(map(self._is_aside, ends))
         if has_aside or len(shown) > constants.LONGEST_EXCERPT * len(pieces):
             return None
         runs = groupby(range(len(pieces)), shown.__contains__)
         found = ("".join(pieces[n][0] for n in run).strip() for is_shown, run in runs if is_shown)
         return " … ".join(found)
+
+    def _is_aside(self, form: str) -> bool:
+        """Students may end on the same word by chance, but hardly on the same symbol."""
+        if form == _NUMBER:
+            return not self.has_numbers
+        return form not in (self._known if any(map(str.isalnum, form)) else self._usual)
 
     @cached_property
     def _usual(self) -> frozenset[str]:
@@ -102,7 +116,7 @@ def _keywords(words: Iterable[str]) -> list[str]:
 def _form(word: str) -> str:
     """Its stem. All numbers count as one word, as do all variables and all operators."""
     if word[0].isdigit():
-        return "0"
+        return _NUMBER
     if word in _OPERATORS:
         return "="
     is_variable = len(word) == 1 and word.isascii() and word.isalpha() and not is_filler(word)
