@@ -51,12 +51,12 @@ def _delete_results(session: Session, version_id: int, exam_id: int) -> None:
     heirs = select(Part.version_id).where(Part.kept_from == version_id)
     shows = (Task.version_id == version_id) | Task.version_id.in_(heirs)
     others = select(Job.input_id).join(Task).where(shows, Job.exam_id != exam_id)
-    keys = select(StoredResult.key).where(StoredResult.version_id == version_id)
-    if session.scalar(others.limit(1)):
-        shared = select(Item.key).where(Item.input_id.in_(others))
-        all_own = select(Item.key).where(Item.input_id == inputs.latest(session, exam_id).id)
-        keys = select(except_(all_own, shared).subquery().c.key)
-    results.remove(session, version_id, keys.correlate(None))
+    if session.scalar(others.limit(1)) is None:
+        session.execute(delete(StoredResult).where(StoredResult.version_id == version_id))
+        return
+    shared = select(Item.key).where(Item.input_id.in_(others))
+    all_own = select(Item.key).where(Item.input_id == inputs.latest(session, exam_id).id)
+    results.remove(session, version_id, select(except_(all_own, shared).subquery().c.key))
 
 
 def _holders(session: Session, learnt: Collection[int]) -> list[Version]:

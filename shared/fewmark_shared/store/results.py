@@ -14,6 +14,7 @@ from sqlalchemy import (
     cast,
     delete,
     func,
+    literal_column,
     select,
 )
 from sqlalchemy.dialects.postgresql import ARRAY
@@ -53,9 +54,11 @@ def save(
 
 
 def remove(session: Session, version_id: int, keys: Select[bytes]) -> None:
-    # As an array, so that each is found by its key whatever the planner believes of the table.
-    among = StoredResult.key == func.any(func.array(keys.scalar_subquery()))
-    doomed = delete(StoredResult).where(StoredResult.version_id == version_id, among)
+    """Each is looked up by itself. Given them all, a planner that has not seen the version may
+    compare each key with each of its results."""
+    place: ColumnElement[Any] = literal_column("ctid")
+    places = select(of(version_id, (wanted := keys.subquery()).c[0], place)).select_from(wanted)
+    doomed = delete(StoredResult).where(place == func.any(func.array(places.scalar_subquery())))
     session.execute(doomed.execution_options(synchronize_session=False))
 
 
