@@ -116,13 +116,11 @@ def _in_review(session: Session, job: Job, subject: int) -> Sequence[int]:
     """Those that the subject's fit picked, in its order, and then the least sure."""
     holder = results.sources(session, job.version_id, job.input_id)[subject].holder
     confidence = cast(reading.field(StoredResult.result, "confidence"), Float)
-    order = results.of(
-        holder, InputRow.key, func.coalesce(StoredResult.rank, _MOST_ROWS + confidence)
-    )
+    rank = func.coalesce(StoredResult.rank, _MOST_ROWS + confidence)
     found = reading.with_status(session, job, "review", InputRow.position)
-    return session.scalars(
-        found.where(InputRow.subject == subject).order_by(order, InputRow.position)
-    ).all()
+    found = found.where(InputRow.subject == subject)
+    order = results.of(holder, InputRow.key, rank), InputRow.position
+    return session.scalars(found.order_by(*order)).all()
 
 
 def _read(session: Session, job: Job, positions: Sequence[int]) -> Iterator[Wanted]:

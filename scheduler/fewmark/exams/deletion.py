@@ -32,6 +32,8 @@ def remove(session: Session, exam_id: int) -> list[str]:
     marks.lock(session, exam_id)
     if busy := session.scalar(select(Job.id).where(Job.exam_id == exam_id, tasks.ACTIVE)):
         raise JobError(f"job {busy} is still at work on these rows: cancel it, or wait for it")
+    # Before their results, as pruning does, or the two could deadlock.
+    session.execute(select(Job.id).where(Job.exam_id == exam_id).with_for_update())
     uses = select(Task.version_id).join(Job).where(Job.exam_id == exam_id).distinct()
     used = set(session.scalars(uses))
     learnt = set(session.scalars(uses.where(Task.action == "fit")))

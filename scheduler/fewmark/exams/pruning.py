@@ -26,13 +26,13 @@ def prune(session: Session, grace: timedelta = _STILL_READ) -> int:
     """Some of one exam's jobs. Returns how many it dealt with: call it again until that is none."""
     later = aliased(Job)
     children = exists().where(later.parent_id == Job.id)
+    succeeded = later.state == "done", later.kind == Job.kind
     replaced = select(Job).where(
         Job.interim,
         Job.state == "done",
-        children.where(later.state == "done", later.kind == Job.kind)
-        .where(later.finished_at <= func.now() - grace),
+        children.where(*succeeded, later.finished_at <= func.now() - grace),
         ~children.where(later.state.in_(("queued", "running"))),
-    )  # fmt: skip
+    )
     exam_id = session.scalar(replaced.with_only_columns(Job.exam_id).limit(1))
     oldest = replaced.where(Job.exam_id == exam_id).order_by(Job.id).limit(_JOBS_AT_A_TIME)
     jobs = session.scalars(oldest.with_for_update(skip_locked=True)).all()
