@@ -123,7 +123,7 @@ def test_a_spawned_child_as_on_macos_shows_its_download_and_does_the_job(empty, 
         until(lambda: f"download of {hub.NAME}" in (empty.client.jobs.show(job).waiting_for or ""))
         time.sleep(4)  # Past a lease, which the parent renews only if it sees the heartbeat.
     assert empty.client.jobs.wait(job, timeout=240).state == "done"
-    assert {task.attempt for task in empty.tasks()} == {1}
+    assert [task.attempt for task in empty.tasks(Task.action == "fit")] == [1]
     assert any("billiard.spawn" in " ".join(p.cmdline()) for p in family(worker.process.pid))
 
 

@@ -107,8 +107,8 @@ def test_up_keeps_a_stack_whose_flower_shows_tasks_and_no_answers(fresh, english
         tasks = json.loads(flower("/api/tasks")).values()
         return {(t["name"], t["kwargs"]) for t in tasks if t["state"] == "SUCCESS"}
 
-    until(lambda: len(succeeded()) == 2)
-    assert {name for name, _ in succeeded()} == {"fewmark.fit", "fewmark.apply"}
+    # The fit has marked every answer, so no task is sent to apply it.
+    assert {name for name, _ in until(succeeded)} == {"fewmark.fit"}
     assert all(f"'job': {job}" in arguments for _, arguments in succeeded())
     seen = flower("/api/tasks") + "".join(log.read_text() for log in (fresh / "logs").iterdir())
     assert "tilted" not in seen

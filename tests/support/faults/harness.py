@@ -88,7 +88,7 @@ class Harness:
             struck,
             Counter(kind for kind, _ in disturbed),
             sum(each.work.rows for _, each in disturbed),
-            len(tasks),
+            sum(task.attempt > 0 for task in tasks),  # The others were skipped as needless.
             sum(task.attempt for task in tasks),
             injector.recoveries,
             wrong,
