@@ -130,6 +130,24 @@ def test_a_judge_that_keeps_failing_does_not_hold_up_each_new_mark(client, judge
     assert len(judge.requests) == 24
 
 
+def test_an_exam_tells_of_missing_replies_until_every_question_has_them(client, judge, quiz):
+    questions = [row | {"question_id": name} for name in "ab" for row in read(quiz.questions)]
+    answers = [
+        {"answer_id": f"{name}{i}", "question_id": name, "answer": f"It is cloud {name}{i}"}
+        for name in "ab"
+        for i in range(2)
+    ]
+    judge.reply = lambda _: refusal(402)
+    client.exams.create(judge.name, questions, answers, judge=judge.name)
+    judge.reply = fair
+    client.exams.mark(judge.name, [{"answer_id": "a0", "score": 0}])
+    assert not client.jobs.show(client.exams.learnt(judge.name)).judge.problem
+    assert "quota is spent" in client.exams.show(judge.name).judge.problem
+    client.exams.mark(judge.name, [{"answer_id": "b0", "score": 0}])
+    client.exams.learnt(judge.name)
+    assert not client.exams.show(judge.name).judge.problem
+
+
 def test_the_key_reaches_its_server_and_nowhere_else(client, run, home, judge, tmp_path):
     assert [answer.mark for answer in client.judges.test(judge.name)] == [0] * 4
     assert {request.authorization for request in judge.requests} == {f"Bearer {KEY}"}

@@ -22,6 +22,7 @@ from fewmark.exams import (
     learning,
     marks,
     missing_labels,
+    pruning,
     scripts,
 )
 from fewmark.exams.info import ExamDetails, ExamInfo
@@ -153,7 +154,8 @@ class ExamsClient:
             else files.read_questions(source)
         )
         with self._exam(name) as (session, exam):
-            before = learning.current(session, exam.id)
+            if before := learning.current(session, exam.id):
+                pruning.keep(session, before.id)
             revised = keys.revise(session, exam.id, files.name_of(source), given, old_marks)
         after = self.learnt(name)
         with self._connection.transaction() as session:

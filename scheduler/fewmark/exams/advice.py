@@ -38,5 +38,5 @@ def on(session: Session, job: Job, progress: Progress) -> Advice:
         tuple(sorted(session.scalars(positions))) if ids else (),
         trust.describe(session, job, {each.id: each.counts.auto for each in progress.questions}),
         info.second_marker(session, job, people) if people else None,
-        notices.after(session, job.id),
+        notices.on_exam(session, job),
     )

@@ -32,8 +32,7 @@ def remove(session: Session, exam_id: int) -> list[str]:
     marks.lock(session, exam_id)
     if busy := session.scalar(select(Job.id).where(Job.exam_id == exam_id, tasks.ACTIVE)):
         raise JobError(f"job {busy} is still at work on these rows: cancel it, or wait for it")
-    # Before their results, as pruning does, or the two could deadlock.
-    session.execute(select(Job.id).where(Job.exam_id == exam_id).with_for_update())
+    lifecycle.lock_removal(session)
     uses = select(Task.version_id).join(Job).where(Job.exam_id == exam_id).distinct()
     used = set(session.scalars(uses))
     learnt = set(session.scalars(uses.where(Task.action == "fit")))
@@ -42,9 +41,14 @@ def remove(session: Session, exam_id: int) -> list[str]:
     for version_id in used | set(filter(None, session.scalars(kept))):
         _delete_results(session, version_id, exam_id)
     inputs.delete_exam(session, exam_id)
-    session.execute(delete(Version).where(Version.id.in_(used), Version.number.is_(None)))
+    unfinished = Version.id.in_(used), Version.number.is_(None)
     made = session.scalars(versions.usable().where(Version.id.in_(learnt - named))).all()
-    lifecycle.remove_unused(session, [v.id for v in made if not lifecycle.use_of(session, v)])
+    unused = [version.id for version in made if not lifecycle.use_of(session, version)]
+    # An unfinished version may be the last to have an earlier one's samples.
+    lifecycle.remove_unused(
+        session, [*unused, *session.scalars(select(Version.id).where(*unfinished))]
+    )
+    session.execute(delete(Version).where(*unfinished))
     return [version.label for version in _holders(session, learnt)]
 
 

@@ -142,7 +142,7 @@ def details(session: Session, exam: Exam) -> ExamDetails:
         people=people,
         machine=session.get_one(Version, job.version_id).agreement if job else None,
         second_marker=second_marker(session, job, people) if job and people else None,
-        judge=notices.after(session, job.id) if job else None,
+        judge=notices.on_exam(session, job) if job else None,
         comments=Bank(session, exam.id).comments,
         possible_copies=tuple(_possible_copies(session, stored)),
     )

@@ -4,7 +4,7 @@ from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from msgspec.structs import replace
-from sqlalchemy import ARRAY, Select, Text, any_, exists, func, insert, literal, null, select
+from sqlalchemy import ARRAY, Select, Text, any_, exists, insert, literal, null, select
 from sqlalchemy.orm import Session
 
 from fewmark.exams import marks
@@ -225,7 +225,7 @@ def _keep(
     same = ("subject_id", "subject", "artifact", "pretrained", "batch", "agreement")
     columns = {name: getattr(Part, name) for name in same} | {
         "version_id": literal(version.id),
-        "kept_from": func.coalesce(Part.kept_from, before.id),
+        "kept_from": versions.RESULTS_UNDER,
         "samples_from": versions.SAMPLES_UNDER if is_own else null(),
     }
     copies = select(*columns.values()).where(Part.version_id == before.id, kept)

@@ -10,8 +10,8 @@ from sqlalchemy import delete, except_, exists, func, select, update
 from sqlalchemy.orm import Session, aliased
 
 from fewmark.models import lifecycle
-from fewmark_shared.store import inputs, results
-from fewmark_shared.tables import Item, Job, Part, Version
+from fewmark_shared.store import inputs, results, versions
+from fewmark_shared.tables import Alias, Item, Job, Part, Version
 
 _STILL_READ = timedelta(minutes=1)
 """For so long after a job is replaced, a page that began before may be reading it."""
@@ -24,6 +24,7 @@ def keep(session: Session, job_id: int) -> None:
 
 def prune(session: Session, grace: timedelta = _STILL_READ) -> int:
     """Some of one exam's jobs. Returns how many it dealt with: call it again until that is none."""
+    lifecycle.lock_removal(session)
     later = aliased(Job)
     children = exists().where(later.parent_id == Job.id)
     succeeded = later.state == "done", later.kind == Job.kind
@@ -37,9 +38,10 @@ def prune(session: Session, grace: timedelta = _STILL_READ) -> int:
     oldest = replaced.where(Job.exam_id == exam_id).order_by(Job.id).limit(_JOBS_AT_A_TIME)
     jobs = session.scalars(oldest.with_for_update(skip_locked=True)).all()
     for job in jobs:
-        # One whose version has been promoted, or used by another job, is interim no more.
         version = session.get_one(Version, job.version_id)
-        job.interim = not lifecycle.use_of(session, version, but=job.id)
+        # A rollback may return to any version that was once promoted.
+        was_promoted = session.scalar(select(exists().where(Alias.version_id == version.id)))
+        job.interim = not (was_promoted or lifecycle.use_of(session, version, but=job.id))
     if unused := [job for job in jobs if job.interim]:
         _delete(session, unused)
     return len(jobs)
@@ -64,7 +66,7 @@ def _delete(session: Session, jobs: Sequence[Job]) -> None:
 def _delete_results(session: Session, exam_id: int, version_ids: Sequence[int]) -> None:
     """Those of the parts that no other version has kept."""
     own = Part.version_id.in_(version_ids)
-    shown = select(func.coalesce(Part.kept_from, Part.version_id), Part.subject_id)
+    shown = select(versions.RESULTS_UNDER, Part.subject_id)
     subjects = inputs.subjects(session, inputs.latest(session, exam_id).id)
     by_id = {each.subject.id: each for each in subjects}
     for holder, name in session.execute(except_(shown.where(own), shown.where(~own))).all():

@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 
 from msgspec import Struct
+from msgspec.structs import replace
 from sqlalchemy import exists, select
 from sqlalchemy.orm import Session
 
@@ -10,7 +11,7 @@ from fewmark.judges.registry import JudgeInfo
 from fewmark_shared.judging.labelling import MOST_LABELLED
 from fewmark_shared.records import Question, Subject
 from fewmark_shared.store import inputs
-from fewmark_shared.tables import Job, Judge, JudgeUse
+from fewmark_shared.tables import Job, Judge, JudgeUse, Part
 
 
 class JudgeNotice(Struct, frozen=True):
@@ -71,3 +72,19 @@ def after(session: Session, job_id: int) -> JudgeReport | None:
     )
     shown = problem if use.unanswered and use.problem else None
     return JudgeReport(use.judge, use.requests, use.unanswered, shown, use.allowed)
+
+
+def on_exam(session: Session, job: Job) -> JudgeReport | None:
+    """Its current job's, with the problem of an earlier one whose results it has kept."""
+    own = after(session, job.id)
+    if not own or own.problem:
+        return own
+    kept = select(Part.kept_from).where(Part.version_id == job.version_id)
+    troubled = (
+        select(Job.id).join(JudgeUse).where(Job.exam_id == job.exam_id, JudgeUse.unanswered > 0)
+    )
+    latest = troubled.where(Job.version_id.in_(kept)).order_by(Job.id.desc()).limit(1)
+    earlier = session.scalar(latest)
+    if earlier is None or not (report := after(session, earlier)):
+        return own
+    return replace(own, unanswered=report.unanswered, problem=report.problem)

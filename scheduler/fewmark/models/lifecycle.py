@@ -39,10 +39,14 @@ def use_of(session: Session, version: Version, but: int | None = None) -> ModelE
     return None
 
 
+def lock_removal(session: Session) -> None:
+    """One at a time, or two could deadlock, or each leave the samples they share to the other."""
+    session.execute(select(func.pg_advisory_xact_lock(_REMOVAL_LOCK)))
+
+
 def remove_unused(session: Session, version_ids: Collection[int]) -> None:
     """Samples go with the last part that has them, which may be a later version's."""
-    # One at a time, or two that share samples might each leave them to the other.
-    session.execute(select(func.pg_advisory_xact_lock(_REMOVAL_LOCK)))
+    lock_removal(session)
     own = Part.version_id.in_(version_ids)
     had = select(versions.SAMPLES_UNDER, Part.subject_id)
     last = except_(had.where(own), had.where(~own))

@@ -1,16 +1,17 @@
 """Delete what the app keeps only for a while."""
 
 import asyncio
-from contextlib import suppress
 from datetime import timedelta
 from typing import NoReturn
 
+import structlog
 from sqlalchemy import delete, func
 
 from fewmark.exams import pruning
-from fewmark_shared.errors import ServerError
 from fewmark_shared.store.database import Database
 from fewmark_shared.tables import Credential, Draft, LoginFailures, Reply
+
+_log = structlog.get_logger()
 
 _SECONDS_BETWEEN_SWEEPS = 30
 _KEPT = (
@@ -33,6 +34,8 @@ def sweep(database: Database) -> None:
 
 async def forever(database: Database) -> NoReturn:
     while True:
-        with suppress(ServerError):  # The next sweep does its work.
+        try:
             await asyncio.to_thread(sweep, database)
+        except Exception as error:  # The next sweep does its work.
+            _log.error("cannot delete what has expired", cause=type(error).__name__)
         await asyncio.sleep(_SECONDS_BETWEEN_SWEEPS)

@@ -16,6 +16,7 @@ from fewmark_shared.tables import Alias, Part, Version, VersionSample
 _NAME = r"\w[\w.-]{0,99}"
 _REFERENCE = re.compile(rf"(?P<name>{_NAME})(?::(?P<number>[0-9]{{1,9}})|@(?P<alias>{_NAME}))?")
 
+RESULTS_UNDER = func.coalesce(Part.kept_from, Part.version_id)
 SAMPLES_UNDER = func.coalesce(Part.samples_from, Part.version_id)
 SAMPLE_SUBJECT = func.json_extract_path_text(VersionSample.row, "subject_id")
 SAMPLE_OF = tuple_(VersionSample.version_id, SAMPLE_SUBJECT)

@@ -6,14 +6,14 @@ from datetime import timedelta
 import pytest
 from sqlalchemy import func, select
 
-from fewmark.exams import learning, pruning
+from fewmark.exams import learning, marks, pruning
 from fewmark.exams.info import find
-from fewmark.jobs import reading
+from fewmark.jobs import lifecycle, reading
 from fewmark_shared.agreement import measure
 from fewmark_shared.errors import NotFoundError
 from fewmark_shared.store import versions
 from fewmark_shared.tables import Job, StoredResult, Version, VersionSample
-from tests.stack.web.exams import Exam, hedges, ok
+from tests.stack.web.exams import SUM, Exam, hedges, ok
 
 ROWS = 8
 
@@ -30,6 +30,11 @@ def current(client, exam):
         job = learning.current(session, find(session, exam.name).id)
         samples = [(s.id, s.row, s.held_out) for s in versions.samples(session, job.version_id)]
         return job, list(reading.outcomes(session, job)), samples
+
+
+def marked(exam, number):
+    ok(exam.mark(exam.lead, number, 1))
+    exam.learnt()
 
 
 def jobs_of(client, job):
@@ -87,11 +92,46 @@ def test_a_promoted_version_outlives_pruning_and_its_exam_with_all_its_samples(a
     exam = Exam(admin, hedges(3) + hedges(3, "b"))
     name = f"job-{current(client, exam)[0].id}"
     for number in (0, 3, 4, 1):
-        ok(exam.mark(admin, number, 1))
-        exam.learnt()
+        marked(exam, number)
         if number == 3:
             promoted = client.models.show(name).version
             client.models.promote(promoted, force=True)
     prune(client)
     assert client.exams.delete(exam.name) == [promoted]
     assert client.models.show(promoted).samples == stored(client, VersionSample, name) == 2
+
+
+def test_a_rollback_finds_a_version_that_was_promoted_before_pruning(admin, client):
+    exam = Exam(admin, hedges(4))
+    name, promoted = f"job-{current(client, exam)[0].id}", []
+    for number in range(2):
+        marked(exam, number)
+        promoted.append(client.models.show(name).version)
+        client.models.promote(promoted[-1], force=True)
+    prune(client)
+    assert client.models.rollback(name).version == promoted[0]
+
+
+def test_a_cancelled_job_keeps_no_answer_of_a_deleted_exam(admin, client):
+    exam = Exam(admin, hedges(3) + hedges(3, "b"))
+    first = current(client, exam)[0]
+    marked(exam, 0)
+    other = client.jobs.read_marks(first.exam_id, [{"answer_id": "pupil-0_b", "score": 1}], {})
+    with client.connection.transaction() as session:
+        marks.record(session, first.exam_id, other)
+        wanted = learning.changes(session, first.exam_id)
+        job = learning.catch_up(session, first.exam_id, wanted, 1, interim=True)
+        lifecycle.cancel(session, job)
+    marked(exam, 1)
+    prune(client)
+    assert client.exams.delete(exam.name) == []
+    assert stored(client, VersionSample, f"job-{first.id}") == 0
+
+
+def test_the_results_before_a_new_key_outlive_pruning(admin, client):
+    exam = Exam(admin, hedges(3))
+    marked(exam, 0)
+    before = current(client, exam)[0]
+    client.exams.questions(exam.name, [SUM | {"question_id": "a", "reference": "41"}])
+    prune(client)
+    assert before.id in [job.id for job in jobs_of(client, before)]

@@ -9,7 +9,7 @@ from sqlalchemy.orm import Session
 from fewmark_shared.judging import Prompt
 from fewmark_shared.records import Text
 from fewmark_shared.store import inputs, replies, results, versions
-from fewmark_shared.tables import InputSubject, Item, StoredResult
+from fewmark_shared.tables import InputSubject, Item
 from fewmark_worker.method import JudgedMethod
 from fewmark_worker.stages import training_sets
 from fewmark_worker.stages.claimed import ClaimedTask, Write
@@ -53,11 +53,9 @@ def _pages(claimed: ClaimedTask, stored: InputSubject, share: float) -> Iterator
     for start in range(stored.first_item, stop, _TEXTS_A_PAGE):
         claimed.report(share)
         with claimed.store.database.transaction() as session:
-            holder = results.stored_under(session, job.version_id, job.input_id, Item.subject)
             rows = select(inputs.row_at(job.exam_id, Item.position)).where(
-                Item.input_id == job.input_id,
+                results.missing(session, job.version_id, job.input_id),
                 Item.number.between(start, min(start + _TEXTS_A_PAGE, stop) - 1),
-                results.of(holder, Item.key, StoredResult.review).is_(None),
             )
             page = [row.text for row in session.scalars(rows.order_by(Item.number))]
         yield page
