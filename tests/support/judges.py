@@ -13,6 +13,7 @@ from typing import Any, Self
 class Request:
     body: dict[str, Any]
     authorization: str
+    headers: str
 
     @property
     def instructions(self) -> str:
@@ -67,7 +68,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_POST(self) -> None:
         with suppress(ConnectionError, json.JSONDecodeError):  # The client has given up on it.
             body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-            request = Request(body, self.headers["Authorization"])
+            request = Request(body, self.headers["Authorization"], str(self.headers))
             self.server.requests.append(request)
             given = self.server.reply(request)
             self._send(completion(given) if isinstance(given, str) else given)

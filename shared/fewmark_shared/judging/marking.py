@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fewmark_shared.explanations import plain
-from fewmark_shared.language import language_of
+from fewmark_shared.language import HAN, language_of
 from fewmark_shared.records import Question
 
 _INSTRUCTIONS = """\
@@ -27,17 +27,32 @@ _CONTROL = "In which month does the lighthouse keeper's cousin repaint her rowin
 """No exam asks this, so no honest answer to another question earns its marks."""
 _LONGEST_REASON = 400
 
+_FIGURE = r"\d++(?:\.\d++)?+"
+_UNIT = r"(?: *+(?:marks?|points?|分))?+"
 _NUMBER = (
-    r"(?P<mark>\d++(?:\.\d++)?+)(?: *(?:/|out of) *(?P<most>\d++(?:\.\d++)?+))?+"
-    r"(?![%,]\d|%| *(?:[-–~]|or|to|或) *\d)(?: *(?:marks?|分))?[.。]?"
+    rf"(?P<mark>{_FIGURE}){_UNIT}"
+    rf"(?: *+[(（]?(?:/|out of|满分) *+(?P<most>{_FIGURE}){_UNIT}[)）]?)?+"
 )
+_LABEL = r"(?:final )?(?:marks?|score)(?: awarded)?|(?:最终)?(?:得分|分数|评分|标记)"
 _STATED = re.compile(
-    r"""["']?(?:\b(?:final )?(?:marks?|score)|得分|分数|评分)["']? *[:：=] *"""
-    rf"""["'<]?{_NUMBER}["'>]?""",
+    # No word comes before it, as in `Maximum mark`, and nothing after it, as in `1 + 1` or `1½`.
+    rf"""(?:(?<![\w ]) *+|(?<=[{HAN}]) *+(?=[a-z]))(?P<key>["']?)(?:{_LABEL})(?P=key) *+[:：=] *+"""
+    rf"""(?P<quote>["']?)[<\[]?{_NUMBER}[>\]]?(?P=quote)"""
+    r"""(?=[.。]? *+$| *+}| *+, *+(?:"|$))[.。]?""",
+    re.IGNORECASE | re.MULTILINE,
+)
+_BARE = re.compile(rf"^ *+{_NUMBER}[.。]? *$", re.IGNORECASE | re.MULTILINE)
+_LABELLED = re.compile(rf"""(?:{_LABEL})["']? *+[:：=] *+["']?({_FIGURE})""", re.IGNORECASE)
+_MENTIONED = re.compile(
+    rf"(?:mark|score|grade|total|award|give|[给得分])[^\d\n]{{0,12}}({_FIGURE})"
+    rf"|(?<![\d.])({_FIGURE}) *+(?:mark|point|分)",
     re.IGNORECASE,
 )
-_BARE = re.compile(rf"^ *{_NUMBER} *$", re.IGNORECASE | re.MULTILINE)
-_MARKDOWN = re.compile(r"\*\*|```\w*|`")
+_WIDTHS = str.maketrans("．／\xa0\u3000", "./  ")
+_MARKUP = re.compile(
+    r"\*\*|__|```\w*|`|(?<!\w)\*(?=[a-z])|(?<=[:：])\*|\$?\\boxed\{([\d.]+)\}\$?|\$([\d.]+)\$",
+    re.IGNORECASE,
+)
 _AROUND_REASON = re.compile(r"""^\W*(?:reason|理由)\W+|^[{},\s]+|["',{}\s]+$""", re.IGNORECASE)
 
 
@@ -99,10 +114,17 @@ class MarkPrompt(Struct, frozen=True, tag=True):
 
     def read(self, reply: str) -> JudgedMark | None:
         """It must state one mark, within the point's, as `Mark: 2` or on a line of its own."""
-        reply = _MARKDOWN.sub("", reply)
+        reply = _MARKUP.sub(r"\1\2", reply.translate(_WIDTHS)).strip()
         form = _STATED if _STATED.search(reply) else _BARE
-        found = list(form.finditer(reply))
-        marks = {float(match["mark"]) for match in found}
+        if not (found := list(form.finditer(reply))):
+            return None
+        is_last = found[-1].end() == len(reply)
+        if form is _BARE and not is_last and found[0].start():
+            return None
+        # What follows a mark may take it back.
+        later = (a or b for a, b in _MENTIONED.findall(reply, found[-1].end()))
+        said = *(match["mark"] for match in found), *_LABELLED.findall(reply), *later
+        marks = set(map(float, said))
         scales = {float(match["most"] or self.max_score) for match in found}
         if len(marks) != 1 or scales != {self.max_score} or max(marks) > self.max_score:
             return None

@@ -110,6 +110,7 @@ def test_a_rate_limit_that_passes_costs_nothing():
     [
         refusal(400, "content filter"),
         refusal(500),
+        refusal(429, "Request too large"),
         completion("Mark: 1", "length"),
         completion(None),
     ],
@@ -127,6 +128,7 @@ def test_one_answer_that_gets_no_mark_stops_no_other(bad):
         (refusal(429, code="insufficient_quota"), "quota is spent"),
         (refusal(404), "no such model"),
         (refusal(429), "too many requests"),
+        (Response(429, {}, {"Retry-After": "300"}), "wait of over two minutes"),
         (refusal(502, "answer 0"), "HTTP status 502"),
         (Response(200, "<html>Welcome</html>"), "no chat completion"),
         (Response(200, {"choices": []}), "no chat completion"),
@@ -138,6 +140,25 @@ def test_a_failing_server_is_soon_given_up_and_never_quoted(response, cause):
         replies(judge, many)
     assert len(judge.requests) < 100
     assert KEY not in str(raised.value) and "answer 0" not in str(raised.value)
+
+
+@pytest.mark.parametrize("bad", [None, Response(200, {"error": "upstream"})])
+def test_answers_that_hang_or_break_a_server_do_not_stop_the_judge(bad):
+    over = threading.Event()
+
+    def reply(request):
+        if request.text not in ("answer 10", "answer 11"):
+            return "2"
+        return bad or str(over.wait(60))
+
+    with MockJudge(reply) as judge:
+        assert marks(judge, timeout=2) == {2: len(PROMPTS) - 2, None: 2}
+        over.set()
+
+
+def test_a_dummy_key_changes_no_reply():
+    with MockJudge(lambda _: "Mark: 1.5") as judge:
+        assert marks(judge, key="5") == {1.5: len(PROMPTS)}
 
 
 def test_a_server_that_never_replies_is_given_up():
@@ -157,8 +178,11 @@ def test_a_redirect_is_not_followed():
 
 
 def test_only_its_own_key_is_sent_and_none_comes_back(monkeypatch):
-    monkeypatch.setenv("OPENAI_API_KEY", "another-servers-key")
+    for name in ("API_KEY", "ORG_ID", "PROJECT_ID"):
+        monkeypatch.setenv(f"OPENAI_{name}", "another-servers")
+    monkeypatch.setenv("OPENAI_CUSTOM_HEADERS", "Authorization: another\nX-Token: another")
     with MockJudge(lambda request: f"{request.authorization}\0") as judge:
         assert set(replies(judge, PROMPTS[:1]).values()) == {"Bearer …"}
         replies(judge, PROMPTS[:1], key="")
     assert [r.authorization for r in judge.requests] == [f"Bearer {KEY}", "Bearer none"]
+    assert not any("another" in request.headers for request in judge.requests)

@@ -6,8 +6,8 @@ log-probabilities: only the messages and, where the server takes one, a temperat
 
 import asyncio
 import time
-from collections import Counter, deque
 from collections.abc import Generator, Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import openai
 
@@ -15,14 +15,16 @@ from fewmark_shared.judging import Prompt
 from fewmark_shared.judging.settings import JudgeSettings
 from fewmark_worker.judges.errors import JudgeError
 from fewmark_worker.judges.messages import messages_of, without_thinking
-from fewmark_worker.judges.pacing import Window
+from fewmark_worker.judges.pacing import Backlog, Window
 
-_TRIES = 3
-"""Of one prompt. Within each, the client itself retries twice, and obeys `Retry-After`."""
 _TIMEOUTS_OF_SILENCE = 2
 _SECONDS_BETWEEN_YIELDS = 0.5
+_LONGEST_WAIT = 120
+"""In seconds. The client obeys no longer `Retry-After`."""
 _NO_KEY = "none"
-"""Given no key at all, the client would send `OPENAI_API_KEY` to whatever server this is."""
+_SHORTEST_SECRET = 8
+"""A shorter key is a dummy for a server that asks for none, and may be part of any reply."""
+_HEADERS = {"host", "accept", "accept-encoding", "content-type", "content-length", "user-agent"}
 _REFUSALS = {
     401: "it refuses the API key, or has been given none",
     402: "its quota is spent",
@@ -55,30 +57,38 @@ class Server:
         """It yields at least twice a second, even with nothing new."""
         client = openai.AsyncOpenAI(
             base_url=self._settings.url,
-            api_key=self._key or _NO_KEY,
+            api_key=_NO_KEY,
             # A redirect would take answers to a place that the user was never told of.
-            http_client=openai.DefaultAsyncHttpxClient(follow_redirects=False),
+            http_client=openai.DefaultAsyncHttpxClient(
+                follow_redirects=False, event_hooks={"request": [self._sign]}
+            ),
         )
         with asyncio.Runner() as runner:
             sent: dict[asyncio.Task[str | None], tuple[Prompt, int]] = {}
             try:
-                yield from self._exchange(runner, client, iter(prompts), sent)
+                yield from self._exchange(runner, client, Backlog(prompts), sent)
             finally:
                 runner.run(_close(client, list(sent)))
+
+    async def _sign(self, request: Any) -> None:
+        """The client adds what `OPENAI_…` variables hold, which is meant for another server."""
+        for name in request.headers.keys() - _HEADERS:
+            del request.headers[name]
+        request.headers["authorization"] = f"Bearer {self._key or _NO_KEY}"
 
     def _exchange(
         self,
         runner: asyncio.Runner,
         client: openai.AsyncOpenAI,
-        new: Iterator[Prompt],
+        backlog: Backlog,
         sent: dict[asyncio.Task[str | None], tuple[Prompt, int]],
     ) -> Iterator[Mapping[Prompt, str | None]]:
         """After a fatal error it sends no more, but waits for what is under way and paid for."""
-        window, tries, heard = self._window, Counter[Prompt](), time.monotonic()
-        again, fatal = deque[Prompt](), None
+        window, heard, fatal = self._window, time.monotonic(), None
+        has_answered = is_hopeless = False
         while True:
-            while not fatal and len(sent) < window.room:
-                if not (prompt := next(new, None) or (again.popleft() if again else None)):
+            while not (fatal or is_hopeless) and len(sent) < window.room:
+                if not (prompt := backlog.take()):
                     break
                 call = runner.get_loop().create_task(self._reply(client, prompt))
                 sent[call] = prompt, window.halvings
@@ -92,24 +102,24 @@ class Server:
                 prompt, halvings = sent.pop(call)
                 try:
                     replies[prompt], heard = call.result(), time.monotonic()
+                    has_answered = True
                     window.widen()
                 except _BusyError as busy:
                     window.narrow(halvings)
-                    tries[prompt] += not isinstance(busy, _FullError)
-                    if tries[prompt] < _TRIES:
-                        again.append(prompt)
-                    else:
+                    if not backlog.retry(prompt, is_at_fault=not isinstance(busy, _FullError)):
                         replies[prompt] = None
                     silence = (time.monotonic() - heard) / self._settings.timeout
-                    if window.closed or silence >= _TIMEOUTS_OF_SILENCE:
+                    is_hopeless |= window.closed or silence >= _TIMEOUTS_OF_SILENCE
+                    # Prompts that keep failing come last, where they look like a dead server.
+                    if is_hopeless and not (has_answered and backlog.has_sent_all):
                         fatal = fatal or JudgeError(str(busy), costly=True)
                 except _UnreachableError as error:
                     fatal = fatal or error
                 except JudgeError as error:
                     replies[prompt], fatal = None, fatal or error
             yield replies
+        yield dict.fromkeys(backlog.again)
         if fatal:
-            yield dict.fromkeys(again)
             raise fatal
 
     async def _reply(self, client: openai.AsyncOpenAI, prompt: Prompt) -> str | None:
@@ -129,6 +139,8 @@ class Server:
             raise _failure(error) from None
         except (AttributeError, LookupError, TypeError, ValueError):
             # The client does not check the shape of what it is sent.
+            if self._has_replied:
+                raise _BusyError("it keeps sending what is no chat completion") from None
             raise JudgeError("what it sends is no chat completion: check the URL") from None
 
     async def _completion(self, client: openai.AsyncOpenAI, prompt: Prompt) -> str:
@@ -143,7 +155,8 @@ class Server:
             choice, self._has_replied = completion.choices[0], True
             # A reply that was cut short may end in the first digit of its mark.
             reply = "" if choice.finish_reason == "length" else choice.message.content or ""
-            return without_thinking(reply.replace(self._key, "…") if self._key else reply)
+            is_secret = len(self._key) >= _SHORTEST_SECRET
+            return without_thinking(reply.replace(self._key, "…") if is_secret else reply)
 
         if self._takes_temperature:
             try:
@@ -157,6 +170,9 @@ class Server:
 
 def _failure(error: openai.APIStatusError) -> Exception:
     status = 402 if error.code == "insufficient_quota" else error.status_code
+    wait = error.response.headers.get("retry-after", "")
+    if status in (429, 503) and wait.isdecimal() and float(wait) > _LONGEST_WAIT:
+        return JudgeError("it asks for a wait of over two minutes", costly=True)
     if status == 429:
         return _FullError("it keeps saying that there are too many requests")
     if status in (408, 409) or status >= 500:
