@@ -69,3 +69,9 @@ def test_how_a_file_was_read_is_said_in_chinese():
     sheet = read_answers([{"姓名": "王芳", "第1题": "42", "第2题": "7"}], read_questions([KEY]))
     assert english_in(sheet.layout) == []
     assert "第2题" in Wording("zh").message(sheet.layout)
+
+
+def test_the_rows_to_look_at_are_named_in_chinese():
+    rows = [{"姓名": name, "第1题": "42"} for name in ("王芳", "王芳", "", "合计")]
+    said = Wording("zh").message(read_answers(rows, read_questions([KEY])).layout)
+    assert not re.search("[a-z]", said) and "王芳" in said

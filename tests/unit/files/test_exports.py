@@ -5,6 +5,7 @@ import csv
 import pytest
 
 from fewmark.files import read_answers, read_questions, write_questions_template, write_results
+from fewmark.files.platforms.markup import from_html
 from fewmark_shared.errors import InputError
 from fewmark_shared.records import Mark
 
@@ -233,3 +234,20 @@ def test_a_numbered_header_keeps_its_number(file, tmp_path, before, names):
     assert [row["question_id"] for row in rows] == names
     sheet = read_answers(path, read_questions(row | {"max_score": 2} for row in rows))
     assert {row.subject_id: row.text.text for row in sheet.rows}["Q2"] == "液化"
+
+
+def test_a_bare_score_after_each_question_is_its_mark(file, questions):
+    sheet = read_answers(file("学号,第1题,得分,第2题,得分,得分\n1,a,2,b,1,3"), questions)
+    assert [row.human.score for row in sheet.rows] == [2, 1] and len(sheet.columns) == 1
+    total = read_answers(file("学号,第1题,第2题,得分\n1,a,b,3"), questions)
+    assert [row.human for row in total.rows] == [None, None]
+
+
+def test_a_number_does_not_outweigh_a_questions_words(file, questions):
+    path = file("Email,1. Your class,2. Why is sky blue,3. 计算利息\na@x.test,3A,light,6")
+    with pytest.raises(InputError, match=r"'Q1' has the number of '1\. Your class', but the words"):
+        read_answers(path, questions)
+
+
+def test_struck_out_words_are_no_part_of_an_essay():
+    assert from_html("<p>It is <del>not <b>ever</b> </del>blue<s>?</s></p>") == "It is blue"

@@ -1,6 +1,7 @@
 import csv
 
 import pytest
+from msgspec.structs import replace
 
 from fewmark.files import read_answers, write_gradebook
 from fewmark_shared.errors import InputError
@@ -115,3 +116,9 @@ def test_the_best_attempt_is_unknown_while_any_is_unreviewed(export):
 def test_a_total_that_is_not_clear_is_refused(export, pairs, which, message):
     with pytest.raises(InputError, match=message):
         export(pairs, attempt=which)
+
+
+def test_one_address_gets_no_two_totals(export):
+    row, mark = answer("1", "", 2)
+    with pytest.raises(InputError, match=r"'1@x\.test' has two different ids"):
+        export([(row, mark), (replace(row, student_id="2"), mark)])

@@ -7,6 +7,7 @@ from itertools import permutations
 import pytest
 
 from fewmark.files import read_answers, read_questions, write_questions_template
+from fewmark_shared.errors import InputError
 from tests.support.csv_files import read
 
 ABOUT = ["Last name", "First name", "Email address", "Status", "Started", "Completed", "Grade/10"]
@@ -130,3 +131,19 @@ def test_moodle_in_chinese(export, header, unfinished):
     )
     assert [list(row.values()) for row in template(path)] == [["Q1", "2+2?", "4", ""]]
     assert answers(path) == [("a@x.test", "Q1", "4")]
+
+
+def test_a_random_question_that_the_key_lacks_is_refused(export):
+    header = [*ABOUT, "Question 1", "Response 1"]
+    path = export(header, finished("a", "Compute 3-1", "2"), finished("b", "Compute 5-1", "4"))
+    key = [{"question_id": "q", "question": "Compute 3-1", "reference": "2", "max_score": 1}]
+    with pytest.raises(InputError, match="some students got 'Compute 5-1'"):
+        read_answers(path, read_questions(key))
+
+
+@pytest.mark.parametrize("time", ["March {} 2026 9:00 AM", "{} Mar 2026 9:00", "2026-03-0{} 09:00"])
+def test_attempts_go_by_their_start(export, time):
+    rows = [["L", "a", "a@x.test", "Finished", time.format(day), END, "-", "x"] for day in (3, 1)]
+    key = read_questions([{"question_id": "1", "reference": "x", "max_score": 1}])
+    sheet = read_answers(export([*ABOUT, "Response 1"], *rows), key)
+    assert [row.attempt for row in sheet.rows] == ["2", "1"]

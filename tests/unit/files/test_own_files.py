@@ -52,7 +52,7 @@ def test_awkward_exams_come_back_whole(tmp_path, results_of, extension, seed):
         Question(name, text(0.05), tuple(Point(p, (text(),), 1) for p in rng.sample(POINTS, size)))
         for name, size in (("Q1", 1), ("-q", 2), ("题" * 400, rng.randint(1, 3)))
     ]
-    headers, given = rng.sample(HEADERS, 3), []
+    headers, given, about = rng.sample(HEADERS, 3), [], {}
     for i in range(8):
         question = rng.choice(questions)
         student = rng.choice([f"{text()}s", "s" * 499])
@@ -60,7 +60,7 @@ def test_awkward_exams_come_back_whole(tmp_path, results_of, extension, seed):
         if i == 0 or rng.random() < 0.5:
             row |= {"score": rng.choice([0, 0.33, 1]), "marker": text()}
             row["comment"] = text(0.1)
-        given.append(row | {name: text(0.02) for name in headers})
+        given.append(row | about.setdefault(student, {name: text(0.02) for name in headers}))
     sheet = read_answers(given, questions)
     rows, path = list(sheet.rows), tmp_path / f"marks.{extension}"
     comes_back(path, questions, rows, sheet.columns, results_of)

@@ -177,3 +177,12 @@ def test_too_many_rows_are_refused_before_any_is_given(file, questions, monkeypa
     monkeypatch.setattr(limits, "ROWS", 5)
     with pytest.raises(InputError, match="over the limit of 5 rows"):
         read_answers(file(text, name), questions)
+
+
+def test_a_students_quotation_mark_swallows_no_rows(file, questions):
+    header = "student_id\tquestion_id\tanswer\n"
+    path = file(f'{header}1\tQ1\t"To be or not\n2\tQ1\tb\n3\tQ1\tit is 12"\n', "a.tsv")
+    with pytest.raises(InputError, match="row 2: a quotation mark seems to join"):
+        list(read_answers(path, questions).rows)
+    code = file(f'{header}1\tQ1\t"if x:\n\t\treturn"\n', "b.tsv")
+    assert len(list(read_answers(code, questions).rows)) == 1

@@ -58,9 +58,45 @@ def test_a_wide_sheet_names_the_rows_to_look_at(file, questions):
     path = file("name,Q1,Q2\nLi,a,b\nLi,c,d\n,e,f\nWu,g,h\nTotal,1,2\n")
     layout = read_answers(path, questions).layout
     assert "attempts: 1, in row 6; rows that name no student: 1, in row 4" in layout
-    assert layout.endswith("taken as attempts: 'Li')")
+    assert layout.endswith("taken as attempts, in the file's order: 'Li')")
 
 
 def test_an_anonymous_form_that_asks_for_the_name(file, questions):
     path = file("ID,Start time,Completion time,Email,Name,Your name,Q1\n1,9,10,anonymous,,Ann,x\n")
     assert [row.student_id for row in read_answers(path, questions).rows] == ["Ann"]
+
+
+@pytest.mark.parametrize(
+    ("text", "students"),
+    [
+        ("Student ID,Name,Q1\n101,Ann,a\n,Bob,b\n103,Cy,c", ["101", "", "103"]),
+        ("学号,Email,Q1\n1,a@x.test,a\n,b@x.test,b\n3,c@x.test,c", [f"{n}@x.test" for n in "abc"]),
+        ("ID,E-Mail,Q1\n1,a@x.test,a\n2,a@x.test,b", ["a@x.test"] * 2),
+        ("Student ID,Q1\n1,a\nStudent ID,Q1\n2,b", ["1", "2"]),
+        ('学号,Name,Q1\n1,Ann,a\n1,"LEE, Ann",b', ["1", "1"]),
+    ],
+)
+def test_the_column_that_says_who_a_student_is(file, questions, text, students):
+    assert [row.student_id for row in read_answers(file(text), questions).rows] == students
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "student_id,name,question_id,answer\n1,Ann,Q1,a\n1,Bob,Q2,b\n2,Cy,Q1,c",
+        "学号,姓名,Q1\n1,李娜,a\n1,李明,b",
+        "Student ID,Email,Q1\n1,ann@x.test,a\n1,bob@x.test,b",
+    ],
+)
+def test_two_people_with_one_id_are_refused(file, questions, text):
+    with pytest.raises(InputError, match=r"row 3.*'1' is .* here, but .* in row 2"):
+        list(read_answers(file(text), questions).rows)
+
+
+def test_a_column_of_the_questions_names_is_no_students(questions):
+    rows = [
+        {"student_id": student, "question_id": question, "name": name, "answer": "x"}
+        for student in "12"
+        for question, name in (("Q1", "Sky"), ("Q2", "Interest"))
+    ]
+    assert [row.student_id for row in read_answers(rows, questions).rows] == [*"1122"]

@@ -94,3 +94,35 @@ def test_the_unpacked_size_is_limited(book, questions, monkeypatch):
     monkeypatch.setattr(limits, "UNPACKED_XLSX_BYTES", 2 * path.stat().st_size)
     with pytest.raises(InputError, match="unpacked, it is over the limit"):
         texts(path, questions)
+
+
+def two_sheets(path, *sheets):
+    with xlsxwriter.Workbook(path) as book:
+        for title, rows in zip(("First", "Second"), sheets, strict=True):
+            sheet = book.add_worksheet(title)
+            for number, row in enumerate(rows.split("/")):
+                sheet.write_row(number, 0, row.split(","))
+    return path
+
+
+@pytest.mark.parametrize(
+    "sheets",
+    [
+        ("ID,Q1,Q2/1,a,b", "ID,Q1,Q2/2,c,d"),
+        ("Name,Q1,Q2/Li,a,b", "Candidate,Q1,Q2/Wu,c,d"),
+        ("Timestamp,Email Address,Q1,Q2/9:00,a@x.test,a,b", "Email Address,Q1,Q2/b@x.test,c,d"),
+        ("student_id,question_id,answer/1,Q1,a", "student_id,question_id,answers/2,Q1,b"),
+    ],
+)
+def test_a_second_sheet_of_students_is_not_passed_over(tmp_path, questions, sheets):
+    with pytest.raises(InputError, match="sheet 'Second'"):
+        list(read_answers(two_sheets(tmp_path / "a.xlsx", *sheets), questions).rows)
+
+
+@pytest.mark.parametrize(
+    "other", ["student_id,name/1,Li", "question_id,max_score,reference/Q1,2,x", "Notes/Late"]
+)
+def test_any_other_sheet_is_named(tmp_path, questions, other):
+    answers = "student_id,name,question_id,max_score,answer/1,Li,Q1,2,a"
+    sheet = read_answers(two_sheets(tmp_path / "a.xlsx", answers, other), questions)
+    assert len(list(sheet.rows)) == 1 and sheet.layout.endswith("sheets not read: 'Second'")

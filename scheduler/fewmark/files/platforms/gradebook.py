@@ -1,6 +1,7 @@
 """Write each student's total in the form that Moodle's or Canvas's gradebook imports."""
 
 import html
+from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
@@ -102,6 +103,8 @@ def _moodle(attempts: list[Attempt], columns: Sequence[str], item: str) -> _Tabl
     by_email = all("@" in user for user in users)
     if not by_email:
         users = [attempt.student_id for attempt in attempts]
+    if twice := [user for user, count in Counter(users).items() if count > 1]:
+        raise InputError(f"{quoted(twice[0])} has two different ids: give each student one")
     # Moodle shows feedback as HTML, and an explanation may quote the student.
     rows: list[list[Cell]] = [
         [user, attempt.total, html.escape("\n".join(attempt.feedback), quote=False)]

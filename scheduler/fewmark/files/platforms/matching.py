@@ -14,6 +14,8 @@ from fewmark.files.read.tables import Record, Table
 from fewmark.folding import folded
 from fewmark_shared.records import Question
 
+_ALIKE, _CLEARLY_MORE = 70, 25
+"""Of the likeness of two texts, out of 100."""
 _NUMBERED = re.compile(
     r"(?:q|question|response|answer|第|[题題]目?|问题|作答|答案|回答)?_?(\d{1,4})[题題]?"
     r"((?:[._-]\d{1,3}|\((?:\d{1,2}|[a-z]|[ivx]{1,4})\)|(?<![a-z])[a-z]){0,3}?)(?:[.:、)](?!\d).*)?",
@@ -95,8 +97,29 @@ def match(
     for rule, among in ((_by_id, asked), (_by_text, asked), (_by_number, alone)):
         taken = {question.id for question in matched.values()}
         free = [question for question in questions if question.id not in taken]
-        matched |= rule([a for a in among if a not in matched], free)
+        found = rule([a for a in among if a not in matched], free)
+        matched |= found
+    _check_numbers(table, asked, found)
     return matched
+
+
+def _check_numbers(
+    table: Table, asked: Sequence[QuizQuestion], by_number: Mapping[QuizQuestion, Question]
+) -> None:
+    """A form may count its question for the name or the class, which shifts every number."""
+    from rapidfuzz import fuzz, process  # It is slow to import.
+
+    texts = [folded(a.text) for a in asked]
+    for own, question in by_number.items():
+        text = folded(question.text)
+        least = max(_ALIKE, fuzz.ratio(text, folded(own.text)) + _CLEARLY_MORE)
+        nearest = least <= 100 and process.extractOne(
+            text, texts, scorer=fuzz.ratio, score_cutoff=least
+        )
+        if text and nearest:
+            cause = f"question {quoted(question.id)} has the number of {quoted(own.id)}"
+            cause += f", but the words of {quoted(asked[nearest[2]].id)}"
+            raise table.error(cause, "name_column", name=question.id)
 
 
 def _by_id(

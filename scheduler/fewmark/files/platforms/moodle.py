@@ -23,7 +23,16 @@ from fewmark.files.read.tables import Record
 _NOTHING = ("", "-")
 _FINISHED = keys("finished, submitted, 完成, 已完成, 已结束, 已提交")
 _UNFINISHED = keys("in progress, overdue, never submitted, not started, 进行中, 逾期, 从未提交")
-_TIMES = ("%d %B %Y %I:%M %p", "%A %d %B %Y %I:%M %p", "%d %B %Y %H:%M", "%Y年%m月%d日 %H:%M")
+_DATES = (
+    "%d %B %Y",
+    "%A %d %B %Y",
+    "%B %d %Y",
+    "%A %B %d %Y",
+    "%d %b %Y",
+    "%Y年%m月%d日",
+    "%Y-%m-%d",
+)
+_TIMES = [f"{date} {time}" for date in _DATES for time in ("%I:%M %p", "%H:%M", "%H:%M:%S")]
 
 
 class Moodle(Export):

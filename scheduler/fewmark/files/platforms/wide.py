@@ -45,7 +45,7 @@ def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[
     used.update(column for item in export.items() for column in export.attached(item))
     used -= _comments_without_marks(table, export, {asked.item for asked in matched})
     others = table.others(used, [*schema.aliases, EXPORT_SCORE])
-    students = Students(table.header, student, export.attempts(table))
+    students = Students(table, student, export.attempts(table))
     attempts, of_rows = _attempt_numbers(table, export, students, at["attempt"])
     being_marked = _being_marked(table, export, items, matched)
 
@@ -76,7 +76,7 @@ def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[
                 yield Row(row_id, question.id, text, human, who, attempt, passed + shown, zero)
 
     unmatched = _unmatched(missing, spare)
-    layout = table.grid.described(_described(export, matched, unmatched, of_rows))
+    layout = table.described(_described(export, matched, unmatched, of_rows))
     columns = (*others, EXPORT_SCORE) if being_marked else tuple(others)
     return Sheet(layout, columns, rows(), alone != ABSENT, size=size, unmatched=unmatched)
 
@@ -157,6 +157,12 @@ def _check(
     if missing and (spare or not matched):
         cause = f"no column for question {quoted(missing[0])}"
         raise table.lacks(cause, "name_column", name=missing[0])
+    columns = {asked.item for asked in matched}
+    if stray := next((a for a in known if a.item in columns and a not in matched), None):
+        raise table.error(
+            f"some students got {quoted(stray.text)} as {quoted(stray.id)}, and the questions file "
+            "lacks it. Add it, or their totals would be short"
+        )
     for asked in matched:
         if len(known[asked].references) > 1:
             raise table.error(
@@ -171,7 +177,9 @@ def _student_column(table: Table, export: Export) -> int:
     # A form that is open to all leaves its own column of names empty, and may ask for the name.
     known = frozenset().union(*export.students)
     return best_column(
-        records, [*firsts, *(i for i, h in enumerate(table.header) if key(h) in known)]
+        table.header,
+        records,
+        [*firsts, *(i for i, h in enumerate(table.header) if key(h) in known)],
     )
 
 
@@ -186,10 +194,12 @@ def _attempt_numbers(
             skipped.append(record.row)
         else:
             rows[students.of(record)].append((export.started(record), record.row))
-    numbers = {}
-    for attempts in rows.values():
+    numbers, order = {}, ""
+    for student, attempts in rows.items():
         if all(started for started, _ in attempts):
             attempts.sort()
+        elif student and len(attempts) > 1:
+            order = ", in the file's order"
         numbers.update({row: number for number, (_, row) in enumerate(attempts, 1)})
     nameless = [row for _, row in rows.pop("", ())]
     repeated = [student for student, own in rows.items() if len(own) > 1 and attempt == ABSENT]
@@ -199,7 +209,9 @@ def _attempt_numbers(
     if nameless and rows:
         notes.append(f"rows that name no student: {_counted(nameless)}")
     if repeated:
-        notes.append(f"students whose several rows are taken as attempts: {_listed(repeated)}")
+        notes.append(
+            f"students whose several rows are taken as attempts{order}: {_listed(repeated)}"
+        )
     return numbers, notes
 
 

@@ -3,7 +3,7 @@
 import csv
 import json
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
@@ -30,9 +30,8 @@ class Grid:
     """Its first line is certainly the header."""
     first_without: Mapping[int, int] = field(default_factory=dict)
     """By column, the first row that leaves its key out."""
-
-    def described(self, layout: str) -> str:
-        return f"{layout}, read as {self.guess.encoding} text" if self.guess else layout
+    sheet: str = ""
+    """Its title, in a workbook."""
 
 
 def grids_of(source: Source) -> list[Grid]:
@@ -44,7 +43,9 @@ def grids_of(source: Source) -> list[Grid]:
     if is_workbook(path):
         from fewmark.files.read.xlsx import sheets_of  # openpyxl is slow to import.
 
-        return [Grid(f"{path}, sheet {title!r}", lines) for title, lines in sheets_of(path)]
+        return [
+            Grid(f"{path}, sheet {title!r}", lines, sheet=title) for title, lines in sheets_of(path)
+        ]
     file = source if isinstance(source, TextFile) else TextFile(path)
     separators = {".csv": ",;\t", ".tsv": "\t,;", ".txt": "\t,;"}.get(path.suffix.lower())
     size = _count_lines(file, has_quoting=bool(separators))
@@ -85,6 +86,9 @@ def _separated(file: TextFile, separator: str) -> Lines:
     number = 0
     try:
         for number, cells in enumerate(reader, 1):
+            if separator == "\t" and _swallows_rows(cells):
+                cause = "a quotation mark seems to join it to the rows below. Save the file as xlsx"
+                raise InputError(f"{file}, row {number}: {cause}")
             if cells != ["```"]:  # The end of a table that was pasted with its code fence.
                 yield number, [cell and unguard(tidy(cell)) for cell in cells]
     except csv.Error as error:
@@ -92,6 +96,14 @@ def _separated(file: TextFile, separator: str) -> Lines:
         if "limit" in str(error):
             cause = f"a cell is over the limit of {limits.CELL_CHARACTERS:,} characters, or {cause}"
         raise InputError(f"{file}, row {number + 1}: {cause}") from error
+
+
+def _swallows_rows(cells: Sequence[str]) -> bool:
+    """Tab-separated text is often written with no quoting, so a student's `"` may open a cell."""
+    first, *rest = "\t".join(cells).split("\n")
+    tabs = len(cells) - 1
+    are_rows = all(line.count("\t") == tabs and line[:1] != "\t" for line in (first, *rest))
+    return bool(rest and tabs) and are_rows
 
 
 def _json_lines(file: TextFile) -> Iterator[tuple[int, object]]:

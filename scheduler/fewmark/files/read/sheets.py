@@ -1,5 +1,6 @@
 """Read answers or texts that stand one to a row, and join the sheets of a marking workbook."""
 
+import dataclasses
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
@@ -143,9 +144,11 @@ def _students(table: Table, at: Mapping[str, int], returned: bool) -> Callable[[
     if returned or at[CHECKSUM] != ABSENT:
         return lambda record: checked_id(record, column)
     if column != ABSENT:
-        return _of_every_row(Students(table.header, column, table), at, preview)
-    named = best_column(preview, [*(place_of(k, table.header) for k in (EMAIL, NAME)), ABSENT])
-    students = Students(table.header, named, table)
+        return _of_every_row(Students(table, column, table), at, preview)
+    named = best_column(
+        table.header, preview, [*(place_of(k, table.header) for k in (EMAIL, NAME)), ABSENT]
+    )
+    students = Students(table, named, table)
     distinct = {
         (students.of(r), r.cells[at["question_id"]], r.cells[at["attempt"]]) for r in preview
     }
@@ -210,7 +213,12 @@ def _sheet(tables: Sequence[Table], read: Callable[[Table], _TableRows], layout:
     if len(rest) == 1 and whole.returned and rest[0].returned:
         layout, rows = "a fewmark workbook", _joined(whole, rest[0])
     else:
-        layout = only(tables).grid.described("a fewmark result file" if whole.returned else layout)
+        table = only(tables)
+        layout = "a fewmark result file" if whole.returned else layout
+        # Such a workbook's other sheets are fewmark's own.
+        layout = (dataclasses.replace(table, beside=()) if whole.returned else table).described(
+            layout
+        )
         rows = (row for _, row in whole.rows)
     return Sheet(
         layout,

@@ -1,12 +1,22 @@
 """Say whose a row is, so that one student has one id, and no two share it."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 
-from fewmark.files.headers import ABSENT, FAMILY_NAME, GIVEN_NAME, NAME, SECTION, key, place_of
+from fewmark.files.cells import quoted
+from fewmark.files.headers import (
+    ABSENT,
+    EMAIL,
+    FAMILY_NAME,
+    GIVEN_NAME,
+    NAME,
+    SECTION,
+    key,
+    place_of,
+)
 from fewmark.files.read.ids import checked_id, shortened
-from fewmark.files.read.tables import Record
+from fewmark.files.read.tables import Record, Table
 from fewmark.folding import folded
 
 _NOBODY = ("", "anonymous", "匿名")
@@ -14,12 +24,16 @@ _AS_DECIMAL = re.compile(r"(\d+)\.0+")
 """A student's number, once a spreadsheet or pandas has taken it for an amount."""
 
 
-def best_column(records: Sequence[Record], columns: Iterable[int]) -> int:
-    """The first column that names everybody, or else the first that names somebody."""
+def best_column(header: Sequence[str], records: Sequence[Record], columns: Iterable[int]) -> int:
+    """The first that names everybody, or else somebody.
 
-    def cover(column: int) -> tuple[bool, bool]:
+    But a number or an email that most have goes before a name, which a gradebook cannot match.
+    """
+
+    def cover(column: int) -> tuple[bool, bool, bool]:
         named = [record.cells[column] not in _NOBODY for record in records]
-        return all(named), any(named)
+        is_id = column != ABSENT and key(header[column]) not in NAME
+        return is_id and 2 * sum(named) > len(named), all(named), any(named)
 
     return max(columns, key=cover)
 
@@ -30,23 +44,51 @@ class Students:
     A name holds only within its class. So does a number, if it proves to be used again in another.
     """
 
-    def __init__(self, header: Sequence[str], column: int, records: Iterable[Record]) -> None:
+    def __init__(self, table: Table, column: int, records: Iterable[Record]) -> None:
+        header = table.header
         self._column, self._class = column, place_of(SECTION, header)
         self._name_parts = [place_of(GIVEN_NAME, header), place_of(FAMILY_NAME, header)]
-        self._name = place_of(NAME, header)
-        self._within_class = self._class != ABSENT and (
-            column == ABSENT or key(header[column]) in NAME or self._is_reused(records)
-        )
+        self._name, self._email = place_of(NAME, header), place_of(EMAIL, header)
+        is_by_name = column == ABSENT or key(header[column]) in NAME
+        self._within_class = self._class != ABSENT and (is_by_name or self._is_reused(records))
+        self._first_seen: dict[str, tuple[str, int]] = {}
+        self._has_names = not is_by_name and self._are_of_students(table.preview())
 
     def of(self, record: Record) -> str:
-        student, group = self._given(record), record.cells[self._class]
-        if student and group and self._within_class and "@" not in student:
-            return shortened(f"{student} ({group})")
+        student = self._id(record)
+        if self._has_names and student and (name := self._other_name(record)):
+            first, row = self._first_seen.setdefault(student, (name, record.row))
+            if name != first and _differ(name, first):
+                cause = (
+                    f"{quoted(student)} is {quoted(name)} here, but {quoted(first)} in row {row}"
+                )
+                raise record.error(self._column, f"{cause}: mend the id, or the name")
         return student
 
     def is_blank(self, record: Record) -> bool:
         """As under a merged cell. A row that says `anonymous` is not."""
         return not (record.cells[self._column] or self._given(record))
+
+    def _id(self, record: Record) -> str:
+        student, group = self._given(record), record.cells[self._class]
+        if student and group and self._within_class and "@" not in student:
+            return shortened(f"{student} ({group})")
+        return student
+
+    def _other_name(self, record: Record) -> str:
+        """What else the row calls its student."""
+        email = "" if self._email == self._column else record.cells[self._email]
+        has_name = self._name != ABSENT or self._name_parts != [ABSENT, ABSENT]
+        name = (record.cells[self._name] or self._full_name(record)) if has_name else email
+        return "" if name in _NOBODY else name
+
+    def _are_of_students(self, records: Sequence[Record]) -> bool:
+        """Whether names mostly go with ids one to one. A column `name` may be the question's."""
+        pairs = {
+            (self._id(record), name) for record in records if (name := self._other_name(record))
+        }
+        fewest = min(len({student for student, _ in pairs}), len({name for _, name in pairs}))
+        return bool(pairs) and 2 * len(pairs) <= 3 * fewest + 1
 
     def _given(self, record: Record) -> str:
         if self._column == ABSENT:
@@ -71,3 +113,9 @@ class Students:
             for student, found in seen.items()
             if "@" not in student
         )
+
+
+def _differ(one: str, other: str) -> bool:
+    """`Ann`, `ann lee` and `Lee, Ann` may be one person."""
+    first, second = (Counter(filter(str.isalnum, folded(name))) for name in (one, other))
+    return not (first <= second or second <= first)

@@ -56,6 +56,25 @@ class Table:
         """About how many rows it has, or 0 if only reading them would tell."""
         return max(0, self.grid.size - self.header_row)
 
+    @property
+    def passed_over(self) -> list["Table"]:
+        """The other sheets of its file that have a row under their header."""
+        return [
+            other
+            for other in self.beside
+            if other.grid.name != self.grid.name
+            and any(
+                number > other.header_row and any(cells) for number, cells in other.grid.lines()
+            )
+        ]
+
+    def described(self, layout: str) -> str:
+        """With its encoding if that is a guess, and with the sheets that are not read."""
+        if titles := [quoted(other.grid.sheet) for other in self.passed_over]:
+            return f"{layout}; sheets not read: {', '.join(titles)}"
+        guess = self.grid.guess
+        return f"{layout}, read as {guess.encoding} text" if guess else layout
+
     def require(self, column: int) -> None:
         """Refuse a row that lacks this column's key, which would be taken for a blank."""
         if row := self.grid.first_without.get(column):
