@@ -12,6 +12,7 @@ from fewmark.exams import info, markers
 from fewmark.exams.team import seeds
 from fewmark_shared.agreement import Agreement
 from fewmark_shared.errors import InputError
+from fewmark_shared.store import inputs
 from fewmark_shared.tables import Claim, Exam, ExamRole, Member, User
 
 
@@ -44,9 +45,11 @@ def assign(
     seed_every: int,
 ) -> None:
     """With no `questions`, they have them all."""
-    if unknown := set(questions or ()) - {each.id for each in info.subjects(session, exam.id)}:
+    ids = [each.id for each in info.subjects(session, exam.id)]
+    if unknown := set(questions or ()) - set(ids):
         raise InputError(f"{exam.name} has no question {min(unknown)!r}")
-    remove(session, exam, lead, user)
+    kept = set(questions or ids)
+    remove(session, exam, lead, user, [place for place, name in enumerate(ids) if name in kept])
     subjects = tuple(questions) if questions else None
     session.add(
         Member(
@@ -55,12 +58,13 @@ def assign(
     )
 
 
-def remove(session: Session, exam: Exam, lead: User, user: User) -> None:
-    """Their marks stay, and the answers that they held go to others."""
+def remove(session: Session, exam: Exam, lead: User, user: User, kept: Sequence[int] = ()) -> None:
+    """Their marks stay, and the answers that they held go to others, but for `kept` questions'."""
     if user.id == lead.id:
         raise InputError("another lead must change your own part", code="own_part")
     session.execute(delete(Member).filter_by(exam_id=exam.id, user_id=user.id))
-    session.execute(delete(Claim).filter_by(exam_id=exam.id, marker=user.name.casefold()))
+    held = delete(Claim).filter_by(exam_id=exam.id, marker=user.name.casefold())
+    session.execute(held.where(~inputs.at_positions(kept, Claim.subject)))
 
 
 def describe(session: Session, exam: Exam) -> list[Teammate]:

@@ -4,10 +4,9 @@ The script makes every write, so a browser always says where one comes from. Tha
 another site's requests, and forms need no token.
 """
 
-from urllib.parse import quote
-
 from fastapi import Request, Response
 from fastapi.responses import RedirectResponse
+from sqlalchemy import exists, select
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
@@ -15,9 +14,10 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from fewmark.accounts import credentials
 from fewmark.web.failures import refusal
+from fewmark.web.rendering import login_address
 from fewmark_shared.errors import FewmarkError, ForbiddenError, ServerError
 from fewmark_shared.store.database import Database
-from fewmark_shared.tables import User
+from fewmark_shared.tables import Member, User
 
 COOKIE = "fewmark_session"
 
@@ -67,7 +67,13 @@ class Guards:
             return refusal(request, ServerError("the database cannot be reached", code="no_store"))
         if user is None and not path.startswith(_WAYS_IN):
             return _ask_for_login(request)
-        return self._large if user and user.role != "marker" else self._small
+        if user is None:
+            return self._small
+        is_upload = request.headers.get("content-type", "").startswith("multipart/")
+        may_upload = user.role != "marker" or (
+            is_upload and await run_in_threadpool(self._leads_an_exam, user)
+        )
+        return self._large if may_upload else self._small
 
     def _user(self, request: Request) -> User | None:
         scheme, _, token = request.headers.get("authorization", "").partition(" ")
@@ -75,7 +81,21 @@ class Guards:
             if scheme.lower() == "bearer":
                 return credentials.holder(session, token, "token")
             secret = request.cookies.get(COOKIE)
-            return credentials.holder(session, secret, "session") if secret else None
+            user = credentials.holder(session, secret, "session") if secret else None
+        # The script says whom its page was made for, so that no one's marks become another's.
+        return (
+            user
+            if user and request.headers.get("fewmark-user") in (None, "", str(user.id))
+            else None
+        )
+
+    def _leads_an_exam(self, user: User) -> bool:
+        with self._database.transaction() as session:
+            return bool(
+                session.scalar(
+                    select(exists().where(Member.user_id == user.id, Member.role == "lead"))
+                )
+            )
 
 
 def _is_cross_site(request: Request) -> bool:
@@ -90,7 +110,7 @@ def _is_cross_site(request: Request) -> bool:
 
 def _ask_for_login(request: Request) -> Response:
     if request.method == "GET" and not request.scope["path"].startswith("/api"):
-        return RedirectResponse(f"/login?next={quote(request.scope['path'])}", 303)
+        return RedirectResponse(login_address(request), 303)
     response = refusal(request, FewmarkError("log in, or send a token", code="log_in"), 401)
     response.headers["WWW-Authenticate"] = "Bearer"
     return response

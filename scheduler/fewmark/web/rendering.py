@@ -1,6 +1,7 @@
 """Fill a page's template. Every value is escaped."""
 
 from typing import cast
+from urllib.parse import quote
 
 from fastapi import Request
 from fastapi.responses import HTMLResponse
@@ -38,8 +39,15 @@ def _is_of_texts(exam: Exam) -> bool:
 templates.tests["of_texts"] = _is_of_texts
 
 
+def login_address(request: Request) -> str:
+    """It leads back to this page."""
+    query = request.scope["query_string"].decode("latin-1")
+    return "/login?next=" + quote(f"{request.scope['path']}?{query}".removesuffix("?"))
+
+
 def page(request: Request, template: str, status: int = 200, /, **values: object) -> HTMLResponse:
-    """Templates also get `t`, the wording; `user`, who may be None; and `path`."""
+    """Templates also get `t`, the wording; `user`, who may be None; `path`; and `login`."""
     user = getattr(request.state, "user", None)
     common = {"t": Wording.of(request), "user": user, "path": request.url.path}
+    common["login"] = login_address(request)
     return HTMLResponse(templates.get_template(template).render(common | values), status)

@@ -12,25 +12,12 @@ from fewmark_shared.store import inputs
 from fewmark_shared.tables import StoredResult
 from tests.stack.web.exams import SUM, Exam, as_csv, hedges, ok, standing, uploaded
 from tests.stack.web.looks import check_looks
+from tests.stack.web.screen import on_screen, press
 from tests.support.judges import MockJudge
 from tests.support.manual import DOCS
 
 TUTORIALS = DOCS / "guides/tutorials"
 HOSTILE = '42 or 43 <img src=x onerror="alert(1)"></script>'
-
-
-def on_screen(page):
-    expect(page.locator("#answer")).to_be_visible()
-    return int(page.locator("#answer").get_attribute("data-number"))
-
-
-def press(page, *keys):
-    """The number of the answer that they were pressed on, once what they did is saved."""
-    number = on_screen(page)
-    for key in keys:
-        page.keyboard.press(key)
-    expect(page.locator("#saving")).to_have_text("Saved")
-    return number
 
 
 def file(rows):

@@ -131,3 +131,76 @@ def test_an_upload_is_its_owners_and_is_deleted_after_a_day(site, admin, client)
         session.get_one(Draft, old).created_at -= timedelta(hours=25)
     sweeping.sweep(client.connection.database)
     assert [admin.get(f"/api/drafts/{each}").status_code for each in (old, new)] == [404, 200]
+
+
+def test_a_seed_that_is_back_in_review_gets_a_real_mark(site, admin, client):
+    exam = Exam(admin, hedges(2))
+    ok(exam.mark(admin, 0, 2))
+    marker = exam.marker(site, "seeded twice", seed_every=1)
+    assert exam.numbers(marker) == [0]
+    ok(exam.mark(marker, 0, 0))
+    ok(exam.mark(admin, 0, None))
+    for score in (0, 1):
+        ok(exam.mark(marker, 0, score))
+        outcome = standing(client, exam.name)[0]
+        assert (outcome.status, outcome.score) == ("human", score)
+
+
+def test_a_change_of_questions_keeps_the_claims_on_the_others(site, admin):
+    exam = Exam(admin, hedges(1) + hedges(1, "b"))
+    marker = exam.marker(site, "moved")
+    assert [exam.claim(marker, 1, question)["answers"] != [] for question in (0, 1)] == [True] * 2
+    ok(admin.post(f"{exam.api}/team", json={"name": "moved", "questions": ["a"]}))
+    assert [exam.claim(admin, 1, question)["with_others"] for question in (0, 1)] == [1, 0]
+
+
+def test_a_group_can_be_renewed_and_holds_no_skipped_answer(site, admin, client):
+    rows = [{"question_id": "a", "answer": f"42 or 43{end}"} for end in ("", ", sir", ", maybe")]
+    exam = Exam(admin, rows)
+    marker = exam.marker(site, "slow reader")
+    skipped, first = exam.numbers(marker, 2)
+    ok(marker.post(f"{exam.api}/answers/{skipped}/skip"))
+    (like,) = ok(marker.post(f"{exam.api}/answers/{first}/alike"))
+    assert skipped not in like["numbers"]
+    with client.connection.transaction() as session:
+        earlier = Claim.expires_at - timedelta(minutes=6)
+        session.execute(update(Claim).filter_by(marker="slow reader").values(expires_at=earlier))
+    ok(marker.patch(f"{exam.api}/questions/0/claims"))
+    assert exam.numbers(admin, 3) == [skipped]
+
+
+def test_a_comment_stays_as_typed_and_is_hidden_from_a_second_marker(site, admin):
+    exam = Exam(admin, hedges(1), double_marking=1)
+    one, other = exam.marker(site, "commenter"), exam.marker(site, "blind")
+
+    def comments(http):
+        return [each["text"] for each in ok(http.get(f"{exam.api}/questions/0/comments"))["items"]]
+
+    ok(one.post(f"{exam.api}/marks", json={"marks": [{"number": 0, "score": 1, "comment": "#1"}]}))
+    assert (comments(one), comments(other)) == (["#1"], [])
+    ok(exam.mark(other, 0, 1))
+    assert comments(other) == ["#1"]
+
+
+def test_a_leads_decision_is_not_among_the_marks_to_undo(admin):
+    exam = Exam(admin, hedges(2))
+    ok(exam.mark(admin, 0, 1))
+    ok(exam.mark(admin, 1, 1, final=True))
+    assert [each["number"] for each in ok(admin.get(f"{exam.api}/questions/0/marks"))["items"]] == [
+        0
+    ]
+
+
+def test_a_flag_is_shown_before_release(admin):
+    exam = Exam(admin, [{"question_id": "a", "answer": "42"}])
+    ok(admin.post(f"{exam.api}/answers/0/flag", json={}))
+    for page in (exam.page, f"{exam.page}/release"):
+        text = admin.get(page).text
+        assert "1 answer is in dispute or flagged" in text and "notice good" not in text
+
+
+def test_an_exams_lead_may_upload_more_than_a_marker(site, admin):
+    exam = Exam(admin, hedges(1))
+    late = {"rows": ("rows.csv", as_csv(hedges(2)) + "\n" * 2**20)}
+    people = exam.marker(site, "only marks"), exam.marker(site, "co-lead", role="lead")
+    assert [http.post(f"{exam.api}/rows", files=late).status_code for http in people] == [413, 200]

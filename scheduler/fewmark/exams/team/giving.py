@@ -1,14 +1,15 @@
 """Take a marker's marks from the screen, and show them those that they have given."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import func, select, union_all
+from sqlalchemy import ColumnElement, func, select, union_all
 from sqlalchemy.dialects.postgresql import distinct_on
 from sqlalchemy.orm import Session
 
 from fewmark.exams import marks
+from fewmark.exams.comments import Bank, Comment
 from fewmark.exams.marks import GivenMark, MarkBatch
 from fewmark.exams.settling import counting
 from fewmark.exams.team import seeds
@@ -58,7 +59,7 @@ def give(
     question = marker.question(session, subject)
     if out_of not in (None, question.max_score):
         raise InputError("the question's maximum has changed", code="maximum_changed")
-    seeded = {*claims.held_for("seed"), *seeds.met_among(session, exam.id, marker.name, given)}
+    seeded = seeds.among(session, exam.id, marker.name, given, claims.held_for("seed"))
     real = []
     for row in rows:
         # Checked here, since the error of `record` would name the row by its id.
@@ -78,12 +79,15 @@ def give(
 
 
 def own(session: Session, marker: Marker, subject: int, limit: int, offset: int) -> list[Answer]:
-    """The answers to a question that they have marked, with their mark; the latest first."""
+    """The answers to a question that they have marked, with their mark; the latest first.
+
+    A lead's decisions are not among them: to take one back would take the markers' marks too.
+    """
     marker.question(session, subject)
     decided = (
-        select(Decision.position, Decision.given, Decision.created_at)
+        select(Decision.position, Decision.given, Decision.created_at, Decision.act)
         .filter_by(exam_id=marker.exam.id, subject=subject)
-        .where(func.lower(Decision.marker) == func.lower(marker.name))
+        .where(_by(marker))
         .ext(distinct_on(Decision.position))
         .order_by(Decision.position, Decision.id.desc())
         .subquery()
@@ -91,13 +95,27 @@ def own(session: Session, marker: Marker, subject: int, limit: int, offset: int)
     seeded = select(SeedMark.position, SeedMark.given, SeedMark.created_at).filter_by(
         exam_id=marker.exam.id, subject=subject, marker=marker.name
     )
-    both = union_all(select(decided).where(decided.c.given.is_not(None)), seeded).subquery()
+    real = select(decided.c.position, decided.c.given, decided.c.created_at)
+    real = real.where(decided.c.given.is_not(None), decided.c.act != "decide")
+    both = union_all(real, seeded).subquery()
     found = select(both.c.position, both.c.given, inputs.row_at(marker.exam.id, both.c.position))
     found = found.order_by(both.c.created_at.desc(), both.c.position).limit(limit).offset(offset)
     return [
         Answer(position, row.text.text, marks=((marker.name, human),))
         for position, human, row in session.execute(found)
     ]
+
+
+def comments(session: Session, marker: Marker, subject: int) -> Sequence[Comment]:
+    marker.question(session, subject)
+    latest = decisions.of_rows(inputs.latest(session, marker.exam.id), subject=subject)
+    awaiting = select(latest.c.position).where(latest.c.awaits.is_not(None))
+    shown = _by(marker) | Decision.position.not_in(awaiting)
+    return Bank(session, marker.exam.id, Decision.subject == subject, shown).comments
+
+
+def _by(marker: Marker) -> ColumnElement[bool]:
+    return func.lower(Decision.marker) == func.lower(marker.name)
 
 
 def to_decide(session: Session, marker: Marker, position: int, language: Language) -> Answer:

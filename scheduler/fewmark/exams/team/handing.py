@@ -83,7 +83,8 @@ def like_answers(session: Session, marker: Marker, position: int) -> list[LikeAn
     job = marker.job(session)
     if position not in open_to_suggestion(session, job, claims.held_for("review")):
         raise InputError("that answer is to be marked by itself", code="mark_alone")
-    found = alike.find(session, job, subject, position, claims.of_others | claims.flagged)
+    but = claims.of_others | claims.flagged | claims.skipped
+    found = alike.find(session, job, subject, position, but)
     claims.take((number, "group") for each in found for number in each.numbers)
     return found
 

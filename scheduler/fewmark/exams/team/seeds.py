@@ -48,10 +48,22 @@ def draw(
     return random.choice(usable) if usable else None
 
 
-def met_among(session: Session, exam_id: int, marker: str, positions: Collection[int]) -> set[int]:
+def among(
+    session: Session, exam_id: int, marker: str, positions: Collection[int], held: Collection[int]
+) -> set[int]:
+    """Those that the marker holds or has met as seeds.
+
+    One whose mark no longer stands, or is disputed, is a real row again, and a seed no more.
+    """
     own = (SeedMark.exam_id == exam_id, SeedMark.marker == marker)
-    among = inputs.at_positions(positions, SeedMark.position)
-    return set(session.scalars(select(SeedMark.position).where(*own, among)))
+    met = select(SeedMark.position).where(*own, inputs.at_positions(positions, SeedMark.position))
+    found = {*session.scalars(met), *set(held).intersection(positions)}
+    for position in [*found]:
+        latest = decisions.history(session, exam_id, position)[-1]
+        if latest.awaits or not latest.human:
+            found.remove(position)
+            session.execute(delete(SeedMark).where(*own, SeedMark.position == position))
+    return found
 
 
 def record(

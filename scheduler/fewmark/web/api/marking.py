@@ -6,7 +6,7 @@ from fastapi import Request
 from pydantic import AwareDatetime, Field
 
 from fewmark.accounts import access
-from fewmark.exams.comments import Bank, Comment
+from fewmark.exams.comments import Comment
 from fewmark.exams.team import flags, giving, handing
 from fewmark.exams.team.alike import LikeAnswer
 from fewmark.exams.team.answers import Answer
@@ -18,7 +18,6 @@ from fewmark.web.context import Db, Learn, MyExam
 from fewmark.web.wording import Wording
 from fewmark_shared.errors import InputError
 from fewmark_shared.records import Human, HumanLabel, HumanMark
-from fewmark_shared.tables import Decision
 
 router, queue = ApiRouter("marking"), ApiRouter("marking", keeps_replies=False)
 
@@ -72,6 +71,13 @@ def claim_answers(
     return batch
 
 
+@queue.patch("/exams/{exam}/questions/{question}/claims")
+def renew_claims(question: Number, session: Db, mine: MyExam) -> None:
+    """Keep all that you hold, like answers too, for five more minutes."""
+    mine.question(session, question)
+    Claims(session, mine.exam.id, question, mine.name).renew()
+
+
 @queue.post("/exams/{exam}/answers/{number}/alike")
 def claim_like_answers(number: Number, session: Db, mine: MyExam) -> list[LikeAnswer]:
     """The answers that are like one that you hold. They are yours until you next claim."""
@@ -123,6 +129,6 @@ def list_own_marks(question: Number, session: Db, mine: MyExam, paging: Paging) 
 
 @router.get("/exams/{exam}/questions/{question}/comments")
 def list_comments(question: Number, session: Db, mine: MyExam, paging: Paging) -> Page[Comment]:
-    """Those that anyone has given on this question, in the order that they first came."""
-    mine.question(session, question)
-    return paging.of_all(Bank(session, mine.exam.id, Decision.subject == question).comments)
+    """Those given on this question, in the order that they first came. Not a colleague's on an
+    answer that awaits another mark, which must be blind."""
+    return paging.of_all(giving.comments(session, mine, question))

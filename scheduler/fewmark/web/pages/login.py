@@ -19,7 +19,7 @@ from fewmark_shared.tables import User
 
 router = APIRouter()
 
-_OWN_PATH = re.compile(r"(/[\w.-]+)+")
+_OWN_PATH = re.compile(r"(/[\w.-]+)+(\?[\w=&%.+-]*)?")
 
 
 class Login(Body):

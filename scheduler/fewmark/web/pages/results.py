@@ -7,6 +7,7 @@ from msgspec.structs import asdict
 
 from fewmark.exams import learning
 from fewmark.exams.browsing import search
+from fewmark.exams.team import flags
 from fewmark.files import headers
 from fewmark.jobs import info, reading
 from fewmark.web.api.answers import Searched, list_students, show_script
@@ -100,4 +101,7 @@ def release_page(request: Request, session: Db, results: _Results) -> Response:
     if not (job := results["job"]):
         return page(request, "results/none_yet.html", tab="release", **results)
     counts = info.total_of(info.counts_by_subject(session, job).values())
-    return page(request, "results/release.html", tab="release", counts=counts, **results)
+    cases = len(flags.cases(session, job.exam_id))
+    return page(
+        request, "results/release.html", tab="release", counts=counts, cases=cases, **results
+    )

@@ -15,9 +15,9 @@ export function t(name, fields = {}) {
   return words[name][fields.n === 1 ? 1 : 0].replace(/\{(\w+)[^}]*\}/g, written);
 }
 
-/** `status` is 0 if the server could not be reached. */
+/** `status` is 0 if the server could not be reached, and `code` is null if fewmark gave no reason. */
 export class ApiError extends Error {
-  constructor(message, status, code = "") {
+  constructor(message, status, code = null) {
     super(message);
     Object.assign(this, { status, code });
   }
@@ -29,6 +29,8 @@ const jsonOf = async (response) => (response.headers.get("Content-Type")?.includ
 /** The response, if it is a success. */
 export async function request(method, address, body, headers = {}, signal = null) {
   const isJson = body !== undefined && !(body instanceof FormData);
+  // Someone else may have logged in, in another tab, since this page was made.
+  headers = { ...headers, "Fewmark-User": document.body.dataset.user ?? "" };
   const response = await fetch(address, {
     method,
     signal,

@@ -4,7 +4,7 @@
 import { drawAnswer, drawEnd, drawFetching, drawGroup, drawKey, part } from "./answer.js";
 import { api, element, t, toast } from "./app.js";
 import { labelControls, markControls, maximum, valueOf } from "./controls.js";
-import { outbox, post, unsent } from "./outbox.js";
+import { isRefused, outbox, post, unsent } from "./outbox.js";
 
 const HELD = { fewest: 3, most: 10 };
 const POLL_MS = { waiting: 700, learning: 3000, renewing: 30000 };
@@ -22,14 +22,19 @@ let queue = [];
 let ahead = HELD.fewest;
 /** An answer that was marked before, and stands in front of the queue while its mark is changed. */
 let reopened = screen.answer;
-let shown, controls, groupNumbers;
+let shown, controls, groupNumbers, toFlag;
+/** The key of the write that holds a lead's decision. */
+let decision;
 /** What has left the screen, though a claim that is under way may still return it. */
 const handled = new Set();
 /** This marker's marks, the latest first. One from this visit has its write's `key`. */
 let recent = [];
 let recentShown = RECENT;
 let comments = [];
-let timer, isClaiming, isClaimDue;
+let timer, claiming, isClaimDue, isGrouping, hasRecent;
+/** The last thing done was a skip or a flag. */
+let hasPassed = false;
+let claimedAt = 0;
 let activeAt = Date.now();
 
 const spelt = (value) => JSON.stringify(value, (_, each) => (each?.constructor === Object ? Object.entries(each).sort() : each));
@@ -54,12 +59,22 @@ function show() {
   drawComments();
 }
 
-async function claim() {
+function claim() {
   clearTimeout(timer);
   isClaimDue = true;
-  if (screen.answer || isClaiming) return;
-  if (unsent().length || groupNumbers || Date.now() - activeAt > IDLE_MS) return (timer = setTimeout(claim, POLL_MS.waiting));
-  [isClaiming, isClaimDue] = [true, false];
+  if (screen.answer || claiming) return;
+  const isIdle = Date.now() - activeAt > IDLE_MS;
+  // A claim would let go of an open group.
+  if (groupNumbers && !isIdle && Date.now() - claimedAt > POLL_MS.renewing) {
+    claimedAt = Date.now();
+    api("PATCH", `${question}/claims`).catch(() => {});
+  }
+  if (unsent().length || groupNumbers || isGrouping || isIdle) timer = setTimeout(claim, POLL_MS.waiting);
+  else claiming = claimNow();
+}
+
+async function claimNow() {
+  [claimedAt, isClaimDue] = [Date.now(), false];
   handled.clear();
   let wait = POLL_MS.waiting;
   try {
@@ -71,7 +86,7 @@ async function claim() {
     if (error.status && error.status < 500) toast(error.message);
     wait = POLL_MS.learning;
   }
-  isClaiming = false;
+  claiming = null;
   show();
   timer = setTimeout(claim, isClaimDue ? 0 : wait);
 }
@@ -80,6 +95,8 @@ async function claim() {
 function take(fresh) {
   batch = fresh;
   if (spelt(fresh.subject) !== spelt(subject)) {
+    // The marks on screen may have been scaled.
+    if (subject.points && maximum(subject) !== maximum(fresh.subject)) location.reload();
     [subject, queue] = [fresh.subject, []];
     drawKey(subject);
     toast(t("key_changed"));
@@ -95,6 +112,7 @@ function take(fresh) {
 
 function write(address, body, numbers) {
   const key = post(address, body);
+  hasPassed = false;
   for (const number of numbers) handled.add(number);
   queue = queue.filter(({ number }) => !handled.has(number));
   if (!queue.length && batch?.left > numbers.length + ahead) ahead = Math.min(ahead + 2, HELD.most);
@@ -113,10 +131,10 @@ function give(mark) {
   const comment = part("comment").value.trim();
   if (!subject.labels) Object.assign(mark, { comment, this_student_only: part("only").checked });
   comments = [...new Set([...comments, ...comment.split("\n").filter(Boolean)])];
-  const numbers = [shown.number, ...(groupNumbers?.() ?? [])];
-  const key = writeMarks(numbers, mark);
-  if (screen.answer) return;
   const before = reopened && recent.find(({ answer }) => answer.number === shown.number);
+  const numbers = before?.numbers ?? [shown.number, ...(groupNumbers?.() ?? [])];
+  const key = writeMarks(numbers, mark);
+  if (screen.answer) return (decision = key);
   recent = [{ answer: shown, numbers, mark, key, before }, ...recent.filter((each) => each !== before)];
   reopened = null;
   show();
@@ -125,6 +143,10 @@ function give(mark) {
 
 /** A changed mark goes back to what it was. Any other is taken back, and its answer returns. */
 function undo() {
+  if (hasPassed) {
+    hasPassed = false;
+    return toast(t("no_undo"));
+  }
   const last = recent.shift();
   if (!last) return;
   reopened = null;
@@ -137,25 +159,39 @@ function undo() {
   drawRecent();
 }
 
-function pass(how, body) {
-  write(`${exam}/answers/${shown.number}/${how}`, body, [shown.number]);
+function pass(how, { number }, body) {
+  write(`${exam}/answers/${number}/${how}`, body, [number]);
+  hasPassed = true;
   show();
 }
 
 function closeGroup() {
   groupNumbers = null;
   part("group").hidden = true;
+  part("tell")?.toggleAttribute("hidden", false);
 }
 
 async function toggleGroup() {
   if (groupNumbers) return closeGroup();
   const answer = shown;
-  const found = await api("POST", `${exam}/answers/${answer.number}/alike`);
+  isGrouping = true;
+  let found;
+  try {
+    await claiming;
+    found = await api("POST", `${exam}/answers/${answer.number}/alike`);
+  } finally {
+    isGrouping = false;
+  }
   const group = found.filter(({ numbers }) => !numbers.some((number) => handled.has(number)));
   if (answer !== shown) return;
-  if (group.length) groupNumbers = drawGroup(group);
-  else toast(t("none_alike"));
+  if (!group.length) return toast(t("none_alike"));
+  groupNumbers = drawGroup(group);
+  // A judge's reason is about this one answer, and is not for the other students.
+  part("tell")?.toggleAttribute("hidden", true);
+  if (reason() && part("comment").value.split("\n").includes(reason())) toggleComment(reason());
 }
+
+const reason = () => shown.suggestion.reason.replaceAll("\n", " ");
 
 function toggleComment(text) {
   const lines = part("comment").value.split("\n").filter(Boolean);
@@ -173,7 +209,7 @@ function drawComments() {
 function drawRecent() {
   const waiting = unsent();
   const item = ({ answer, numbers, mark, key }) => {
-    const isSaved = !waiting.includes(key);
+    const isSaved = !waiting.includes(key) && !isRefused(key);
     const onclick = () => {
       reopened = { ...answer, marks: [[t("you"), mark]] };
       show();
@@ -188,6 +224,7 @@ function drawRecent() {
 }
 
 async function loadRecent() {
+  hasRecent = true;
   const { items } = await api("GET", `${question}/marks?limit=${Math.min(recentShown + 1, 1000)}`);
   const known = new Set([...handled, ...recent.flatMap(({ numbers }) => numbers)]);
   for (const answer of items.filter(({ number }) => !known.has(number))) {
@@ -208,10 +245,10 @@ const actions = {
   undo,
   accept: () => controls.press("enter"),
   alike: toggleGroup,
-  skip: () => pass("skip"),
-  flag: () => part("flagging").showModal(),
+  skip: () => pass("skip", shown),
+  flag: () => ((toFlag = shown), part("flagging").showModal()),
   help: () => part("keys").showModal(),
-  tell: () => toggleComment(shown.suggestion.reason.replaceAll("\n", " ")),
+  tell: () => toggleComment(reason()),
   back: () => ((reopened = null), show()),
   earlier: () => ((recentShown += 5 * RECENT), loadRecent()),
   "bring-back": () => api("DELETE", `${question}/skips`).then(claim),
@@ -258,21 +295,26 @@ document.addEventListener("click", async (event) => {
   }
 });
 
+// The first click of a double click draws the next answer, and the second would mark it unread.
+part("marking").addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.stopPropagation(), true);
+
 part("comment").addEventListener("input", drawComments);
 part("comment").addEventListener("focus", () => loadComments().catch(() => {}));
 part("flagging").addEventListener("submit", ({ target, submitter }) => {
-  if (submitter.value) pass("flag", { note: target.note.value });
+  if (submitter.value) pass("flag", toFlag, { note: target.note.value });
   target.reset();
 });
 
-outbox.addEventListener("settled", ({ detail: { key, reply, error } }) => {
+outbox.addEventListener("settled", ({ detail: { key, reply } }) => {
+  const error = isRefused(key);
   if (error) recent = recent.flatMap((each) => (each.key === key ? each.before ?? [] : each));
   if (reply?.overruled) toast(t("overruled"));
   drawRecent();
   if (unsent().length) return;
   part("saving").textContent = error ? "" : t("saved");
   part("saving").className = error ? "" : "badge good";
-  if (screen.answer && !error) return location.replace(screen.then);
+  if (screen.answer && key === decision && !error) return location.replace(screen.then);
+  if (!screen.answer && !hasRecent) loadRecent();
   claim();
 });
 addEventListener("beforeunload", (event) => unsent().length && !part("unsent").hidden && event.preventDefault());
@@ -281,4 +323,4 @@ drawKey(subject);
 show();
 claim();
 if (!subject.labels) loadComments();
-if (!screen.answer) loadRecent();
+if (!screen.answer && !unsent().length) loadRecent();

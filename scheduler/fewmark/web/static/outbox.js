@@ -1,62 +1,80 @@
 // Writes that must not be lost. Each is kept in the browser until the server has committed it, and
-// is sent in order, under one key, by whichever of the user's pages is open.
+// is sent in order, under one key, by whichever of the user's pages is open. The cause of a refusal
+// is kept too, until the user has dismissed it.
 
 import { api, t } from "./app.js";
 
 const RETRY_MS = 1000;
 const TIMEOUT_MS = 20000;
+const REFUSED = "refused-";
 const prefix = `fewmark-${document.body.dataset.user}-`;
 const banner = document.getElementById("unsent");
+const refusals = document.getElementById("refused");
 let isSending = false;
 let lastTime = 0;
 
-/** "settled" says that a write was committed, with its `reply`, or refused, with its `error`. */
+/** "settled" says that a write was committed or `isRefused`. The page that sent it has its `reply`. */
 export const outbox = new EventTarget();
 
-export function unsent() {
-  return Object.keys(localStorage).filter((key) => key.startsWith(prefix)).sort();
-}
+const keysUnder = (start) => Object.keys(localStorage).filter((key) => key.startsWith(start)).sort();
+export const unsent = () => keysUnder(prefix);
+export const isRefused = (key) => REFUSED + key in localStorage;
 
 export function post(address, body) {
   lastTime = Math.max(Date.now(), lastTime + 1);
   const key = `${prefix}${lastTime}-${crypto.getRandomValues(new Uint32Array(1))}`;
   localStorage.setItem(key, JSON.stringify({ address, body }));
-  warn("");
   sendAll();
   return key;
 }
 
-function warn(message, { offersLogin = false, isPassing = false } = {}) {
+function warn(message, offersLogin = false) {
   banner.hidden = !message;
   banner.querySelector("span").textContent = message;
   banner.querySelector("a").hidden = !offersLogin;
-  banner.classList.toggle("review", isPassing);
-  banner.classList.toggle("bad", !isPassing);
 }
+
+function drawRefusals() {
+  const causes = keysUnder(REFUSED + prefix).map((key) => localStorage.getItem(key));
+  refusals.hidden = !causes.length;
+  refusals.querySelector("span").textContent = t("not_saved", { n: causes.length, cause: [...new Set(causes)].join(" ") });
+}
+
+function settle(key, reply) {
+  warn("");
+  drawRefusals();
+  outbox.dispatchEvent(new CustomEvent("settled", { detail: { key, reply } }));
+}
+
+/** A proxy's refusal, or that of an unknown host name, says nothing of the write itself. */
+const mayPass = ({ status, code }) => status >= 500 || status === 401 || (code === null && status !== 413);
 
 async function sendAll() {
   if (isSending) return;
   isSending = true;
   for (let key; (key = unsent()[0]); ) {
     const { address, body } = JSON.parse(localStorage.getItem(key));
-    const detail = { key };
+    let reply;
     try {
-      detail.reply = await api("POST", address, body, { "Idempotency-Key": key }, AbortSignal.timeout(TIMEOUT_MS));
-      if (banner.matches(".review")) warn("");
+      reply = await api("POST", address, body, { "Idempotency-Key": key }, AbortSignal.timeout(TIMEOUT_MS));
     } catch (error) {
-      const offersLogin = error.status === 401;
-      if (!error.status || error.status >= 500 || offersLogin) {
-        warn(`${error.message} ${t("kept_here", { n: unsent().length })}`, { offersLogin, isPassing: true });
+      if (mayPass(error)) {
+        if (unsent().length) warn(`${error.message} ${t("kept_here", { n: unsent().length })}`, error.status === 401);
         await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
         continue;
       }
-      warn(t("not_saved", { cause: error.message }));
-      detail.error = error;
+      localStorage.setItem(REFUSED + key, error.message);
     }
     localStorage.removeItem(key);
-    outbox.dispatchEvent(new CustomEvent("settled", { detail }));
+    settle(key, reply);
   }
   isSending = false;
 }
 
+addEventListener("storage", ({ key, newValue }) => (key?.startsWith(prefix) && !newValue ? settle(key) : drawRefusals()));
+refusals.querySelector("button").addEventListener("click", () => {
+  for (const key of keysUnder(REFUSED + prefix)) localStorage.removeItem(key);
+  drawRefusals();
+});
+drawRefusals();
 sendAll();
