@@ -13,6 +13,7 @@ from fewmark.exams.marks import GivenMark, MarkBatch
 from fewmark.exams.requests import JobRequest
 from fewmark.exams.scripts import LateRows
 from fewmark.files import Source, SubjectIds
+from fewmark.files.read.tables import MissingColumnError
 from fewmark.results import Stamp
 from fewmark_shared.digests import stable_json
 from fewmark_shared.errors import InputError
@@ -151,6 +152,7 @@ def mark_batch(
         digest=digest,
         keys_shown=sheet.keys_shown,
         unmatched=sheet.unmatched,
+        is_export=sheet.is_export,
     )
 
 
@@ -164,14 +166,18 @@ def sheets(marks: Any) -> list[Source]:
     return [each if isinstance(each, str | os.PathLike) else list(each) for each in given]
 
 
+def under_either(columns: Mapping[str, str], read: Callable[[Mapping[str, str]], _R]) -> _R:
+    """A later file may have the user's own headers, or ours if we wrote it."""
+    try:
+        return read(columns)
+    except MissingColumnError:
+        return read({})
+
+
 def _further_marks(
     source: Source, subjects: Sequence[Subject], columns: Mapping[str, str], ids: SubjectIds
 ) -> MarkBatch:
-    """The sheet may have the user's own headers, or ours if we wrote it."""
-    try:
-        batch = mark_batch(source, subjects, columns, ids)
-    except InputError:
-        batch = mark_batch(source, subjects, {}, ids)
+    batch = under_either(columns, lambda chosen: mark_batch(source, subjects, chosen, ids))
     if not batch.marks:
         raise InputError(f"{batch.source} holds no mark or label of a person's: was it saved?")
     return batch

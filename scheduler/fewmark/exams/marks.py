@@ -43,6 +43,8 @@ class MarkBatch(Struct, frozen=True):
     """Each of its marks is final, whatever others have given."""
     with_rows: bool = False
     """It came in a file of rows, such as an export, whose marks may name no one."""
+    is_export: bool = False
+    """It has a student a row, so it may repeat the marks that the exam was made with."""
     live: bool = False
     """It was given just now, so it is meant even if it repeats a mark that was since changed."""
     digest: str = ""

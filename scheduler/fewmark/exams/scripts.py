@@ -1,7 +1,8 @@
 """Add late scripts, or more texts, to an exam."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+import re
+from collections.abc import Hashable, Iterable, Sequence
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -15,6 +16,10 @@ from fewmark_shared.errors import InputError
 from fewmark_shared.records import Row
 from fewmark_shared.store import inputs
 from fewmark_shared.tables import Input, InputRow
+
+_COMPARED = 2000
+"""So many of an exam's first rows show whether a file holds them under other ids."""
+_CLASS = re.compile(r" \([^()]*\)$")
 
 
 class LateRows(Struct, frozen=True, kw_only=True):
@@ -42,13 +47,14 @@ class Addition(Struct, frozen=True):
 def add(session: Session, exam_id: int, late: LateRows) -> Addition:
     marks.lock(session, exam_id)
     before = inputs.latest(session, exam_id)
-    rows = _renumbered(late.rows) if late.numbered else late.rows
+    rows = _renumbered(session, before, late.rows) if late.numbered else late.rows
     found = select(InputRow.row).where(inputs.with_ids(exam_id, (row.id for row in rows)))
     known = {row.id: row for row in session.scalars(found)}
     for row in (row for row in rows if row.id in known):
         if cause := _clash(known[row.id], row, before.name):
             raise InputError(f"{late.source}: {cause}")
     if new := [row for row in rows if row.id not in known]:
+        _check_students(session, before, late.source, new)
         subjects = [each.subject for each in inputs.subjects(session, before.id)]
         columns = tuple(dict.fromkeys((*before.columns, *late.columns)))
         stored = Input(exam_id=exam_id, name=before.name, layout=before.layout, columns=columns)
@@ -62,11 +68,40 @@ def add(session: Session, exam_id: int, late: LateRows) -> Addition:
     return Addition(len(new), len(known), marks.record(session, exam_id, batch), late.layout)
 
 
-def _renumbered(rows: Sequence[Row]) -> list[Row]:
-    """Ids that no other file's rows have, and that the same file gets every time."""
+def _first_rows(session: Session, stored: Input, count: int) -> Sequence[Row]:
+    found = select(InputRow.row).where(InputRow.exam_id == stored.exam_id)
+    return session.scalars(found.order_by(InputRow.position).limit(count)).all()
+
+
+def _renumbered(session: Session, stored: Input, rows: Sequence[Row]) -> list[Row]:
+    """Ids that no other file's rows have, and that the same file gets every time.
+
+    But a file that begins with all of the exam's rows is its own file, grown longer.
+    """
     unmarked = [replace(row, human=None) for row in rows]
     suffix = hashlib.sha256(stable_json(unmarked)).hexdigest()[:8]
-    return [replace(row, id=f"{row.id}_{suffix}") for row in rows]
+    ids = [f"{row.id}_{suffix}" for row in rows]
+    if len(rows) >= stored.total:
+        pairs = [*zip(_first_rows(session, stored, stored.total), rows, strict=False)]
+        if all(marks.is_same_text(old, row.subject_id, row.text.text) for old, row in pairs):
+            ids[: stored.total] = (old.id for old, _ in pairs)
+    return [replace(row, id=row_id) for row, row_id in zip(rows, ids, strict=True)]
+
+
+def _check_students(session: Session, stored: Input, source: str, new: Iterable[Row]) -> None:
+    """Who a student is can depend on the rest of a file, and no one must be added twice."""
+
+    def content(row: Row) -> Hashable:
+        about = frozenset((_CLASS.sub("", row.student_id), *row.cells)) - {""}
+        return row.subject_id, row.text.text, row.attempt, about
+
+    known = {content(row): row.student_id for row in _first_rows(session, stored, _COMPARED)}
+    for row in new:
+        if (student := known.get(content(row))) and student != row.student_id:
+            raise InputError(
+                f"{source}: it has the exam's student {student!r} under another id. "
+                "Give only the new students' rows, each with an id that no other student has"
+            )
 
 
 def _clash(stored: Row, row: Row, first_file: str) -> str | None:

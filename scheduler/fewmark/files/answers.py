@@ -5,7 +5,7 @@ from dataclasses import replace
 from typing import cast
 
 from fewmark.files.formats import Source
-from fewmark.files.headers import ANSWERS, CHECKSUM, PERSONAL, QUESTIONS, TEXTS, Schema, key
+from fewmark.files.headers import ANSWERS, PERSONAL, TEXTS, Schema, key
 from fewmark.files.platforms.canvas import CanvasClassic, CanvasNew
 from fewmark.files.platforms.exports import Export
 from fewmark.files.platforms.forms import GoogleForms, MicrosoftForms
@@ -61,22 +61,13 @@ def layout_of(source: Source, schema: Schema) -> tuple[list[Table], Export | Non
     best, *rest = tables_in(source, rate)
     tier = best.rating[1] // _TIER
     tables = [best, *(table for table in rest if table.rating[1] // _TIER == tier)]
-    found = schema.candidates(best.header)
-    is_own = any(found[name] for name in (CHECKSUM, "model_version", "machine_score"))
-    if len(tables) == 1 and not is_own:
-        tables += [other for other in best.passed_over if _is_like(other.header, best.header)]
+    if len(tables) == 1:  # Two classes' sheets are not fit if no header of theirs is known.
+        own = [*map(key, best.header)]
+        tables += [other for other in best.passed_over if [*map(key, other.header)] == own]
     mapped = not schema.chosen.keys().isdisjoint(("answer_id", "answer", "score"))
-    if tier == 2 or mapped or found["question_id"]:
+    if tier == 2 or mapped or schema.candidates(best.header)["question_id"]:
         return tables, None
     return tables, _export_with(best.header)
-
-
-def _is_like(header: Sequence[str], chosen: Sequence[str]) -> bool:
-    """Whether a sheet seems to hold more students' answers, and is no roster or key."""
-    own = set(map(key, header))
-    shared = own.intersection(map(key, chosen))
-    is_key = QUESTIONS.rate(header)[0] and own.isdisjoint(PERSONAL)
-    return 2 * len(shared) > len(own) and not (shared <= PERSONAL or is_key)
 
 
 def _export_with(header: Sequence[str]) -> Export:

@@ -166,6 +166,7 @@ EMAIL = keys(
 )
 SECTION = keys("section, class, group, 班级, 班級")
 STUDENT_ID = keys(f"student_id, {ANSWERS.aliases['student_id']}")
+BARE_ID = keys("id, 编号")
 SCORE = keys(f"score, {ANSWERS.aliases['score']}")
 COMMENT = keys(f"comment, {_COMMENT}")
 SUMMARY = keys(

@@ -35,6 +35,7 @@ class MarkSheet:
     keys_shown: Mapping[str, str] = field(default_factory=dict)
     """By row id, what stands under `reference`."""
     unmatched: str = ""
+    is_export: bool = False
 
 
 def read_marks(
@@ -60,7 +61,9 @@ def read_marks(
     if "reference" in sheet.columns:
         at = sheet.columns.index("reference")
         keys_shown = {row.id: row.cells[at] for row, _ in stamped}
-    return MarkSheet(marks, sheet.states_scope, sheet.returned, keys_shown, sheet.unmatched)
+    return MarkSheet(
+        marks, sheet.states_scope, sheet.returned, keys_shown, sheet.unmatched, sheet.is_export
+    )
 
 
 def shown_marks(path: Source, *, of_texts: bool) -> Iterator[tuple[str, str, str]]:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fewmark_shared.explanations import plain
-from fewmark_shared.language import HAN, language_of
+from fewmark_shared.language import language_of
 from fewmark_shared.records import Question
 
 _INSTRUCTIONS = """\
@@ -30,29 +30,31 @@ _LONGEST_REASON = 400
 _FIGURE = r"\d++(?:\.\d++)?+"
 _UNIT = r"(?: *+(?:marks?|points?|分))?+"
 _NUMBER = (
-    rf"(?P<mark>{_FIGURE}){_UNIT}"
+    rf"(?:[*_$<\[]|\\boxed{{)*+(?P<mark>{_FIGURE})(?:}}(?=[$*]*+ *$))?[*_$>\]]*+{_UNIT}"
     rf"(?: *+[(（]?(?:/|out of|满分) *+(?P<most>{_FIGURE}){_UNIT}[)）]?)?+"
 )
-_LABEL = r"(?:final )?(?:marks?|score)(?: awarded)?|(?:最终)?(?:得分|分数|评分|标记)"
+_OF_ANOTHER_KIND = "max ", "maximum ", "full ", "possible ", "confidence ", "最高", "满分", "置信度"
+_LABEL = (
+    "".join(f"(?<!{words})" for words in _OF_ANOTHER_KIND)
+    + r"""(?<![a-z\d])(?<![a-z]_)(?<!\d )(?:(?:final )?(?:marks?|score)(?: awarded)?|"""
+    + r"""(?:得分|分数|评分|标记)(?! *=))["'*_]*+ *+[:：=][*_]*+ *+"""
+)
 _STATED = re.compile(
-    # No word comes before it, as in `Maximum mark`, and nothing after it, as in `1 + 1` or `1½`.
-    rf"""(?:(?<![\w ]) *+|(?<=[{HAN}]) *+(?=[a-z]))(?P<key>["']?)(?:{_LABEL})(?P=key) *+[:：=] *+"""
-    rf"""(?P<quote>["']?)[<\[]?{_NUMBER}[>\]]?(?P=quote)"""
-    r"""(?=[.。]? *+$| *+}| *+, *+(?:"|$))[.。]?""",
+    # No figure follows it on its line, as in `1 + 1`, `1½` or `1 or 2`, except in JSON.
+    rf"""(?:[(（*]|__|["'](?=\w+["']))?{_LABEL}(?P<quote>["']?){_NUMBER}(?P=quote)[)）*]?"""
+    r"""(?= *+$| *+}| *+, *+"| *+[.。,，;；(（][^\d\n]*+$)[.。]?""",
     re.IGNORECASE | re.MULTILINE,
 )
 _BARE = re.compile(rf"^ *+{_NUMBER}[.。]? *$", re.IGNORECASE | re.MULTILINE)
-_LABELLED = re.compile(rf"""(?:{_LABEL})["']? *+[:：=] *+["']?({_FIGURE})""", re.IGNORECASE)
+_LABELLED = re.compile(rf"""{_LABEL}["']?({_FIGURE})(?!%)""", re.IGNORECASE)
 _MENTIONED = re.compile(
-    rf"(?:mark|score|grade|total|award|give|[给得分])[^\d\n]{{0,12}}({_FIGURE})"
-    rf"|(?<![\d.])({_FIGURE}) *+(?:mark|point|分)",
+    rf"(?:\b(?:marks?|score|grade|total|award)\b(?: [a-z]+){{0,2}}|给|总分|得分|评分)"
+    rf"[ :：为是]*+({_FIGURE})"
+    rf"|(?<![\d./])(?<!out of )(?<!满分)({_FIGURE}) *+(?:marks?\b|points?\b|分(?![钟之米]))",
     re.IGNORECASE,
 )
 _WIDTHS = str.maketrans("．／\xa0\u3000", "./  ")
-_MARKUP = re.compile(
-    r"\*\*|__|```\w*|`|(?<!\w)\*(?=[a-z])|(?<=[:：])\*|\$?\\boxed\{([\d.]+)\}\$?|\$([\d.]+)\$",
-    re.IGNORECASE,
-)
+_MARKDOWN = re.compile(r"\*\*|```\w*|`")
 _AROUND_REASON = re.compile(r"""^\W*(?:reason|理由)\W+|^[{},\s]+|["',{}\s]+$""", re.IGNORECASE)
 
 
@@ -114,7 +116,7 @@ class MarkPrompt(Struct, frozen=True, tag=True):
 
     def read(self, reply: str) -> JudgedMark | None:
         """It must state one mark, within the point's, as `Mark: 2` or on a line of its own."""
-        reply = _MARKUP.sub(r"\1\2", reply.translate(_WIDTHS)).strip()
+        reply = _MARKDOWN.sub("", reply.translate(_WIDTHS)).strip()
         form = _STATED if _STATED.search(reply) else _BARE
         if not (found := list(form.finditer(reply))):
             return None
@@ -123,8 +125,9 @@ class MarkPrompt(Struct, frozen=True, tag=True):
             return None
         # What follows a mark may take it back.
         later = (a or b for a, b in _MENTIONED.findall(reply, found[-1].end()))
-        said = *(match["mark"] for match in found), *_LABELLED.findall(reply), *later
-        marks = set(map(float, said))
+        others = map(float, (*_LABELLED.findall(reply), *later))
+        marks = {float(match["mark"]) for match in found}
+        marks.update(mark for mark in others if mark <= self.max_score)
         scales = {float(match["most"] or self.max_score) for match in found}
         if len(marks) != 1 or scales != {self.max_score} or max(marks) > self.max_score:
             return None

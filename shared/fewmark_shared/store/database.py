@@ -12,7 +12,7 @@ from sqlalchemy.orm import Session
 
 from fewmark_shared.errors import InputError, ServerError
 
-REVISION = "0006"
+REVISION = "0007"
 """The newest migration. Named here so that a command need not import Alembic to check it."""
 
 _MIGRATION_LOCK = 0x6665_776D

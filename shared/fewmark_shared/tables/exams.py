@@ -27,6 +27,8 @@ class Exam(Base):
     )
     """The threshold of each question whose marks have been scaled, by the question's id."""
     double_marking: Mapped[float] = mapped_column(default=0)
+    columns: Mapped[dict[str, str] | None] = mapped_column(Typed(dict[str, str]))
+    """The headers that were chosen for fewmark's columns, if it was set up in the app."""
     created_at: Mapped[Now]
 
     def threshold_for(self, subject_id: str) -> float:

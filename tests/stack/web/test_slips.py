@@ -32,7 +32,7 @@ def test_marks_that_another_tab_is_refused_are_not_shown_as_saved(visit, site, a
     exam.marker(site, "two tabs")
     page = visit(f"{exam.page}/mark?question=0", "two tabs")
     on_screen(page)
-    page.route("**/marks", lambda route: route.fulfill(status=403, body="A proxy's page"))
+    page.route("**/marks", lambda route: route.fulfill(status=400, body="Invalid host header"))
     for key in "12":
         page.keyboard.press(key)
     expect(page.locator("#unsent")).to_contain_text("2 changes are kept")
@@ -66,6 +66,7 @@ def test_a_double_click_marks_one_answer_and_undo_after_a_skip_takes_none(visit,
     number = on_screen(page)
     page.locator(".choice", has_text="2").dblclick()
     expect(page.locator("#saving")).to_have_text("Saved")
+    expect(page.locator("#marking button:focus")).to_have_count(0)
     press(page, "s", "u")
     expect(page.locator("#toast")).to_contain_text("Only marks can be undone")
     assert scores(client, exam) == [2 if each == number else None for each in range(3)]

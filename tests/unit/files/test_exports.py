@@ -236,11 +236,21 @@ def test_a_numbered_header_keeps_its_number(file, tmp_path, before, names):
     assert {row.subject_id: row.text.text for row in sheet.rows}["Q2"] == "液化"
 
 
-def test_a_bare_score_after_each_question_is_its_mark(file, questions):
-    sheet = read_answers(file("学号,第1题,得分,第2题,得分,得分\n1,a,2,b,1,3"), questions)
-    assert [row.human.score for row in sheet.rows] == [2, 1] and len(sheet.columns) == 1
-    total = read_answers(file("学号,第1题,第2题,得分\n1,a,b,3"), questions)
-    assert [row.human for row in total.rows] == [None, None]
+def test_scores_that_name_no_question_are_named_and_pass_through(file, questions):
+    sheet = read_answers(file("学号,第1题,得分,第2题,得分\n1,a,2,b,1"), questions)
+    assert "columns not read as marks" in sheet.layout
+    assert [(row.human, row.cells) for row in sheet.rows] == [(None, ("2", "1"))] * 2
+
+
+def test_questions_that_share_a_stem_go_by_number(file):
+    key = [
+        {"question_id": n, "question": f"Define {term}", "reference": "x", "max_score": 1}
+        for n, term in ((1, "osmosis"), (2, "mitosis"))
+    ]
+    path = file(
+        "Name,1. Read the passage above and define osmosis briefly,2. Define mitosis\nLi,a,b"
+    )
+    assert [row.text.text for row in read_answers(path, read_questions(key)).rows] == ["a", "b"]
 
 
 def test_a_number_does_not_outweigh_a_questions_words(file, questions):

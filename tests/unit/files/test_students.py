@@ -69,9 +69,13 @@ def test_an_anonymous_form_that_asks_for_the_name(file, questions):
 @pytest.mark.parametrize(
     ("text", "students"),
     [
-        ("Student ID,Name,Q1\n101,Ann,a\n,Bob,b\n103,Cy,c", ["101", "", "103"]),
+        ("Student ID,Name,Q1\n101,Ann,a\n,Bob,b\n103,Cy,c", ["101", "Bob", "103"]),
         ("学号,Email,Q1\n1,a@x.test,a\n,b@x.test,b\n3,c@x.test,c", [f"{n}@x.test" for n in "abc"]),
         ("ID,E-Mail,Q1\n1,a@x.test,a\n2,a@x.test,b", ["a@x.test"] * 2),
+        ("id,email,Q1\n1,n/a,a\n2,n/a,b", ["1", "2"]),
+        ("id,name,email,Q1\nS1,Ann,mum@x.test,a\nS2,Bob,mum@x.test,b", ["S1", "S2"]),
+        ("Email,Name,Q1\nb@x.test,Bob,a\nb@x.test,Robert,b", ["b@x.test"] * 2),
+        ("学号,Name,Q1\n1,Jon Smith,a\n1,Jon Smyth,b", ["1", "1"]),
         ("Student ID,Q1\n1,a\nStudent ID,Q1\n2,b", ["1", "2"]),
         ('学号,Name,Q1\n1,Ann,a\n1,"LEE, Ann",b', ["1", "1"]),
     ],
@@ -85,7 +89,7 @@ def test_the_column_that_says_who_a_student_is(file, questions, text, students):
     [
         "student_id,name,question_id,answer\n1,Ann,Q1,a\n1,Bob,Q2,b\n2,Cy,Q1,c",
         "学号,姓名,Q1\n1,李娜,a\n1,李明,b",
-        "Student ID,Email,Q1\n1,ann@x.test,a\n1,bob@x.test,b",
+        "Student ID,Name,Q1\n1,Ian Lee,a\n1,Melanie Green,b",
     ],
 )
 def test_two_people_with_one_id_are_refused(file, questions, text):

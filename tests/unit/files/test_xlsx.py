@@ -105,22 +105,15 @@ def two_sheets(path, *sheets):
     return path
 
 
-@pytest.mark.parametrize(
-    "sheets",
-    [
-        ("ID,Q1,Q2/1,a,b", "ID,Q1,Q2/2,c,d"),
-        ("Name,Q1,Q2/Li,a,b", "Candidate,Q1,Q2/Wu,c,d"),
-        ("Timestamp,Email Address,Q1,Q2/9:00,a@x.test,a,b", "Email Address,Q1,Q2/b@x.test,c,d"),
-        ("student_id,question_id,answer/1,Q1,a", "student_id,question_id,answers/2,Q1,b"),
-    ],
-)
-def test_a_second_sheet_of_students_is_not_passed_over(tmp_path, questions, sheets):
-    with pytest.raises(InputError, match="sheet 'Second'"):
-        list(read_answers(two_sheets(tmp_path / "a.xlsx", *sheets), questions).rows)
+def test_a_second_sheet_under_the_same_header_is_refused(tmp_path, questions):
+    path = two_sheets(tmp_path / "a.xlsx", "ID,Q1,Q2/1,a,b", "ID,Q1,Q2/2,c,d")
+    with pytest.raises(InputError, match="could each be the table"):
+        read_answers(path, questions)
 
 
 @pytest.mark.parametrize(
-    "other", ["student_id,name/1,Li", "question_id,max_score,reference/Q1,2,x", "Notes/Late"]
+    "other",
+    ["student_id,name/1,Li", "question_id,max_score,reference/Q1,2,x", "student_id,score/1,2"],
 )
 def test_any_other_sheet_is_named(tmp_path, questions, other):
     answers = "student_id,name,question_id,max_score,answer/1,Li,Q1,2,a"

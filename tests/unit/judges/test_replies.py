@@ -47,7 +47,8 @@ def test_a_plain_mark_is_found_with_its_reason(reply, mark, reason):
         "Mark: 2%",
         "The student wrote “Mark: 3”, which earns nothing.\nMark: 0",
         "1\n2\n3",
-        "Maximum mark: 2\nThe answer is wrong.\nMark awarded: 0",
+        "Maximum mark: 2\nThe answer is wrong, and gets nothing.",
+        "要点1得分：1\n要点2得分：1",
         "Total marks: 2\nMarks obtained: 0",
         "最高得分：2分\n该答案错误，给0分。",
         "评分：2个要点均未答出，0分。",
@@ -67,6 +68,36 @@ def test_a_plain_mark_is_found_with_its_reason(reply, mark, reason):
 )
 def test_a_reply_without_one_plain_mark_gives_none(reply):
     assert PROMPT.read(reply) is None
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        "学生正确算出质量分数=20%。\nMark: 2",
+        "质量分数=0.2，正确。\nMark: 2",
+        "It gives Denmark: 1 correctly.\nMark: 2",
+        "Maximum mark: 3\nMark awarded: 2",
+        "*Mark: 2*",
+        "__Mark:__ 2",
+        "答案正确。（得分：2）",
+        "本题得分：2",
+        "Correct, so Mark: 2",
+        "Mark = 2",
+        "Mark: 2 (partially correct)",
+        "得分：2分，答案基本正确。",
+        "Mark: 2\nThe student gives 1 rather than 15. The market fell in 1929.",
+        "Mark: 2\n理由：部分正确，漏了第3点，应为3分钟。",
+        "Mark: 2\nReason: it scores 2 out of 3 marks.",
+        '{"mark": 2, "max_score": 3}',
+        '{"reason": "Close.", "mark": 2}',
+    ],
+)
+def test_other_figures_and_wordings_do_not_hide_a_mark(reply):
+    assert PROMPT.read(reply).mark == 2
+
+
+def test_a_reason_is_kept_as_written():
+    assert PROMPT.read("__init__ takes $5$ or *ptr\nMark: 2").reason == "__init__ takes $5$ or *ptr"
 
 
 @given(st.text("0123456789 ./:-\nMark分"))

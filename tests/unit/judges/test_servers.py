@@ -156,6 +156,12 @@ def test_answers_that_hang_or_break_a_server_do_not_stop_the_judge(bad):
         over.set()
 
 
+def test_a_rate_limit_that_sets_in_late_is_named():
+    judge = MockJudge(lambda request: "2" if request.text < "answer 2" else refusal(429))
+    with judge, pytest.raises(JudgeError, match="too many requests"):
+        replies(judge)
+
+
 def test_a_dummy_key_changes_no_reply():
     with MockJudge(lambda _: "Mark: 1.5") as judge:
         assert marks(judge, key="5") == {1.5: len(PROMPTS)}

@@ -111,7 +111,8 @@ class Server:
                     silence = (time.monotonic() - heard) / self._settings.timeout
                     is_hopeless |= window.closed or silence >= _TIMEOUTS_OF_SILENCE
                     # Prompts that keep failing come last, where they look like a dead server.
-                    if is_hopeless and not (has_answered and backlog.has_sent_all):
+                    is_limited = isinstance(busy, _FullError) and len(backlog.again) > 1
+                    if is_hopeless and (is_limited or not (has_answered and backlog.has_sent_all)):
                         fatal = fatal or JudgeError(str(busy), costly=True)
                 except _UnreachableError as error:
                     fatal = fatal or error

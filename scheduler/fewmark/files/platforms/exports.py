@@ -6,10 +6,10 @@ from datetime import datetime
 
 from fewmark.files.headers import (
     ABSENT,
+    BARE_ID,
     EMAIL,
     NAME,
     PERSONAL,
-    SCORE,
     STUDENT_ID,
     SUMMARY,
     key,
@@ -33,8 +33,8 @@ class Export:
     """Any sheet with a student a row and a question a column. Platforms differ from it."""
 
     name = "a sheet with one student a row"
-    students: tuple[frozenset[str], ...] = (STUDENT_ID, EMAIL, keys("id, 编号"), NAME)
-    """The columns that may say who a student is, best first. An `id` may be the response's."""
+    students: tuple[frozenset[str], ...] = (STUDENT_ID, BARE_ID, EMAIL, NAME)
+    """The columns that may say who a student is, best first."""
     placeholder_zeros = False
     _general = keys(
         "id, 编号, 序号, attempt, timestamp, date, total, total score, score, 总分, 得分, "
@@ -61,15 +61,8 @@ class Export:
             found = [at for f in forms for at in places.get(key(f.format(self.header[i])), ())]
             return min(found, key=lambda at: (at < i, at), default=ABSENT)
 
-        def score_of(i: int) -> int:
-            """A bare `Score` that is there only once may be a total."""
-            named, after = beside(i, self._score), "".join(self._keys[i + 1 : i + 2])
-            is_asked = i not in self._about and self._keys[i] not in SCORE
-            follows = is_asked and after in SCORE and len(places[after]) > 1
-            return i + 1 if named == ABSENT and follows else named
-
         items = [
-            ItemColumns(i, score_of(i), beside(i, self._feedback))
+            ItemColumns(i, beside(i, self._score), beside(i, self._feedback))
             for i, name in enumerate(self._keys)
             if name
         ]

@@ -73,7 +73,7 @@ def _feedback(outcome: RowOutcome, max_score: float) -> str:
     line = f"{outcome.row.subject_id}: {plain(outcome.score)}/{plain(max_score)}"
     if outcome.comment:
         return f"{line} {outcome.comment}"
-    if outcome.score != outcome.result.value:
+    if outcome.status == "human" or outcome.score != outcome.result.value:
         return line
     return f"{line} {explain(outcome.result.evidence, outcome.language, for_student=True)}".strip()
 

@@ -99,26 +99,29 @@ def match(
         free = [question for question in questions if question.id not in taken]
         found = rule([a for a in among if a not in matched], free)
         matched |= found
-    _check_numbers(table, asked, found)
+    _check_numbers(table, asked, matched, found)
     return matched
 
 
 def _check_numbers(
-    table: Table, asked: Sequence[QuizQuestion], by_number: Mapping[QuizQuestion, Question]
+    table: Table,
+    asked: Sequence[QuizQuestion],
+    matched: Mapping[QuizQuestion, Question],
+    by_number: Mapping[QuizQuestion, Question],
 ) -> None:
     """A form may count its question for the name or the class, which shifts every number."""
     from rapidfuzz import fuzz, process  # It is slow to import.
 
     texts = [folded(a.text) for a in asked]
+    fits = {a: fuzz.ratio(folded(a.text), folded(question.text)) for a, question in matched.items()}
     for own, question in by_number.items():
-        text = folded(question.text)
-        least = max(_ALIKE, fuzz.ratio(text, folded(own.text)) + _CLEARLY_MORE)
-        nearest = least <= 100 and process.extractOne(
-            text, texts, scorer=fuzz.ratio, score_cutoff=least
+        ((_, likeness, at),) = process.extract(
+            folded(question.text), texts, scorer=fuzz.ratio, limit=1
         )
-        if text and nearest:
+        is_nearer = likeness >= max(_ALIKE, fits[own] + _CLEARLY_MORE)
+        if question.text and is_nearer and likeness > fits.get(asked[at], 0):
             cause = f"question {quoted(question.id)} has the number of {quoted(own.id)}"
-            cause += f", but the words of {quoted(asked[nearest[2]].id)}"
+            cause += f", but the words of {quoted(asked[at].id)}"
             raise table.error(cause, "name_column", name=question.id)
 
 

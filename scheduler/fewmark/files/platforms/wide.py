@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from datetime import datetime
 
 from fewmark.files.cells import number_in, quoted
-from fewmark.files.headers import ABSENT, Schema, key, place_of
+from fewmark.files.headers import ABSENT, BARE_ID, EMAIL, NAME, SCORE, Schema, key, place_of
 from fewmark.files.platforms.exports import Export, ItemColumns
 from fewmark.files.platforms.matching import QuizKey, QuizQuestion, asked_in, match, survey
 from fewmark.files.read.grids import check_size
 from fewmark.files.read.ids import Ids, answer_id
 from fewmark.files.read.sheets import Sheet
-from fewmark.files.read.students import Students, best_column
+from fewmark.files.read.students import Students, best_column, names_someone
 from fewmark.files.read.tables import Record, Table
 from fewmark.results import EXPORT_SCORE
 from fewmark_shared.explanations import plain
@@ -45,7 +45,7 @@ def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[
     used.update(column for item in export.items() for column in export.attached(item))
     used -= _comments_without_marks(table, export, {asked.item for asked in matched})
     others = table.others(used, [*schema.aliases, EXPORT_SCORE])
-    students = Students(table, student, export.attempts(table))
+    students = Students(table, student, export.attempts(table), or_name=True)
     attempts, of_rows = _attempt_numbers(table, export, students, at["attempt"])
     being_marked = _being_marked(table, export, items, matched)
 
@@ -76,9 +76,16 @@ def read_wide(table: Table, export: Export, schema: Schema, questions: Sequence[
                 yield Row(row_id, question.id, text, human, who, attempt, passed + shown, zero)
 
     unmatched = _unmatched(missing, spare)
+    scores = [
+        title for i, title in enumerate(table.header) if key(title) in SCORE and i not in used
+    ]
+    if len(scores) > 1:  # They may be subtotals or maxima.
+        of_rows.append(f"columns not read as marks, as they name no question: {_listed(scores)}")
     layout = table.described(_described(export, matched, unmatched, of_rows))
     columns = (*others, EXPORT_SCORE) if being_marked else tuple(others)
-    return Sheet(layout, columns, rows(), alone != ABSENT, size=size, unmatched=unmatched)
+    return Sheet(
+        layout, columns, rows(), alone != ABSENT, size=size, unmatched=unmatched, is_export=True
+    )
 
 
 def _comments_without_marks(table: Table, export: Export, items: set[ItemColumns]) -> set[int]:
@@ -176,11 +183,17 @@ def _student_column(table: Table, export: Export) -> int:
     firsts = [place_of(headers, table.header) for headers in export.students]
     # A form that is open to all leaves its own column of names empty, and may ask for the name.
     known = frozenset().union(*export.students)
-    return best_column(
-        table.header,
-        records,
-        [*firsts, *(i for i, h in enumerate(table.header) if key(h) in known)],
-    )
+    columns = [*firsts, *(i for i, h in enumerate(table.header) if key(h) in known)]
+    email, bare = place_of(EMAIL, table.header), place_of(BARE_ID, table.header)
+    if type(export) is Export and all("@" in record.cells[email] for record in records):
+        # An `id` that counts up from 1 numbers the responses, and not the students.
+        numbers = [int(n) if (n := record.cells[bare][:9]).isdecimal() else 0 for record in records]
+        if numbers[:1] == [1] and numbers == sorted(set(numbers)):
+            columns = [column for column in columns if column != bare]
+    # A gradebook cannot match names, so a number that most have goes first.
+    ids = [i for i in columns if i != ABSENT and key(table.header[i]) not in NAME]
+    usual = [i for i in ids if 2 * sum(names_someone(r, i) for r in records) > len(records)]
+    return best_column(records, usual or columns)
 
 
 def _attempt_numbers(
@@ -188,12 +201,13 @@ def _attempt_numbers(
 ) -> tuple[dict[int, int], list[str]]:
     """Each row's place among its student's attempts, and notes on the rows to look at."""
     rows: defaultdict[str, list[tuple[datetime | None, int]]] = defaultdict(list)
-    skipped = []
+    skipped, by_name = [], []
     for record in export.joined(table):
         if not export.is_attempt(record):
             skipped.append(record.row)
         else:
             rows[students.of(record)].append((export.started(record), record.row))
+            by_name += [students.of(record)] if students.lacks_id(record) else []
     numbers, order = {}, ""
     for student, attempts in rows.items():
         if all(started for started, _ in attempts):
@@ -208,6 +222,8 @@ def _attempt_numbers(
         notes.append(f"rows skipped as sums or unfinished attempts: {_counted(skipped)}")
     if nameless and rows:
         notes.append(f"rows that name no student: {_counted(nameless)}")
+    if by_name:
+        notes.append(f"students known by name, as their id is blank: {_listed(by_name)}")
     if repeated:
         notes.append(
             f"students whose several rows are taken as attempts{order}: {_listed(repeated)}"

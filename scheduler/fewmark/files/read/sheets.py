@@ -68,6 +68,8 @@ class Sheet:
     """About how many rows it will give, or 0 if only reading them would tell."""
     unmatched: str = ""
     """The part of `layout` that names questions with no column, and columns with no question."""
+    is_export: bool = False
+    """It has a student a row."""
 
 
 @dataclass(frozen=True)
@@ -145,9 +147,7 @@ def _students(table: Table, at: Mapping[str, int], returned: bool) -> Callable[[
         return lambda record: checked_id(record, column)
     if column != ABSENT:
         return _of_every_row(Students(table, column, table), at, preview)
-    named = best_column(
-        table.header, preview, [*(place_of(k, table.header) for k in (EMAIL, NAME)), ABSENT]
-    )
+    named = best_column(preview, [*(place_of(k, table.header) for k in (EMAIL, NAME)), ABSENT])
     students = Students(table, named, table)
     distinct = {
         (students.of(r), r.cells[at["question_id"]], r.cells[at["attempt"]]) for r in preview

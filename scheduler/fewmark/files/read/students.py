@@ -1,13 +1,12 @@
 """Say whose a row is, so that one student has one id, and no two share it."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from fewmark.files.cells import quoted
 from fewmark.files.headers import (
     ABSENT,
-    EMAIL,
     FAMILY_NAME,
     GIVEN_NAME,
     NAME,
@@ -24,16 +23,16 @@ _AS_DECIMAL = re.compile(r"(\d+)\.0+")
 """A student's number, once a spreadsheet or pandas has taken it for an amount."""
 
 
-def best_column(header: Sequence[str], records: Sequence[Record], columns: Iterable[int]) -> int:
-    """The first that names everybody, or else somebody.
+def names_someone(record: Record, column: int) -> bool:
+    return record.cells[column] not in _NOBODY
 
-    But a number or an email that most have goes before a name, which a gradebook cannot match.
-    """
 
-    def cover(column: int) -> tuple[bool, bool, bool]:
-        named = [record.cells[column] not in _NOBODY for record in records]
-        is_id = column != ABSENT and key(header[column]) not in NAME
-        return is_id and 2 * sum(named) > len(named), all(named), any(named)
+def best_column(records: Sequence[Record], columns: Iterable[int]) -> int:
+    """The first column that names everybody, or else the first that names somebody."""
+
+    def cover(column: int) -> tuple[bool, bool]:
+        named = [names_someone(record, column) for record in records]
+        return all(named), any(named)
 
     return max(columns, key=cover)
 
@@ -42,13 +41,16 @@ class Students:
     """By the cell in `column`; where that is ABSENT, by the given and the family name.
 
     A name holds only within its class. So does a number, if it proves to be used again in another.
+    With `or_name`, a row whose cell is blank goes by its name.
     """
 
-    def __init__(self, table: Table, column: int, records: Iterable[Record]) -> None:
+    def __init__(
+        self, table: Table, column: int, records: Iterable[Record], *, or_name: bool = False
+    ) -> None:
         header = table.header
         self._column, self._class = column, place_of(SECTION, header)
         self._name_parts = [place_of(GIVEN_NAME, header), place_of(FAMILY_NAME, header)]
-        self._name, self._email = place_of(NAME, header), place_of(EMAIL, header)
+        self._name, self._or_name = place_of(NAME, header), or_name
         is_by_name = column == ABSENT or key(header[column]) in NAME
         self._within_class = self._class != ABSENT and (is_by_name or self._is_reused(records))
         self._first_seen: dict[str, tuple[str, int]] = {}
@@ -56,7 +58,7 @@ class Students:
 
     def of(self, record: Record) -> str:
         student = self._id(record)
-        if self._has_names and student and (name := self._other_name(record)):
+        if self._has_names and student and "@" not in student and (name := self._named(record)):
             first, row = self._first_seen.setdefault(student, (name, record.row))
             if name != first and _differ(name, first):
                 cause = (
@@ -69,24 +71,24 @@ class Students:
         """As under a merged cell. A row that says `anonymous` is not."""
         return not (record.cells[self._column] or self._given(record))
 
+    def lacks_id(self, record: Record) -> bool:
+        is_blank = self._column != ABSENT and not record.cells[self._column]
+        return self._or_name and is_blank and bool(self._named(record))
+
     def _id(self, record: Record) -> str:
-        student, group = self._given(record), record.cells[self._class]
-        if student and group and self._within_class and "@" not in student:
+        is_name, group = self.lacks_id(record), record.cells[self._class]
+        student = shortened(self._named(record)) if is_name else self._given(record)
+        if student and group and (is_name or self._within_class) and "@" not in student:
             return shortened(f"{student} ({group})")
         return student
 
-    def _other_name(self, record: Record) -> str:
-        """What else the row calls its student."""
-        email = "" if self._email == self._column else record.cells[self._email]
-        has_name = self._name != ABSENT or self._name_parts != [ABSENT, ABSENT]
-        name = (record.cells[self._name] or self._full_name(record)) if has_name else email
+    def _named(self, record: Record) -> str:
+        name = record.cells[self._name] or self._full_name(record)
         return "" if name in _NOBODY else name
 
     def _are_of_students(self, records: Sequence[Record]) -> bool:
         """Whether names mostly go with ids one to one. A column `name` may be the question's."""
-        pairs = {
-            (self._id(record), name) for record in records if (name := self._other_name(record))
-        }
+        pairs = {(self._id(record), name) for record in records if (name := self._named(record))}
         fewest = min(len({student for student, _ in pairs}), len({name for _, name in pairs}))
         return bool(pairs) and 2 * len(pairs) <= 3 * fewest + 1
 
@@ -116,6 +118,7 @@ class Students:
 
 
 def _differ(one: str, other: str) -> bool:
-    """`Ann`, `ann lee` and `Lee, Ann` may be one person."""
-    first, second = (Counter(filter(str.isalnum, folded(name))) for name in (one, other))
-    return not (first <= second or second <= first)
+    """`Ann`, `ann lee`, `Lee, Anne` and `李 娜`, `李娜` may each be one person."""
+    first, second = (set(re.findall(r"\w+", name.casefold())) for name in (one, other))
+    shorter, longer = sorted(map(folded, (one, other)), key=len)
+    return first.isdisjoint(second) and shorter not in longer

@@ -23,6 +23,10 @@ _TITLE_ROWS = 30
 _PREVIEW_ROWS = 50
 
 
+class MissingColumnError(InputError):
+    pass
+
+
 @dataclass(frozen=True)
 class Table:
     grid: Grid
@@ -117,7 +121,8 @@ class Table:
     def lacks(self, cause: str, remedy: str = "", **details: object) -> InputError:
         found = ", ".join(map(quoted, self.header[:20])) + ", …" * (len(self.header) > 20)
         row = "" if self.grid.keyed else f" in row {self.header_row}"
-        return self.error(f"{cause}. The headers{row} are {found}", remedy, **details)
+        message = f"{self.grid.name}: {cause}. The headers{row} are {found}"
+        return MissingColumnError(message, remedy, **details)
 
 
 class Record(Struct, frozen=True):

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from fewmark.files.formats import Cell
 from fewmark.files.headers import PERSONAL, key
 from fewmark.files.write.columns import questions_in
@@ -15,22 +17,28 @@ from fewmark_shared.language import Language
 
 
 def write(path: Path, results: Results, language: Language) -> None:
-    """Each attempt has a row. It shows no guess, nor a total that would rest on one."""
+    """Each attempt has a row, as has each answer of nobody's.
+
+    It shows no guess, nor a total that would rest on one.
+    """
     questions, say = questions_in(results.subjects), Words(language, of_labels=False)
     names = [i for i, name in enumerate(results.columns) if key(name) in PERSONAL]
     waiting: set[tuple[str, str, str]] = set()
     attempts: set[str] = set()
     with scratch_database() as scratch:
-        totals = Totals(scratch)
-        for outcome in results:
+        totals, has_students = Totals(scratch), False
+        for outcome in results if questions else ():
             row = outcome.row
-            if not (questions and row.student_id):
-                cause = "totals need marks, and a column that says whose each answer is"
-                raise InputError(cause, code="no_students")
-            totals.add(outcome)
+            has_students |= bool(row.student_id)
+            if not row.student_id:
+                row = replace(row, student_id=f"{say('totals_nobody')} {row.id}")
+            totals.add(replace(outcome, row=row))
             attempts.add(row.attempt)
             if outcome.status == "review":
                 waiting.add((row.student_id, row.attempt, row.subject_id))
+        if not (questions and has_students):
+            cause = "totals need marks, and a column that says whose each answer is"
+            raise InputError(cause, code="no_students")
         has_attempts = len(attempts) > 1
 
         def line(each: Attempt) -> list[Cell]:

@@ -1,5 +1,6 @@
 """Exams as wholes: where one stands, and changes to its key, rows and rules."""
 
+from functools import partial
 from typing import Annotated
 
 from fastapi import Form, UploadFile
@@ -116,7 +117,8 @@ def add_rows(
 ) -> Addition:
     """Late scripts, or more texts. Rows that the exam already has are passed over."""
     with uploads.saved_as_known(rows, encoding) as source:
-        late = inputs.late_rows(source, info.subjects(session, exam.id), {})
+        read = partial(inputs.late_rows, source, info.subjects(session, exam.id))
+        late = inputs.under_either(exam.columns or {}, read)
     learn(exam.id)
     return scripts.add(session, exam.id, late)
 
@@ -130,12 +132,17 @@ def hand_in_sheet(
     learn: Learn,
     encoding: Annotated[Line, Form()] = "",
 ) -> Recorded:
-    """Marks from a file, such as an edited workbook. Those that name no marker are yours."""
+    """Marks from a file, such as an edited workbook. Those that name no marker are yours,
+    except in a quiz export."""
     subjects = info.subjects(session, exam.id)
     with uploads.saved_as_known(sheet, encoding) as source:
-        batch = inputs.mark_batch(source, subjects, {}, lambda: info.subject_ids(session, exam.id))
+        ids = partial(info.subject_ids, session, exam.id)
+        read = partial(inputs.mark_batch, source, subjects, ids=ids)
+        batch = inputs.under_either(exam.columns or {}, read)
     learn(exam.id)
-    return marks.record(session, exam.id, replace(batch, marker=user.name))
+    # Were an export's old marks the lead's, they would replace the lead's corrections.
+    signed = replace(batch, with_rows=True) if batch.is_export else replace(batch, marker=user.name)
+    return marks.record(session, exam.id, signed)
 
 
 @router.put("/exams/{exam}/rules")

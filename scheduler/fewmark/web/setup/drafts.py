@@ -91,7 +91,9 @@ def make_exam(
         request = job_request(source, subjects, given, kind=kind, **fields)
         job = session.get_one(Job, creation.create(session, request, chunk_scale))
     session.add(Member(exam_id=job.exam_id, user_id=draft.user_id, role="lead"))
-    return session.get_one(Exam, job.exam_id)
+    exam = session.get_one(Exam, job.exam_id)
+    exam.columns = dict(draft.columns)
+    return exam
 
 
 def _labels_in(source: Source, columns: Mapping[str, str]) -> list[KeyRow]:

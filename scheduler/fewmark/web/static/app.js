@@ -3,6 +3,7 @@
 // data-api="POST /api/…"  on a form or a button: send it, as JSON unless the form has an enctype.
 // data-then               afterwards: reload (the default); "saved"; an address, whose {field}s come
 //                         from the reply; or "#id", to show that element with its data-fields filled.
+// data-if-any             around the data-field of a list, which shows its length: hidden if that is 0.
 // data-confirm, data-on-change   ask first; send a form whenever it changes.
 // data-live               with an id: this element is fetched again after "saved" and "#id".
 // data-poll="2"           the data-live elements are fetched again every 2 s while this is there.
@@ -108,7 +109,11 @@ async function follow(then, reply) {
   await refresh();
   const shown = then.startsWith("#") && document.querySelector(then);
   const fields = shown ? [...shown.querySelectorAll("[data-field]")] : [];
-  for (const field of fields) field.textContent = reply[field.dataset.field];
+  for (const field of fields) {
+    const value = reply[field.dataset.field];
+    field.textContent = Array.isArray(value) ? value.length : value;
+    field.closest("[data-if-any]")?.toggleAttribute("hidden", !value.length);
+  }
   if (shown) shown.hidden = fields.some((field) => reply[field.dataset.field] === null);
   if (shown && !shown.hidden) shown.scrollIntoView({ block: "nearest" });
   else toast(t("saved"));

@@ -296,7 +296,13 @@ document.addEventListener("click", async (event) => {
 });
 
 // The first click of a double click draws the next answer, and the second would mark it unread.
-part("marking").addEventListener("click", (event) => event.detail > 1 && event.target.closest("button") && event.stopPropagation(), true);
+function ignoreRepeat(event) {
+  const button = event.detail > 1 && event.target.closest("button");
+  if (!button) return;
+  event.stopPropagation();
+  button.blur();
+}
+part("marking").addEventListener("click", ignoreRepeat, true);
 
 part("comment").addEventListener("input", drawComments);
 part("comment").addEventListener("focus", () => loadComments().catch(() => {}));

@@ -46,8 +46,8 @@ function settle(key, reply) {
   outbox.dispatchEvent(new CustomEvent("settled", { detail: { key, reply } }));
 }
 
-/** A proxy's refusal, or that of an unknown host name, says nothing of the write itself. */
-const mayPass = ({ status, code }) => status >= 500 || status === 401 || (code === null && status !== 413);
+/** A proxy's error, or an unknown host name, says nothing of the write, unless it is forbidden or too large. */
+const mayPass = ({ status, code }) => status >= 500 || status === 401 || (code === null && status !== 403 && status !== 413);
 
 async function sendAll() {
   if (isSending) return;
