@@ -166,18 +166,33 @@ def sheets(marks: Any) -> list[Source]:
     return [each if isinstance(each, str | os.PathLike) else list(each) for each in given]
 
 
-def under_either(columns: Mapping[str, str], read: Callable[[Mapping[str, str]], _R]) -> _R:
-    """A later file may have the user's own headers, or ours if we wrote it."""
+def later_rows(source: Source, subjects: Sequence[Subject], columns: Mapping[str, str]) -> LateRows:
+    """`columns` were chosen for an earlier file. This one may lack some, such as that of marks."""
     try:
-        return read(columns)
-    except MissingColumnError:
-        return read({})
+        return late_rows(source, subjects, columns)
+    except MissingColumnError as error:
+        if (name := error.column) not in columns:
+            raise
+    return later_rows(source, subjects, {k: v for k, v in columns.items() if k != name})
+
+
+def later_marks(
+    source: Source, subjects: Sequence[Subject], columns: Mapping[str, str], ids: SubjectIds
+) -> MarkBatch:
+    """The sheet may have the user's own headers, or ours if we wrote it."""
+    try:
+        return mark_batch(source, subjects, columns, ids)
+    except InputError as first:
+        try:
+            return mark_batch(source, subjects, {}, ids)
+        except MissingColumnError:
+            raise first from None
 
 
 def _further_marks(
     source: Source, subjects: Sequence[Subject], columns: Mapping[str, str], ids: SubjectIds
 ) -> MarkBatch:
-    batch = under_either(columns, lambda chosen: mark_batch(source, subjects, chosen, ids))
+    batch = later_marks(source, subjects, columns, ids)
     if not batch.marks:
         raise InputError(f"{batch.source} holds no mark or label of a person's: was it saved?")
     return batch

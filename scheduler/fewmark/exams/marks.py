@@ -110,7 +110,7 @@ def record(session: Session, exam_id: int, batch: MarkBatch, since: int = 0) -> 
         human = bank.spelt_out(human, batch.source) if human and not batch.live else human
         entry = Entry(
             human=human,
-            marker=batch.marker,
+            marker="" if batch.with_rows and _came_unsigned(steps, human) else batch.marker,
             named_in_sheet=human.marker if human else "",
             stamp=mark.stamp,
             seen=sum(each <= since for each in ids) if times[row.id] == 1 else 0,
@@ -243,6 +243,12 @@ def _checked(
         )
         raise InputError(f"{source}: {cause}", "keep_text")
     return target
+
+
+def _came_unsigned(steps: Iterable[Step], human: Human | None) -> bool:
+    """Signed by whoever hands it in, an export's old mark would replace their correction."""
+    unsigned = (step.given.value for step in steps if step.given and not step.marker)
+    return human is not None and human.value in unsigned
 
 
 def _check_named(exam: Exam, step: Step, batch: MarkBatch, row_id: str) -> None:

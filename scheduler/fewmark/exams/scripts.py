@@ -2,11 +2,13 @@
 
 import hashlib
 import re
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Sequence
+from itertools import takewhile
 
 from msgspec import Struct
 from msgspec.structs import replace
-from sqlalchemy import select
+from sqlalchemy import func, select
 from sqlalchemy.orm import Session
 
 from fewmark.exams import marks
@@ -76,32 +78,41 @@ def _first_rows(session: Session, stored: Input, count: int) -> Sequence[Row]:
 def _renumbered(session: Session, stored: Input, rows: Sequence[Row]) -> list[Row]:
     """Ids that no other file's rows have, and that the same file gets every time.
 
-    But a file that begins with all of the exam's rows is its own file, grown longer.
+    But a file that begins with all the rows of the exam's first is that one, grown longer.
     """
     unmarked = [replace(row, human=None) for row in rows]
     suffix = hashlib.sha256(stable_json(unmarked)).hexdigest()[:8]
     ids = [f"{row.id}_{suffix}" for row in rows]
-    if len(rows) >= stored.total:
-        pairs = [*zip(_first_rows(session, stored, stored.total), rows, strict=False)]
-        if all(marks.is_same_text(old, row.subject_id, row.text.text) for old, row in pairs):
-            ids[: stored.total] = (old.id for old, _ in pairs)
+    pairs = zip(_first_rows(session, stored, len(rows)), rows, strict=False)
+    same = takewhile(lambda p: marks.is_same_text(p[0], p[1].subject_id, p[1].text.text), pairs)
+    known = [old.id for old, _ in same]
+    first_size = select(func.min(Input.total)).where(Input.exam_id == stored.exam_id)
+    if len(known) >= session.scalars(first_size).one():
+        ids[: len(known)] = known
     return [replace(row, id=row_id) for row, row_id in zip(rows, ids, strict=True)]
 
 
 def _check_students(session: Session, stored: Input, source: str, new: Iterable[Row]) -> None:
     """Who a student is can depend on the rest of a file, and no one must be added twice."""
-
-    def content(row: Row) -> Hashable:
-        about = frozenset((_CLASS.sub("", row.student_id), *row.cells)) - {""}
-        return row.subject_id, row.text.text, row.attempt, about
-
-    known = {content(row): row.student_id for row in _first_rows(session, stored, _COMPARED)}
+    known: dict[Hashable, list[Row]] = defaultdict(list)
+    for old in _first_rows(session, stored, _COMPARED):
+        known[old.subject_id, old.text.text, old.attempt].append(old)
     for row in new:
-        if (student := known.get(content(row))) and student != row.student_id:
+        alike = known.get((row.subject_id, row.text.text, row.attempt), ())
+        if student := next((old.student_id for old in alike if _is_renamed(old, row)), None):
             raise InputError(
                 f"{source}: it has the exam's student {student!r} under another id. "
                 "Give only the new students' rows, each with an id that no other student has"
             )
+
+
+def _is_renamed(old: Row, new: Row) -> bool:
+    """The same cells say whose the two are, or the old id was a name that the new row has."""
+    (was, old_class), (now, new_class) = (_CLASS.subn("", row.student_id) for row in (old, new))
+    if not was or old.student_id == new.student_id or (old_class and new_class):
+        return False
+    is_same = {was, "", *old.cells} == {now, "", *new.cells}
+    return is_same or (was in new.cells and was != now and not was.isdecimal())
 
 
 def _clash(stored: Row, row: Row, first_file: str) -> str | None:

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from fewmark_shared.explanations import plain
-from fewmark_shared.language import language_of
+from fewmark_shared.language import HAN, language_of
 from fewmark_shared.records import Question
 
 _INSTRUCTIONS = """\
@@ -33,23 +33,24 @@ _NUMBER = (
     rf"(?:[*_$<\[]|\\boxed{{)*+(?P<mark>{_FIGURE})(?:}}(?=[$*]*+ *$))?[*_$>\]]*+{_UNIT}"
     rf"(?: *+[(（]?(?:/|out of|满分) *+(?P<most>{_FIGURE}){_UNIT}[)）]?)?+"
 )
-_OF_ANOTHER_KIND = "max ", "maximum ", "full ", "possible ", "confidence ", "最高", "满分", "置信度"
 _LABEL = (
-    "".join(f"(?<!{words})" for words in _OF_ANOTHER_KIND)
-    + r"""(?<![a-z\d])(?<![a-z]_)(?<!\d )(?:(?:final )?(?:marks?|score)(?: awarded)?|"""
-    + r"""(?:得分|分数|评分|标记)(?! *=))["'*_]*+ *+[:：=][*_]*+ *+"""
+    # No other word comes before it, as in `Maximum mark`, `z-score` or `扣除分数`.
+    rf"""(?:(?<![\w -]) *+|(?<=[{HAN}]) *+(?=[a-z]))(?:[(（*]|__|["'](?=\w+["']))?"""
+    r"(?:(?:so |final )?(?:marks?|score)(?: awarded)?"
+    r"|(?:本题|该点|因此|最终|总)?得分|分数|评分|标记)"
+    r"""["'*_]*+ *+[:：=][*_]*+ *+"""
 )
 _STATED = re.compile(
     # No figure follows it on its line, as in `1 + 1`, `1½` or `1 or 2`, except in JSON.
-    rf"""(?:[(（*]|__|["'](?=\w+["']))?{_LABEL}(?P<quote>["']?){_NUMBER}(?P=quote)[)）*]?"""
+    rf"""{_LABEL}(?P<quote>["']?){_NUMBER}(?P=quote)[)）*]?"""
     r"""(?= *+$| *+}| *+, *+"| *+[.。,，;；(（][^\d\n]*+$)[.。]?""",
     re.IGNORECASE | re.MULTILINE,
 )
 _BARE = re.compile(rf"^ *+{_NUMBER}[.。]? *$", re.IGNORECASE | re.MULTILINE)
 _LABELLED = re.compile(rf"""{_LABEL}["']?({_FIGURE})(?!%)""", re.IGNORECASE)
 _MENTIONED = re.compile(
-    rf"(?:\b(?:marks?|score|grade|total|award)\b(?: [a-z]+){{0,2}}|给|总分|得分|评分)"
-    rf"[ :：为是]*+({_FIGURE})"
+    rf"(?:\b(?:marks?|score|grade|total|award|give)\b(?: [a-z]+){{0,2}}"
+    rf"|给|总分|合计|得分|评分|应为|改为)[ :：为是]*+({_FIGURE})(?!分钟)"
     rf"|(?<![\d./])(?<!out of )(?<!满分)({_FIGURE}) *+(?:marks?\b|points?\b|分(?![钟之米]))",
     re.IGNORECASE,
 )
@@ -125,7 +126,8 @@ class MarkPrompt(Struct, frozen=True, tag=True):
             return None
         # What follows a mark may take it back.
         later = (a or b for a, b in _MENTIONED.findall(reply, found[-1].end()))
-        others = map(float, (*_LABELLED.findall(reply), *later))
+        bare = (match["mark"] for match in _BARE.finditer(reply, found[-1].end()))
+        others = map(float, (*_LABELLED.findall(reply), *later, *bare))
         marks = {float(match["mark"]) for match in found}
         marks.update(mark for mark in others if mark <= self.max_score)
         scales = {float(match["most"] or self.max_score) for match in found}

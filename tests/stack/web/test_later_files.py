@@ -15,15 +15,25 @@ def send(exam, route, rows):
 
 
 def test_late_scripts_are_read_by_the_columns_that_were_chosen(admin, client):
-    rows = [{"Roll": 11 + i, "Name": name, "a": "42"} for i, name in enumerate(("Ann", "Bob"))]
+    rows = [{"Roll": 11 + i, "Question": "a", "answer": "42"} for i in range(2)]
+    columns = {"student_id": "Roll", "question_id": "Question", "score": "Teacher"}
     draft, name = (
-        uploaded(admin, rows[:1], [{"question_id": "a"} | SUM]),
+        uploaded(admin, [rows[0] | {"Teacher": 2}], [{"question_id": "a"} | SUM]),
         f"rolls-{uuid4().hex[:8]}",
     )
-    assert admin.patch(f"/api/drafts/{draft}", json={"columns": {"student_id": "Roll"}}).is_success
+    assert admin.patch(f"/api/drafts/{draft}", json={"columns": columns}).is_success
     ok(admin.post("/api/exams", json={"draft": draft, "name": name}))
     ok(admin.post(f"/api/exams/{name}/rows", files={"rows": ("late.csv", as_csv(rows))}))
     assert [each.row.student_id for each in standing(client, name)] == ["11", "12"]
+    own = {
+        "answer_id": "12_a",
+        "question_id": "a",
+        "question": "6 × 7?",
+        "answer": "42",
+        "score": 1,
+    }
+    sheet = {"sheet": ("marks.csv", as_csv([own]))}
+    assert ok(admin.post(f"/api/exams/{name}/sheets", files=sheet))["added"] == 1
 
 
 def test_a_class_is_not_added_again_under_other_ids(admin):
@@ -36,7 +46,8 @@ def test_a_class_is_not_added_again_under_other_ids(admin):
 def test_a_file_without_ids_can_be_given_again_as_it_grows(admin):
     rows = [{"question_id": "a", "answer": text} for text in ("42", "41", "42", "40")]
     exam = Exam(admin, rows[:2])
-    assert [ok(send(exam, "rows", rows[:n]))["added"] for n in (2, 3, 3, 4)] == [0, 1, 0, 1]
+    files = rows[:2], rows[:3], [rows[0] | {"answer": "39"}], rows[:3], rows
+    assert [ok(send(exam, "rows", each))["added"] for each in files] == [0, 1, 1, 0, 1]
 
 
 def test_an_old_export_undoes_no_decision(admin, client):
@@ -45,6 +56,22 @@ def test_an_old_export_undoes_no_decision(admin, client):
     ok(exam.mark(admin, 0, 2, final=True))
     assert len(ok(send(exam, "sheets", rows))["outdated"]) == 1
     assert standing(client, exam.name)[0].score == 2
+
+
+def test_a_corrected_sheet_replaces_its_own_marks(admin, client):
+    row = {"Name": "Ann", "a": "42 or 43"}
+    exam = Exam(admin, [row], [{"question_id": "a"} | SUM], threshold=1)
+    for score in (1, 2):
+        ok(send(exam, "sheets", [row | {"a score": score}]))
+    assert standing(client, exam.name)[0].score == 2
+
+
+def test_a_student_whose_id_was_blank_is_not_added_again(admin):
+    rows = [
+        {"学号": n, "姓名": name, "a": "42"} for n, name in ((11, "李"), (12, "吴"), ("", "王"))
+    ]
+    exam = Exam(admin, rows, [{"question_id": "a"} | SUM])
+    assert "'王' under another id" in send(exam, "rows", [rows[2] | {"学号": 13}]).json()["error"]
 
 
 def test_the_page_says_when_a_sheet_makes_a_dispute(visit, site, admin):

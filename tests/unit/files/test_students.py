@@ -90,6 +90,7 @@ def test_the_column_that_says_who_a_student_is(file, questions, text, students):
         "student_id,name,question_id,answer\n1,Ann,Q1,a\n1,Bob,Q2,b\n2,Cy,Q1,c",
         "学号,姓名,Q1\n1,李娜,a\n1,李明,b",
         "Student ID,Name,Q1\n1,Ian Lee,a\n1,Melanie Green,b",
+        "Student ID,Name,Q1\n1,Wang Wei,a\n1,Wang Fang,b",
     ],
 )
 def test_two_people_with_one_id_are_refused(file, questions, text):

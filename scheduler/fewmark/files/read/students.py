@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
 
 from fewmark.files.cells import quoted
 from fewmark.files.headers import (
@@ -18,6 +19,7 @@ from fewmark.files.read.ids import checked_id, shortened
 from fewmark.files.read.tables import Record, Table
 from fewmark.folding import folded
 
+_ALIKE = 0.8
 _NOBODY = ("", "anonymous", "匿名")
 _AS_DECIMAL = re.compile(r"(\d+)\.0+")
 """A student's number, once a spreadsheet or pandas has taken it for an amount."""
@@ -118,7 +120,12 @@ class Students:
 
 
 def _differ(one: str, other: str) -> bool:
-    """`Ann`, `ann lee`, `Lee, Anne` and `李 娜`, `李娜` may each be one person."""
-    first, second = (set(re.findall(r"\w+", name.casefold())) for name in (one, other))
+    """Each has a word like none of the other's. `Ann`, `A Lee` and `Lee, Anne` do not differ."""
+
+    def has_own(words: Sequence[str], others: Sequence[str]) -> bool:
+        initials = {word[0] for word in others}
+        return any(w not in initials and not get_close_matches(w, others, 1, _ALIKE) for w in words)
+
+    first, second = (re.findall(r"\w+", name.casefold()) for name in (one, other))
     shorter, longer = sorted(map(folded, (one, other)), key=len)
-    return first.isdisjoint(second) and shorter not in longer
+    return has_own(first, second) and has_own(second, first) and shorter not in longer

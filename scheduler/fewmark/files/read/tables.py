@@ -24,7 +24,8 @@ _PREVIEW_ROWS = 50
 
 
 class MissingColumnError(InputError):
-    pass
+    column = ""
+    """Our name for it, if it is one of a schema's."""
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,9 @@ class Table:
                 rivals = " and ".join(quoted(self.header[i]) for i in places)
                 raise self.error(f"{rivals} could each be the column {name!r}: rename all but one")
             if not places and (name in schema.required or name in schema.chosen):
-                raise self.lacks(f"no column {quoted(schema.chosen.get(name, name))}")
+                error = self.lacks(f"no column {quoted(schema.chosen.get(name, name))}")
+                error.column = name
+                raise error
         return {name: places[0] if places else ABSENT for name, places in found.items()}
 
     def others(self, used: Collection[int], ours: Collection[str]) -> dict[str, int]:
@@ -118,7 +121,7 @@ class Table:
     def error(self, cause: str, remedy: str = "", **details: object) -> InputError:
         return InputError(f"{self.grid.name}: {cause}", remedy, **details)
 
-    def lacks(self, cause: str, remedy: str = "", **details: object) -> InputError:
+    def lacks(self, cause: str, remedy: str = "", **details: object) -> MissingColumnError:
         found = ", ".join(map(quoted, self.header[:20])) + ", …" * (len(self.header) > 20)
         row = "" if self.grid.keyed else f" in row {self.header_row}"
         message = f"{self.grid.name}: {cause}. The headers{row} are {found}"

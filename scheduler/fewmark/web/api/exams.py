@@ -117,8 +117,7 @@ def add_rows(
 ) -> Addition:
     """Late scripts, or more texts. Rows that the exam already has are passed over."""
     with uploads.saved_as_known(rows, encoding) as source:
-        read = partial(inputs.late_rows, source, info.subjects(session, exam.id))
-        late = inputs.under_either(exam.columns or {}, read)
+        late = inputs.later_rows(source, info.subjects(session, exam.id), exam.columns or {})
     learn(exam.id)
     return scripts.add(session, exam.id, late)
 
@@ -132,17 +131,15 @@ def hand_in_sheet(
     learn: Learn,
     encoding: Annotated[Line, Form()] = "",
 ) -> Recorded:
-    """Marks from a file, such as an edited workbook. Those that name no marker are yours,
-    except in a quiz export."""
+    """Marks from a file, such as an edited workbook. Those that name no marker are yours."""
     subjects = info.subjects(session, exam.id)
     with uploads.saved_as_known(sheet, encoding) as source:
         ids = partial(info.subject_ids, session, exam.id)
-        read = partial(inputs.mark_batch, source, subjects, ids=ids)
-        batch = inputs.under_either(exam.columns or {}, read)
+        batch = inputs.later_marks(source, subjects, exam.columns or {}, ids)
     learn(exam.id)
-    # Were an export's old marks the lead's, they would replace the lead's corrections.
-    signed = replace(batch, with_rows=True) if batch.is_export else replace(batch, marker=user.name)
-    return marks.record(session, exam.id, signed)
+    return marks.record(
+        session, exam.id, replace(batch, marker=user.name, with_rows=batch.is_export)
+    )
 
 
 @router.put("/exams/{exam}/rules")
