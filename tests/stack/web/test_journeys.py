@@ -108,10 +108,12 @@ def test_a_group_is_marked_by_point_less_those_taken_out(visit, admin, client):
 
 def test_marks_outlast_a_dropped_connection_and_a_closed_page(visit, admin, client):
     exam = Exam(admin, hedges(4))
-    page = visit(f"{exam.page}/mark")
-    first = on_screen(page)
-    # The server commits the first mark, but its reply never comes back.
+    page = visit(exam.page)
+    # The server commits the first mark, but its reply never comes back. A route is set before
+    # its page loads, or a request that follows at once may slip past it.
     page.route("**/marks", lambda route: (route.fetch(), route.abort()))
+    page.goto(f"{exam.page}/mark")
+    first = on_screen(page)
     page.keyboard.press("1")
     second = on_screen(page)
     page.keyboard.press("2")

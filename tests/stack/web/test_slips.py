@@ -30,9 +30,10 @@ def test_a_mark_waits_while_someone_else_is_logged_in(visit, site, admin, client
 def test_marks_that_another_tab_is_refused_are_not_shown_as_saved(visit, site, admin):
     exam = Exam(admin, hedges(3) + hedges(1, "b"))
     exam.marker(site, "two tabs")
-    page = visit(f"{exam.page}/mark?question=0", "two tabs")
-    on_screen(page)
+    page = visit(exam.page, "two tabs")
     page.route("**/marks", lambda route: route.fulfill(status=400, body="Invalid host header"))
+    page.goto(f"{exam.page}/mark?question=0")
+    on_screen(page)
     for key in "12":
         page.keyboard.press(key)
     expect(page.locator("#unsent")).to_contain_text("2 changes are kept")
