@@ -7,7 +7,7 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import force_setattr, replace
 
-from fewmark_shared.evidence.general import AwaitsSecondMark, Disputed, ExportedZero
+from fewmark_shared.evidence.general import AwaitsSecondMark, Disputed, ExportedZero, Flagged
 from fewmark_shared.explanations import explain
 from fewmark_shared.language import Language
 from fewmark_shared.records import (
@@ -44,6 +44,7 @@ class RowOutcome(Struct, frozen=True):
     language: Language
     awaits: Awaited | None = None
     decisions: int = 0
+    flagged: bool = False
 
     @property
     def stamp(self) -> Stamp:
@@ -63,7 +64,7 @@ class RowOutcome(Struct, frozen=True):
             return "review"
         if self.row.human is not None:
             return "human"
-        return "review" if self.result.review else "auto"
+        return "review" if self.result.review or self.flagged else "auto"
 
     @property
     def score(self) -> float:
@@ -95,7 +96,8 @@ class RowOutcome(Struct, frozen=True):
     def explanation(self) -> str:
         """Why the machine decided as it did. It may cite other students' answers."""
         wanted = [_WANTED[self.awaits]] if self.awaits else []
-        return explain([*wanted, *self.result.evidence], self.language)
+        flag = [Flagged()] if self.flagged else []
+        return explain([*wanted, *flag, *self.result.evidence], self.language)
 
 
 @dataclass(frozen=True)

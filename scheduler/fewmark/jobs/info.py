@@ -6,7 +6,7 @@ from datetime import datetime
 
 from msgspec import Struct
 from msgspec.structs import astuple
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, func, select, true
 from sqlalchemy.orm import Session
 
 from fewmark.jobs import audit, contradictions, key_doubts, obstacles, reading, trust
@@ -22,6 +22,7 @@ from fewmark_shared.queues import Action
 from fewmark_shared.store import decisions, inputs, results
 from fewmark_shared.tables import (
     Exam,
+    Flag,
     Input,
     InputRow,
     InputSubject,
@@ -177,7 +178,7 @@ def _tally_rows(session: Session, job: Job, only: InputSubject | None) -> Counte
 
 
 def _tally_texts(session: Session, job: Job, only: InputSubject | None) -> Counter[tuple[int, str]]:
-    """By the machine's result for each distinct text, put right for the rows with a decision."""
+    """By the machine's result for each distinct text, put right for decisions and flags."""
     stored, tally = session.get_one(Input, job.input_id), Counter[tuple[int, str]]()
     holder = results.stored_under(session, job.version_id, stored.id, Item.subject)
     doubted = results.of(holder, Item.key, StoredResult.review)
@@ -195,4 +196,18 @@ def _tally_texts(session: Session, job: Job, only: InputSubject | None) -> Count
     for subject, was_doubted, now, rows in session.execute(counted):
         tally[subject, "review"] -= rows * was_doubted
         tally[subject, now] += rows
+    tally.update((subject, "review") for subject in _flagged_sure_rows(session, job, stored))
     return tally
+
+
+def _flagged_sure_rows(session: Session, job: Job, stored: Input) -> Iterable[int]:
+    """The subject of each row that only a flag keeps in review."""
+    flags = select(Flag.position).where(Flag.exam_id == job.exam_id, Flag.position < stored.total)
+    if not (positions := session.scalars(flags).all()):
+        return ()
+    holder = results.stored_under(session, job.version_id, stored.id, InputRow.subject)
+    decided = decisions.of_row(stored)
+    status = reading.status_of(decided, results.of(holder, InputRow.key, StoredResult.review))
+    own = InputRow.exam_id == job.exam_id, inputs.at_positions(positions)
+    found = select(InputRow.subject).outerjoin(decided, true())
+    return session.scalars(found.where(*own, status == "auto"))

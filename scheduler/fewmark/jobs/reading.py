@@ -28,7 +28,7 @@ from fewmark_shared.errors import NotFoundError
 from fewmark_shared.language import Language
 from fewmark_shared.records import Act, Human, Result, Row, Subject
 from fewmark_shared.store import decisions, inputs, results
-from fewmark_shared.tables import Input, InputRow, Job, Part, Pick, StoredResult, Version
+from fewmark_shared.tables import Flag, Input, InputRow, Job, Part, Pick, StoredResult, Version
 
 _ROWS_AT_A_TIME = 2000
 
@@ -89,6 +89,7 @@ def outcomes(
     decided = decisions.of_row(stored)
     found = (
         select(InputRow.row, InputRow.subject, results.of(holder, InputRow.key), *decided.c)
+        .add_columns(is_flagged(job))
         .outerjoin(decided, true())
         .where(InputRow.exam_id == job.exam_id, InputRow.position < stored.total, *only)
         .order_by(InputRow.position)
@@ -96,10 +97,10 @@ def outcomes(
     )
     width = len(stored.columns)
     with session.connection().execute(found) as cursor:
-        for row, subject, given, human, awaits, number in cursor:
+        for row, subject, given, human, awaits, number, flagged in cursor:
             if number or len(row.cells) < width:  # Late scripts may have brought more columns.
                 row = replace(row, human=human, cells=row.cells + ("",) * (width - len(row.cells)))
-            yield RowOutcome(row, given, sources[subject].language, awaits, number or 0)
+            yield RowOutcome(row, given, sources[subject].language, awaits, number or 0, flagged)
 
 
 def with_status(
@@ -112,7 +113,7 @@ def with_status(
     review = results.of(holder, InputRow.key, StoredResult.review) | raises_exported_zero(holder)
     found = select(*columns).select_from(InputRow).outerjoin(decided, true())
     own = (InputRow.exam_id == job.exam_id, InputRow.position < stored.total)
-    return found.where(*own, status_of(decided, review) == status)
+    return found.where(*own, status_of(decided, review | is_flagged(job)) == status)
 
 
 def status_of(decided: FromClause, review: ColumnElement[bool]) -> ColumnElement[str]:
@@ -123,6 +124,11 @@ def status_of(decided: FromClause, review: ColumnElement[bool]) -> ColumnElement
         (review, "review"),
         else_="auto",
     )
+
+
+def is_flagged(job: Job) -> ColumnElement[bool]:
+    """Whether a marker has passed the outer query's `InputRow` to the lead."""
+    return InputRow.position.in_(select(Flag.position).where(Flag.exam_id == job.exam_id))
 
 
 def raises_exported_zero(stored_under: int | ColumnElement[int]) -> ColumnElement[bool]:

@@ -19,6 +19,10 @@ class Disputed(Evidence, frozen=True):
     """People's marks for the row differ by more than the exam allows."""
 
 
+class Flagged(Evidence, frozen=True):
+    """A marker has passed the row to the lead. No result stores this."""
+
+
 class ExportedZero(Evidence, frozen=True):
     """The mark is above a 0 in the quiz export that may be a person's. No result stores this."""
 

@@ -191,12 +191,31 @@ def test_a_leads_decision_is_not_among_the_marks_to_undo(admin):
     ]
 
 
-def test_a_flag_is_shown_before_release(admin):
-    exam = Exam(admin, [{"question_id": "a", "answer": "42"}])
-    ok(admin.post(f"{exam.api}/answers/0/flag", json={}))
+def test_a_flagged_answer_is_in_review_until_the_lead_has_seen_to_it(admin, client):
+    exam = Exam(admin, [{"question_id": "a", "answer": "42", "student_id": s} for s in "xyz"])
+
+    def statuses():
+        """The same in the results, the counts, a search and the gradebook."""
+        found = [outcome.status for outcome in standing(client, exam.name)]
+        waiting = found.count("review")
+        counts = client.jobs.show(client.exams.learnt(exam.name)).counts
+        assert (counts.review, counts.auto) == (waiting, found.count("auto"))
+        assert len(ok(admin.get(f"{exam.api}/answers?status=review"))["items"]) == waiting
+        gradebook = admin.get(f"{exam.api}/gradebook?format=moodle")
+        assert gradebook.headers["Students-Left-Out"] == str(waiting)
+        return found
+
+    assert statuses() == ["auto"] * 3
+    for number in (0, 1):
+        ok(admin.post(f"{exam.api}/answers/{number}/flag", json={}))
+    assert statuses() == ["review", "review", "auto"]
+    assert "A marker flagged this" in standing(client, exam.name)[0].explanation
     for page in (exam.page, f"{exam.page}/release"):
         text = admin.get(page).text
-        assert "1 answer is in dispute or flagged" in text and "notice good" not in text
+        assert "2 answers are in dispute or flagged" in text and "notice good" not in text
+    ok(admin.delete(f"{exam.api}/answers/0/flag"))
+    ok(exam.mark(admin, 1, 2, final=True))
+    assert statuses() == ["auto", "human", "auto"]
 
 
 def test_an_exams_lead_may_upload_more_than_a_marker(site, admin):

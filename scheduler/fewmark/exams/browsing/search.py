@@ -133,7 +133,7 @@ def _standing(
         review: ColumnElement[bool] = results.of(holder, InputRow.key, StoredResult.review)
         if EXPORT_SCORE in session.get_one(Input, job.input_id).columns:
             review |= reading.raises_exported_zero(holder)
-        yield reading.status_of(decided, review) == search.status
+        yield reading.status_of(decided, review | reading.is_flagged(job)) == search.status
     if search.credit:
         maxima = array([float(each.max_score or 0) for each in subjects])
         score, top = cast(value("score"), Numeric), cast(maxima[InputRow.subject + 1], Numeric)
