@@ -74,7 +74,10 @@ def workers(product: Product, data: Path) -> None:
 
 def _cpu_seconds(pid: int) -> float:
     """Of a process and its children, living or not."""
-    return sum(sum(process.cpu_times()[:4]) for process in family(pid))
+    while True:  # A child that ends during the count passes its time to its parent.
+        processes = family(pid)
+        with suppress(psutil.NoSuchProcess):
+            return sum(sum(process.cpu_times()[:4]) for process in processes)
 
 
 def _bytes_stored(product: Product) -> int:
